@@ -1,0 +1,1 @@
+"""The per-space search index, a cache of the database."""

@@ -1,0 +1,1 @@
+"""What text means without a model: words, passages, dates."""

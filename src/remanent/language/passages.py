@@ -1,0 +1,41 @@
+"""Cut a long text into the passages that are searched and returned.
+
+Stored vectors are per passage, so a change to these cuts needs a migration.
+"""
+
+import math
+import re
+
+MAX_PASSAGE = 800
+
+# From the most natural place to cut to the least.
+_BREAKS = [
+    re.compile(pattern)
+    for pattern in (r"\n\s*\n", r"\n", r"(?<!\d)[.!?…][\"')\]”’]*\s|[。！？]", r"[;,:，、]\s?", r"\s")
+]
+
+
+def passages(text: str) -> list[str]:
+    """Passages of similar length that together hold the whole text. A short text is its own passage."""
+    if len(text) <= MAX_PASSAGE:
+        return [text]
+    found = []
+    start = 0
+    while start < len(text):
+        end = _next_cut(text, start)
+        if passage := text[start:end].strip():
+            found.append(passage)
+        start = end
+    return found or [""]
+
+
+def _next_cut(text: str, start: int) -> int:
+    left = len(text) - start
+    if left <= MAX_PASSAGE:
+        return len(text)
+    even = left // math.ceil(left / (MAX_PASSAGE * 0.85))
+    for pattern in _BREAKS:
+        cuts = [match.end() for match in pattern.finditer(text, start + even // 2, start + MAX_PASSAGE)]
+        if cuts:
+            return min(cuts, key=lambda cut: abs(cut - start - even))
+    return start + even

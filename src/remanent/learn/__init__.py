@@ -1,0 +1,1 @@
+"""Knowledge derived from episodes."""

@@ -1,0 +1,43 @@
+"""What the rest of Remanent needs from an embedding model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    """A text's unit vector and, from models that give them, a vector for each word in its context."""
+
+    pooled: Floats
+    words: Sequence[str] = ()
+    word_vectors: Floats | None = None
+
+
+class Embedder(Protocol):
+    """Loads its model on first use, and raises `ModelError` when it cannot embed."""
+
+    name: str
+
+    def embed(self, texts: Sequence[str]) -> list[Embedding]: ...
+
+
+def unit(vectors: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.square(vectors).sum(axis=-1, keepdims=True))
+    return vectors / np.maximum(lengths, np.float32(1e-9))
+
+
+def by_word(pooled: Floats, tokens: Sequence[str], starts_word: Sequence[bool], vectors: Floats) -> Embedding:
+    """Join the pieces that a tokenizer cut words into, and average their vectors."""
+    starts = [place for place, starts in enumerate(starts_word) if starts or place == 0]
+    if not starts:
+        return Embedding(unit(pooled))
+    spans = list(zip(starts, [*starts[1:], len(tokens)], strict=True))
+    sizes = np.array([end - start for start, end in spans], dtype=np.float32)
+    words = ["".join(tokens[start:end]) for start, end in spans]
+    return Embedding(unit(pooled), words, np.add.reduceat(vectors, starts) / sizes[:, None])

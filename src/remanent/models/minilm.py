@@ -1,0 +1,66 @@
+"""The default embedder: all-MiniLM-L6-v2, int8, on ONNX Runtime."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from remanent.forking import PerProcess
+from remanent.models import minilm_files
+from remanent.models.embedder import Embedding, Floats, by_word
+
+NAME = "minilm"
+_WINDOW = 254  # tokens between the two markers: the length that the model was trained for
+_START, _END = 101, 102
+_MAX_THREADS = 8
+
+
+class MiniLM:
+    name = NAME
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._runtime = PerProcess(lambda: _Runtime(folder))
+
+    def embed(self, texts: Sequence[str]) -> list[Embedding]:
+        runtime = self._runtime.get()
+        if len(texts) == 1:
+            return [runtime.embed(texts[0])]
+        # One text a run: int8 scales are chosen per batch, so batching would make a vector depend on its company.
+        # Separate single-threaded runs also beat one run on several threads.
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
+            return list(pool.map(runtime.embed, texts))
+
+
+class _Runtime:
+    def __init__(self, folder: Path | None) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when the library initialises
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        model = minilm_files.read(minilm_files.MODEL_FILE, folder)
+        self._session: Any = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        tokenizer = Tokenizer.from_str(minilm_files.read(minilm_files.TOKENIZER_FILE, folder).decode())
+        tokenizer.padding = tokenizer.truncation = None
+        self._tokenizer = tokenizer.compile()
+
+    def embed(self, text: str) -> Embedding:
+        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
+        windows = [self._run(ids[start : start + _WINDOW]) for start in range(0, len(ids) or 1, _WINDOW)]
+        pieces = self._tokenizer.decode_tokens(ids)
+        return by_word(
+            pooled=np.concatenate(windows).mean(axis=0),
+            tokens=[piece.removeprefix("##") for piece in pieces],
+            starts_word=[not piece.startswith("##") for piece in pieces],
+            vectors=np.concatenate([window[1:-1] for window in windows]),
+        )
+
+    def _run(self, ids: list[int]) -> Floats:
+        row = np.array([[_START, *ids, _END]], dtype=np.int64)
+        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        vectors: Floats = self._session.run(None, feed)[0][0]
+        return vectors

@@ -1,0 +1,69 @@
+"""Find or fetch the default model's files, and check them by hash."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from remanent.errors import ModelError
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+MODEL_FILE = "onnx/model_quantized.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+SHA256 = {
+    MODEL_FILE: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    TOKENIZER_FILE: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+}
+_REMEDY = (
+    f"Put {MODEL_FILE} and {TOKENIZER_FILE} from huggingface.co/{REPOSITORY} in a folder, "
+    "and set REMANENT_MODEL_DIR to it."
+)
+
+
+def read(name: str, folder: Path | None = None) -> bytes:
+    """One of the model's files: from the folder that the user chose, else from our cache, filled on first use."""
+    chosen = folder or os.environ.get("REMANENT_MODEL_DIR")
+    if chosen:
+        return _read_checked(name, _inside(Path(chosen).expanduser(), name))
+    import platformdirs
+
+    cached = platformdirs.user_cache_path("remanent") / "models" / REVISION / Path(name).name
+    try:
+        return _read_checked(name, cached)
+    except ModelError:
+        return _fetch(name, cached)
+
+
+def _inside(folder: Path, name: str) -> Path:
+    flat = folder / Path(name).name
+    return flat if flat.exists() else folder / name
+
+
+def _read_checked(name: str, path: Path) -> bytes:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise ModelError(f"The embedding model's file {path} can't be read ({error.strerror}). {_REMEDY}") from error
+    if hashlib.sha256(content).hexdigest() != SHA256[name]:
+        raise ModelError(f"{path} is damaged or belongs to another model: its hash is wrong. {_REMEDY}")
+    return content
+
+
+def _fetch(name: str, cached: Path) -> bytes:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        fetched = hf_hub_download(REPOSITORY, name, revision=REVISION, token=False)
+    except Exception as error:  # the hub's client raises its transport's errors, which share no base
+        raise ModelError(f"The embedding model could not be fetched ({type(error).__name__}). {_REMEDY}") from error
+    content = _read_checked(name, Path(fetched))
+    # With a copy of our own, later processes need neither the hub's client, which is slow to import, nor a network.
+    try:
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        partial = cached.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(content)
+        partial.replace(cached)
+    except OSError:
+        pass  # a read-only home: the hub's own cache serves the next process
+    return content

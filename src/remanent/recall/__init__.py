@@ -1,0 +1,1 @@
+"""Ranking, and packing hits into a prompt."""

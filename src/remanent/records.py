@@ -1,0 +1,97 @@
+"""The plain data that callers get back."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+Kind = Literal["episodic", "semantic", "procedural"]
+Origin = Literal["user", "assistant", "tool", "import"]
+KINDS: tuple[Kind, ...] = ("episodic", "semantic", "procedural")
+ORIGINS: tuple[Origin, ...] = ("user", "assistant", "tool", "import")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """Something said or learned."""
+
+    id: str
+    text: str
+    kind: Kind
+    at: datetime
+    """When it was said, in the zone in which it was said."""
+    speaker: str | None = None
+    thread: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
+    origin: Origin = "user"
+    sources: tuple[str, ...] = ()
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    """None: it still holds."""
+    pinned: bool = False
+    expires_at: datetime | None = None
+    form: str = "note"
+    """How it came to be: "message" from `add`, "note" from `remember`, or the name of what derived it."""
+    details: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)
+    """What Remanent itself knows of a record of this form. `metadata` is the caller's."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit(Record):
+    """A record that answers a query. For a long record, `text` is the passage that matched."""
+
+    score: float
+    why: dict[str, float] = field(hash=False)
+    """Each signal's share of the match."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Context:
+    """Memories laid out for a prompt."""
+
+    text: str
+    tokens: int
+    hits: list[Hit]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Change:
+    """One entry of a record's history. `record` is what it became, or None once that is erased."""
+
+    sequence: int
+    operation: str
+    at: datetime
+    author: str
+    record: Record | None
+
+    @property
+    def text(self) -> str | None:
+        return self.record.text if self.record else None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verification:
+    """The result of checking a space against its log."""
+
+    ok: bool
+    entries: int
+    head: str
+    problems: list[str]
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Status:
+    """What a space holds, and the background work that is still to do."""
+
+    location: str
+    space: str
+    embedder: str
+    records: int
+    pending: int
+    """Jobs not yet done, failed ones included."""
+    failures: list[str]

@@ -1,0 +1,1 @@
+"""Keys, the signed log, and the masking of secrets."""

@@ -1,0 +1,1 @@
+"""Background work: vectors, segments, expiry and erasure."""
