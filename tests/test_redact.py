@@ -126,6 +126,7 @@ HARMLESS = [
     "Cookie: chocolate chip",
     'api_key=os.environ["X"]',
     "TOKEN=$TOKEN",
+    "OPENAI_API_KEY=sk-...",
     "Authorization: Bearer ${TOKEN}",
     "Authorization: Bearer YOUR_API_KEY",
     "api_key: <your-key>",

@@ -342,7 +342,7 @@ def _assigned_span(assignment: re.Match[str], kind: str, certainty: int) -> _Spa
     is_labelled = kind == "password" and assignment[0].endswith(": ") and _is(rules.LOWERCASE_DOTTED, value)
     if _is_reference(value, expects_literal=is_shell_variable or is_labelled or bool(assignment["option"])):
         return None
-    if is_shell_variable and certainty == _CERTAIN and "-" in value:
+    if is_shell_variable and certainty == _CERTAIN and "-" in value.strip("-"):
         return _bare_span(text, start, kind)
     if kind == "password" and certainty == _CERTAIN and (phrase := _phrase_span(text, start)):
         return phrase
