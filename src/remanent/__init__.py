@@ -1,1 +1,33 @@
-"""Memory for AI agents."""
+"""Memory for AI agents. Names are imported on first use, so that `import remanent` costs nothing."""
+
+import importlib
+
+TYPE_CHECKING = False  # `typing` alone would double the start-up time of a hook
+if TYPE_CHECKING:
+    from remanent.async_memory import AsyncMemory as AsyncMemory
+    from remanent.errors import *  # noqa: F403
+    from remanent.memory import Memory as Memory
+    from remanent.records import *  # noqa: F403
+
+_HOMES = {
+    name: module
+    for module, names in {
+        "async_memory": "AsyncMemory",
+        "memory": "Memory",
+        "records": "Change Context Hit Record Status Verification",
+        "errors": "Conflict EmbedderMismatch InvalidInput MissingExtra ModelError ModelUnavailable NotFound "
+        "PermissionDenied RemanentError RemanentWarning StoreBusy StoreError TimedOut",
+    }.items()
+    for name in names.split()
+}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'remanent' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"remanent.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return [*globals(), *_HOMES]

@@ -19,6 +19,10 @@ class Conflict(RemanentError):
     code = "conflict"
 
 
+class PermissionDenied(RemanentError):
+    code = "permission_denied"
+
+
 class TimedOut(RemanentError, TimeoutError):
     code = "timed_out"
 
@@ -36,12 +40,18 @@ class EmbedderMismatch(StoreError):
 
 
 class ModelError(RemanentError):
-    """An embedder or a language model could not be loaded, or gave no usable reply."""
+    """An embedder or a language model gave no usable reply."""
 
     code = "model_error"
 
 
-class MissingExtra(ModelError):
+class ModelUnavailable(ModelError):
+    """The model can't be loaded or reached, whatever it is asked."""
+
+    code = "model_unavailable"
+
+
+class MissingExtra(ModelUnavailable):
     code = "missing_extra"
 
     @classmethod

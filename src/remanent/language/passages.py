@@ -15,18 +15,20 @@ _BREAKS = [
 ]
 
 
-def passages(text: str) -> list[str]:
-    """Passages of similar length that together hold the whole text. A short text is its own passage."""
-    if len(text) <= MAX_PASSAGE:
-        return [text]
-    found = []
+def passage_spans(text: str) -> list[tuple[int, int]]:
+    """Spans of similar length that together hold the whole text. A short text is one passage; a blank one has none."""
+    spans = []
     start = 0
     while start < len(text):
         end = _next_cut(text, start)
-        if passage := text[start:end].strip():
-            found.append(passage)
+        if not text[start:end].isspace():
+            spans.append((start, end))
         start = end
-    return found or [""]
+    return spans
+
+
+def passages(text: str) -> list[str]:
+    return [text[start:end].strip() for start, end in passage_spans(text)]
 
 
 def _next_cut(text: str, start: int) -> int:

@@ -7,6 +7,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from remanent.errors import ModelError
+
 Floats = NDArray[np.float32]
 
 
@@ -41,3 +43,14 @@ def by_word(pooled: Floats, tokens: Sequence[str], starts_word: Sequence[bool], 
     sizes = np.array([end - start for start, end in spans], dtype=np.float32)
     words = ["".join(tokens[start:end]) for start, end in spans]
     return Embedding(unit(pooled), words, np.add.reduceat(vectors, starts) / sizes[:, None])
+
+
+def plain_embeddings(name: str, vectors: Sequence[object], expected: int) -> list[Embedding]:
+    """Embeddings from a model that gives one vector a text, checked."""
+    try:
+        matrix = np.array(vectors, dtype=np.float32)
+    except (ValueError, TypeError):
+        matrix = np.zeros(0, np.float32)
+    if matrix.ndim != 2 or len(matrix) != expected or not matrix.size or not np.isfinite(matrix).all():
+        raise ModelError(f"The embedder {name!r} must give one vector of finite numbers for each text, and did not.")
+    return [Embedding(vector) for vector in unit(matrix)]

@@ -10,16 +10,16 @@ import numpy as np
 
 from remanent.forking import PerProcess
 from remanent.models import minilm_files
+from remanent.models.choice import MINILM
 from remanent.models.embedder import Embedding, Floats, by_word
 
-NAME = "minilm"
 _WINDOW = 254  # tokens between the two markers: the length that the model was trained for
 _START, _END = 101, 102
 _MAX_THREADS = 8
 
 
 class MiniLM:
-    name = NAME
+    name = MINILM
 
     def __init__(self, folder: Path | None = None) -> None:
         self._runtime = PerProcess(lambda: _Runtime(folder))
@@ -44,14 +44,19 @@ class _Runtime:
         options.intra_op_num_threads = 1
         model = minilm_files.read(minilm_files.MODEL_FILE, folder)
         self._session: Any = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        tokenizer = Tokenizer.from_str(minilm_files.read(minilm_files.TOKENIZER_FILE, folder).decode())
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        tokenizer: Any = Tokenizer.from_str(minilm_files.read(minilm_files.TOKENIZER_FILE, folder).decode())
+        if hasattr(tokenizer, "compile"):
+            tokenizer.padding = tokenizer.truncation = None
+            tokenizer = tokenizer.compile()
+        else:  # tokenizers before 1.0, which transformers and Chroma require
+            tokenizer.no_padding()
+            tokenizer.no_truncation()
+        self._tokenizer = tokenizer
 
     def embed(self, text: str) -> Embedding:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
         windows = [self._run(ids[start : start + _WINDOW]) for start in range(0, len(ids) or 1, _WINDOW)]
-        pieces = self._tokenizer.decode_tokens(ids)
+        pieces = list(map(self._tokenizer.id_to_token, ids))
         return by_word(
             pooled=np.concatenate(windows).mean(axis=0),
             tokens=[piece.removeprefix("##") for piece in pieces],

@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from remanent.errors import ModelError
+from remanent.errors import ModelUnavailable
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -22,15 +22,14 @@ _REMEDY = (
 
 def read(name: str, folder: Path | None = None) -> bytes:
     """One of the model's files: from the folder that the user chose, else from our cache, filled on first use."""
-    chosen = folder or os.environ.get("REMANENT_MODEL_DIR")
-    if chosen:
-        return _read_checked(name, _inside(Path(chosen).expanduser(), name))
+    if folder:
+        return _read_checked(name, _inside(folder, name))
     import platformdirs
 
     cached = platformdirs.user_cache_path("remanent") / "models" / REVISION / Path(name).name
     try:
         return _read_checked(name, cached)
-    except ModelError:
+    except ModelUnavailable:
         return _fetch(name, cached)
 
 
@@ -43,9 +42,9 @@ def _read_checked(name: str, path: Path) -> bytes:
     try:
         content = path.read_bytes()
     except OSError as error:
-        raise ModelError(f"The embedding model's file {path} can't be read ({error.strerror}). {_REMEDY}") from error
+        raise ModelUnavailable(f"The embedding model's file {path} can't be read ({error.strerror}). {_REMEDY}") from error
     if hashlib.sha256(content).hexdigest() != SHA256[name]:
-        raise ModelError(f"{path} is damaged or belongs to another model: its hash is wrong. {_REMEDY}")
+        raise ModelUnavailable(f"{path} is damaged or belongs to another model: its hash is wrong. {_REMEDY}")
     return content
 
 
@@ -56,7 +55,7 @@ def _fetch(name: str, cached: Path) -> bytes:
     try:
         fetched = hf_hub_download(REPOSITORY, name, revision=REVISION, token=False)
     except Exception as error:  # the hub's client raises its transport's errors, which share no base
-        raise ModelError(f"The embedding model could not be fetched ({type(error).__name__}). {_REMEDY}") from error
+        raise ModelUnavailable(f"The embedding model could not be fetched ({type(error).__name__}). {_REMEDY}") from error
     content = _read_checked(name, Path(fetched))
     # With a copy of our own, later processes need neither the hub's client, which is slow to import, nor a network.
     try:

@@ -1,0 +1,37 @@
+"""Put haystacks into Remanent through its public API. Stores are kept, so that a later run embeds nothing again."""
+
+import os
+from itertools import groupby
+from pathlib import Path
+
+from remanent import Memory
+
+CACHE = Path(os.environ.get("REMANENT_BENCHMARK_CACHE", Path(__file__).parent / ".cache"))
+
+
+def message(turn):
+    is_role = turn["speaker"] in ("user", "assistant")
+    who = {"role": turn["speaker"]} if is_role else {"role": "user", "name": turn["speaker"]}
+    return {**who, "content": turn["text"], "at": turn["at"], "id": turn["id"], "metadata": {"turn": turn["id"]}}
+
+
+def add(memory, turns):
+    for thread, session in groupby(turns, key=lambda turn: turn["thread"]):
+        if thread is not None:
+            memory.add([message(turn) for turn in session], thread=thread)
+            continue
+        for note in session:
+            memory.remember(note["text"], at=note["at"], metadata={"turn": note["id"]})
+
+
+def filled(name, haystacks):
+    """A store with a space for each haystack, fully embedded."""
+    store = Memory(CACHE / name, timezone="UTC")
+    for haystack in haystacks:
+        memory = store.space(haystack.name)
+        if sum("turn" in record.metadata and not record.sources for record in memory.records()) != len(haystack.turns):
+            if memory.status().records:
+                memory.clear()
+            add(memory, haystack.turns)
+        memory.flush()
+    return store

@@ -1,0 +1,62 @@
+"""Arrays that grow in place, and arrays as checked bytes."""
+
+import struct
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+
+
+def extended(array: Array, size: int, fill: object = 0) -> Array:
+    """`array` lengthened to `size` along its last axis. Room is kept in hand, so that growth is cheap on average."""
+    held = array.shape[-1]
+    buffer = array.base
+    if not isinstance(buffer, np.ndarray) or buffer.shape[-1] < size:
+        buffer = np.empty((*array.shape[:-1], size + size // 4 + 64), array.dtype)
+        buffer[..., :held] = array
+    if fill is not None:
+        buffer[..., held:size] = fill
+    grown: Array = buffer[..., :size]
+    return grown
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """The numbers of several ranges, end to end."""
+    ends = lengths.cumsum()
+    numbers: Array = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
+    return numbers
+
+
+def best(scores: Array, count: int) -> Array:
+    """The places of the `count` highest scores, in no order."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    if len(scores) > 64 * count:
+        # The best of a sample set a bar that at least `count` scores reach, and that few others do.
+        bar = np.partition(scores[::16], -count)[-count]
+        above = (scores >= bar).nonzero()[0]
+        places: Array = above[scores[above].argpartition(-count)[-count:]]
+        return places
+    return scores.argpartition(-count)[-count:]
+
+
+def pack(version: int, arrays: Sequence[Array]) -> bytes:
+    parts = [array.tobytes() for array in arrays]
+    body = struct.pack(f"<{len(parts)}Q", *map(len, parts)) + b"".join(part + bytes(-len(part) % 8) for part in parts)
+    return struct.pack("<II", version, zlib.crc32(body)) + body
+
+
+def unpack(version: int, content: bytes, dtypes: Sequence[DTypeLike]) -> list[Array] | None:
+    """Views of what `pack` was given; None if the bytes are damaged, or of another version."""
+    if not isinstance(content, bytes) or content[:8] != struct.pack("<II", version, zlib.crc32(memoryview(content)[8:])):
+        return None
+    arrays = []
+    offset = 8 + 8 * len(dtypes)
+    for size, dtype in zip(struct.unpack_from(f"<{len(dtypes)}Q", content, 8), dtypes, strict=True):
+        arrays.append(np.frombuffer(memoryview(content)[offset : offset + size], dtype))
+        offset += size + -size % 8
+    return arrays

@@ -1,0 +1,54 @@
+"""Vectors at one bit a dimension, which is enough to scan them all and choose candidates."""
+
+import numpy as np
+
+from remanent.index.arrays import Array
+from remanent.store import vectors
+from remanent.store.database import Row, Transaction
+
+FORMAT = 1
+DTYPES = ("<i8", "<u8", "<i8", "<u8")
+
+
+def signs(vectors: Array) -> Array:
+    """A column of 64-bit words for each vector: a scan then runs along whole rows."""
+    positive = vectors > 0
+    if spare := -positive.shape[1] % 64:
+        positive = np.pad(positive, ((0, 0), (0, spare)))
+    return np.packbits(positive, axis=1).view("<u8").T
+
+
+def distances(columns: Array, column: Array) -> Array:
+    """How many bits of each of `columns` differ from `column`'s."""
+    total = np.zeros(columns.shape[1], np.uint16)
+    for row, word in zip(columns, column, strict=True):
+        total += np.bitwise_count(row ^ word)
+    return total
+
+
+def unpacked(columns: Array, dimensions: int) -> Array:
+    """A row of ones and zeros for each column."""
+    return np.unpackbits(np.ascontiguousarray(columns.T).view(np.uint8), axis=1, count=dimensions)
+
+
+def cosines(ones: Array, queries: Array) -> Array:
+    """Estimated cosines between the vectors whose signs are the rows of `ones`, and each of the unit `queries`."""
+    agreement = 2 * (ones.astype(np.float32) @ queries.T) - queries.sum(axis=1)
+    # A unit vector's dot product with its own signs is close to this.
+    estimate: Array = agreement * np.float32((np.pi / 2 / queries.shape[1]) ** 0.5)
+    return estimate
+
+
+def build(transaction: Transaction, space: str, after: int, upto: int) -> list[Array]:
+    """The keys and signs of the passages stamped in a stretch, then those of the terms."""
+    return [
+        *_keys_and_signs(vectors.passages_stamped(transaction, space, after, upto)),
+        *_keys_and_signs(vectors.terms_stamped(transaction, space, after, upto)),
+    ]
+
+
+def _keys_and_signs(rows: list[Row]) -> tuple[Array, Array]:
+    if not rows:
+        return np.zeros(0, "<i8"), np.zeros(0, "<u8")
+    keys, blobs = zip(*rows, strict=True)
+    return np.array(keys, "<i8"), signs(np.frombuffer(b"".join(blobs), np.int8).reshape(len(keys), -1)).ravel()

@@ -1,0 +1,113 @@
+"""What the index knows of each passage without a model, made from a stretch of the log."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from remanent import clock
+from remanent.hashing import hash64
+from remanent.index import facets
+from remanent.index.arrays import Array
+from remanent.index.postings import Block
+from remanent.language.dates import find_periods
+from remanent.language.passages import passage_spans
+from remanent.language.words import chunks
+from remanent.records import KINDS, ORIGINS
+from remanent.store import queries
+from remanent.store.database import Transaction
+from remanent.store.vectors import PASSAGE_BITS
+
+FORMAT = 1
+"""Raise it when the rows or terms made from the same records would differ; old segments are then rebuilt."""
+
+ROW = np.dtype(
+    [
+        ("key", "<i8"),
+        ("position", "<i8"),
+        ("chain", "<i8"),  # passages that follow one another share one: a thread's, or a long note's
+        ("at", "<i8"),
+        ("valid_from", "<i8"),
+        ("valid_until", "<i8"),
+        ("expires_at", "<i8"),
+        ("start", "<i4"),
+        ("end", "<i4"),
+        ("day", "<i4"),  # on the speaker's calendar
+        ("event_first", "<i4"),  # the days that the passage speaks of; 0 for none
+        ("event_last", "<i4"),
+        ("length", "<u2"),  # in terms
+        ("kind", "u1"),
+        ("origin", "u1"),
+        ("is_message", "u1"),
+        ("has_name", "u1"),
+        ("first_person", "u1"),
+        ("second_person", "u1"),
+        ("asks", "u1"),
+        ("ends_asking", "u1"),
+        ("numbers", "u1"),
+        ("capitals", "u1"),
+    ],
+    align=True,
+)
+DTYPES: tuple[Any, ...] = (ROW, "<i8", "<i8", "<i4", "<i4", "u1")
+_MAX_COUNT = 255
+
+
+def build(transaction: Transaction, space: str, after: int, upto: int) -> list[Array]:
+    """The rows, the versions that ended, and the postings."""
+    rows: list[tuple[int, ...]] = []
+    terms: list[int] = []
+    counts: list[int] = []
+    sizes: list[int] = []
+    for version in queries.written(transaction, space, after, upto):
+        for row, held in _passages(version):
+            rows.append(row)
+            terms += held.keys()
+            counts += held.values()
+            sizes.append(len(held))
+    owners = np.arange(len(rows)).repeat(sizes) if rows else np.zeros(0, int)
+    block = Block.of(np.array(terms, "<i8"), owners, np.minimum(np.array(counts, int), _MAX_COUNT))
+    return [np.array(rows, ROW), np.array(queries.ended(transaction, space, after, upto), "<i8"), *block]
+
+
+def _passages(version: queries.Version) -> Iterator[tuple[tuple[int, ...], Counter[int]]]:
+    record = version.record
+    is_message = record.form == "message"
+    chain = hash64(record.thread or "") if is_message else version.position
+    at, day = clock.micros(record.at), record.at.date()
+    periods = (
+        clock.micros(record.valid_from) if record.valid_from else at,
+        clock.micros(record.valid_until) if record.valid_until else clock.NEVER,
+        clock.micros(record.expires_at) if record.expires_at else clock.NEVER,
+    )
+    labels = (KINDS.index(record.kind), ORIGINS.index(record.origin), is_message, facets.has_name(record))
+    filters = facets.of_record(record)
+    for number, (start, end) in enumerate(passage_spans(record.text)):
+        text = record.text[start:end]
+        pieces = chunks(text)
+        held = Counter([term.id for piece in pieces for term in piece.terms])
+        length = min(held.total(), 0xFFFF)
+        held.update(filters)
+        words = text.split()
+        style = (
+            sum([piece.first_person for piece in pieces]),
+            sum([piece.second_person for piece in pieces]),
+            text.count("?") + text.count("？"),
+            text.rstrip().endswith(("?", "？")),
+            sum([word[0].isdigit() or word[-1].isdigit() or word[1:2].isdigit() for word in words]),
+            sum([word.istitle() and before[-1] not in ".!?:" for before, word in zip(words, words[1:], strict=False)]),
+        )
+        row = (
+            *(version.seq << PASSAGE_BITS | number, version.position, chain, at, *periods, start, end),
+            *(day.toordinal(), *_event_days(text, day), length, *labels),
+            *(min(count, _MAX_COUNT) for count in style),
+        )
+        yield row, held
+
+
+def _event_days(text: str, day: date) -> tuple[int, int]:
+    """The most exact period that the text names."""
+    spans = [(period.start.toordinal(), period.end.toordinal()) for period in find_periods(text, day)]
+    return min(spans, key=lambda span: span[1] - span[0], default=(0, 0))

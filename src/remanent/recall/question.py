@@ -1,0 +1,83 @@
+"""What a query says, apart from its subject: whom and when it asks about, and what sort of answer it wants."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from remanent.index import facets
+from remanent.index.arrays import Array
+from remanent.index.space_index import SpaceIndex
+from remanent.language import english
+from remanent.language.dates import Period, find_periods
+from remanent.language.words import Term, chunks, plain_words, terms
+
+_MAX_PERIODS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    terms: list[Term]
+    """Its subject: without stop words, speakers' names or time phrases."""
+    asides: list[Term]
+    """The terms of those names and time phrases."""
+    proper: set[int]
+    """The terms that it capitalises."""
+    for_model: str
+    speakers: Array
+    """The passages spoken by someone whom it names."""
+    periods: list[Period]
+    about_user: bool
+    asks_of_assistant: bool
+    asks_when: bool
+    asks_amount: bool
+    asks_name: bool
+    asks_list: bool
+
+
+def parse(text: str, today: date, index: SpaceIndex) -> Question:
+    periods = find_periods(text, today, prefer_past=True)[:_MAX_PERIODS]
+    undated = text
+    for start, end in {period.span for period in periods}:
+        undated = undated[:start] + " " * (end - start) + undated[end:]
+    names, speakers = _speakers(text, index)
+    everything = list({term.id: term for term in terms(text)}.values())
+    subject = {term.id for term in terms(undated)} - {term.id for name in names for term in terms(name)}
+    lowered = text.lower().strip()
+    return Question(
+        terms=[term for term in everything if term.id in subject or not subject],
+        asides=[term for term in everything if subject and term.id not in subject],
+        proper={term.id for word in undated.split()[1:] if word[0].isupper() for term in terms(word)},
+        for_model=EXP(text, undated, names),
+        speakers=speakers,
+        periods=periods,
+        about_user=any(chunk.first_person for chunk in chunks(text)),
+        asks_of_assistant=bool(re.search(english.ASKS_OF_ASSISTANT, lowered)),
+        asks_when=bool(re.search(english.ASKS_WHEN, lowered)),
+        asks_amount=bool(re.search(english.ASKS_AMOUNT, lowered)),
+        asks_name=bool(re.search(english.ASKS_NAME, lowered)),
+        asks_list=bool(re.search(english.ASKS_LIST, lowered)),
+    )
+
+
+def EXP(text, undated, names):
+    import os
+    mode = os.environ.get("QM", "")
+    if "d" in mode:
+        text = undated
+    for name in names:
+        if "i" in mode:
+            text = re.sub(rf"(?i)\b{name}['’]s\b", "my", text)
+            text = re.sub(rf"(?i)\b{name}\b", "I", text)
+        if "s" in mode:
+            text = re.sub(rf"(?i)\b{name}(['’]s)?\b", "", text)
+    return text
+
+
+def _speakers(text: str, index: SpaceIndex) -> tuple[list[str], Array]:
+    """The words that are some speaker's name, and what those speakers said."""
+    words = [word for word in dict.fromkeys(plain_words(text)) if word not in english.STOP_WORDS or f" {word.title()}" in text]
+    found = index.postings.find(np.array([facets.name_facet(word) for word in words], np.int64))
+    named = np.bincount(found.wanted[index.alive[found.passages]], minlength=len(words))
+    return [word for word, count in zip(words, named.tolist(), strict=True) if count], found.passages

@@ -1,0 +1,19 @@
+"""A search, as the caller asked for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from remanent.records import Kind
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    text: str
+    k: int
+    now: datetime
+    as_of: datetime | None = None
+    kinds: Sequence[Kind] | None = None
+    where: dict[str, Any] = field(default_factory=dict)
+    fast: bool = False

@@ -1,0 +1,42 @@
+"""A record as the bytes that are hashed and stored."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from remanent.errors import StoreError
+from remanent.records import Record
+
+_TIMES = ("at", "valid_from", "valid_until", "expires_at")
+_OPTIONAL = ("speaker", "thread", "metadata", "sources", "pinned", "details")
+_encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_decoder = json.JSONDecoder()
+
+
+def encode(record: Record) -> bytes:
+    body = {"id": record.id, "text": record.text, "kind": record.kind, "origin": record.origin, "form": record.form}
+    for name in _TIMES:
+        if moment := getattr(record, name):
+            body[name] = moment.isoformat()
+    for name in _OPTIONAL:
+        if value := getattr(record, name):
+            body[name] = value
+    return _encoder.encode(body).encode()
+
+
+def fields(body: bytes) -> dict[str, Any]:
+    """The arguments for a `Record`."""
+    try:
+        found: dict[str, Any] = _decoder.decode(body.decode())
+        for name in _TIMES:
+            if name in found:
+                found[name] = datetime.fromisoformat(found[name])
+        if "sources" in found:
+            found["sources"] = tuple(found["sources"])
+    except (ValueError, TypeError, AttributeError) as error:
+        raise StoreError("A stored record is damaged. `remanent verify` names it; forget it or restore it.") from error
+    return found
+
+
+def decode(body: bytes) -> Record:
+    return Record(**fields(body))

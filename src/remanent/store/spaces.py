@@ -1,0 +1,71 @@
+"""Each space's row of counters, and the settings of the store as a whole."""
+
+from typing import NamedTuple
+
+from remanent.store.database import Transaction
+
+
+class SpaceState(NamedTuple):
+    owner: bytes
+    salt: bytes
+    head: int
+    """The newest log entry."""
+    link: bytes
+    stamp: int
+    """The newest vector."""
+    epoch: int
+    """Rises when cached indexes must be dropped, not just caught up."""
+    erased: int
+    """The newest log entry that erased something."""
+    embedder: str
+
+
+UNWRITTEN = SpaceState(owner=b"", salt=b"", head=0, link=b"", stamp=0, epoch=0, erased=0, embedder="")
+
+
+def state(transaction: Transaction, space: str) -> SpaceState:
+    rows = transaction.run("SELECT * FROM spaces WHERE space = ?", space)
+    return SpaceState(*rows[0][1:]) if rows else UNWRITTEN
+
+
+def create(transaction: Transaction, space: str, first: SpaceState) -> None:
+    transaction.run("INSERT INTO spaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", space, *first)
+
+
+def names(transaction: Transaction) -> list[str]:
+    return sorted(space for (space,) in transaction.run("SELECT space FROM spaces"))
+
+
+def start_epoch(transaction: Transaction, space: str) -> None:
+    transaction.run("UPDATE spaces SET epoch = epoch + 1 WHERE space = ?", space)
+
+
+def set_embedder(transaction: Transaction, space: str, name: str) -> None:
+    transaction.run("UPDATE spaces SET embedder = ?, stamp = 0, epoch = epoch + 1 WHERE space = ?", name, space)
+
+
+def setting(transaction: Transaction, name: str) -> bytes | None:
+    rows = transaction.run("SELECT value FROM settings WHERE name = ?", name)
+    return rows[0][0] if rows else None
+
+
+def put_setting(transaction: Transaction, name: str, value: bytes, *, replace: bool = True) -> None:
+    otherwise = "UPDATE SET value = excluded.value" if replace else "NOTHING"
+    transaction.run(f"INSERT INTO settings VALUES (?, ?) ON CONFLICT (name) DO {otherwise}", name, value)
+
+
+def store_embedder(transaction: Transaction) -> str | None:
+    name = setting(transaction, "embedder")
+    return name.decode() if name else None
+
+
+def centres(transaction: Transaction, embedder: str) -> bytes | None:
+    return setting(transaction, f"centres:{embedder}")
+
+
+def put_centres(transaction: Transaction, embedder: str, centres: bytes, *, replace: bool) -> None:
+    put_setting(transaction, f"centres:{embedder}", centres, replace=replace)
+
+
+def delete_centres(transaction: Transaction, embedder: str) -> None:
+    transaction.run("DELETE FROM settings WHERE name = ?", f"centres:{embedder}")

@@ -1,0 +1,81 @@
+"""A process's workers, and waiting for what they do."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+from remanent import clock
+from remanent.errors import TimedOut
+from remanent.store import jobs, spaces
+from remanent.store.database import Database
+from remanent.upkeep.worker import Handlers, Worker
+
+Progress = Callable[[int, int], None]
+"""Called with how much is done, and how much there is in all."""
+
+_POLL_SECONDS = 0.1
+# Work makes more work (a fact needs its vector), but other writers' new work must not keep a caller waiting for ever.
+_ROUNDS = 4
+
+
+class Crew:
+    """A worker for each lane of tasks, so that a slow model in one holds up no other."""
+
+    def __init__(self, database: Database, lanes: Sequence[Callable[[], Handlers]]) -> None:
+        self._database = database
+        self._progressed = threading.Condition()
+        self._workers = [Worker(database, lane, self._progressed) for lane in lanes]
+
+    def wake(self, *, urgent: bool = False) -> None:
+        for worker in self._workers:
+            worker.wake(urgent=urgent)
+
+    def stop(self) -> None:
+        for worker in self._workers:
+            worker.stop()
+
+    def needs(self) -> set[jobs.Need]:
+        return {need for worker in self._workers for need in worker.handlers()}
+
+    def drain(
+        self, space: str, seq: int | None = None, *, timeout: float | None = None, progress: Progress | None = None
+    ) -> None:
+        """Wait until each job of the space, or of one log entry and what comes of it, is done or has failed anew."""
+        give_up_at = None if timeout is None else time.monotonic() + timeout
+        first, last = seq or 0, seq
+        for round in range(_ROUNDS):
+            with self._database.read() as transaction:
+                head = spaces.state(transaction, space).head
+                if not jobs.backlog(transaction, space):
+                    return
+            if round == 0:
+                self._hasten(space, failed_too=True)
+            if not self._wait(space, first, last or head, give_up_at, progress):
+                return
+            first, last = head + 1 if seq else 0, None
+
+    def _wait(self, space: str, first: int, last: int, give_up_at: float | None, progress: Progress | None) -> bool:
+        """Returns whether there was anything to wait for."""
+        total = 0
+        while True:
+            needs = self.needs()
+            with self._database.read() as transaction:
+                backlog = jobs.backlog(transaction, space, first, last)
+            awaited = [each for each in backlog if not each.failure and (each.running or each.need in needs)]
+            left = sum(each.entries for each in awaited)
+            total = max(total, left)
+            if progress and total:
+                progress(total - left, total)
+            if not awaited:
+                return bool(total)
+            if give_up_at is not None and time.monotonic() >= give_up_at:
+                raise TimedOut("The background work is not done yet. It goes on; wait again, with a longer timeout.")
+            if any(not each.running and each.latest_due > clock.now() for each in awaited):
+                self._hasten(space, failed_too=False)
+            with self._progressed:
+                self.wake(urgent=True)
+                self._progressed.wait(_POLL_SECONDS)
+
+    def _hasten(self, space: str, *, failed_too: bool) -> None:
+        with self._database.write(space, durable=False) as transaction:
+            jobs.hasten(transaction, space, failed_too=failed_too)
