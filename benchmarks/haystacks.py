@@ -5,9 +5,11 @@ Only the standard library is used: the peers read the same haystacks from their 
 
 import gzip
 import json
+import random
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import pairwise, product
 from pathlib import Path
 
 DATA = Path(__file__).parent / "data"
@@ -39,7 +41,11 @@ def read_json(path):
 def _sessions(conversation):
     for thread, turns in conversation.items():
         if isinstance(turns, list):
-            yield thread, datetime.strptime(conversation[f"{thread}_date_time"], "%I:%M %p on %d %B, %Y").isoformat(), turns
+            yield (
+                thread,
+                datetime.strptime(conversation[f"{thread}_date_time"], "%I:%M %p on %d %B, %Y").isoformat(),
+                turns,
+            )
 
 
 def _turn_ids(labels):
@@ -55,7 +61,9 @@ def locomo(path, split):
         for thread, at, turns in _sessions(sample["conversation"]):
             for turn in turns:
                 text = " ".join(filter(None, [turn["text"], turn.get("blip_caption")]))
-                haystack.turns.append({"id": turn["dia_id"], "speaker": turn["speaker"], "text": text, "thread": thread, "at": at})
+                haystack.turns.append(
+                    {"id": turn["dia_id"], "speaker": turn["speaker"], "text": text, "thread": thread, "at": at}
+                )
         known, last = {turn["id"] for turn in haystack.turns}, haystack.turns[-1]["at"]
         for qa in sample["qa"]:
             if qa["category"] in LOCOMO_CATEGORIES and (evidence := _turn_ids(qa["evidence"]) & known):
@@ -93,11 +101,21 @@ def longmemeval(path):
         for session, (when, turns) in enumerate(sessions):
             for number, turn in enumerate(turns):
                 id = f"s{session}:{number}"
-                haystack.turns.append({"id": id, "speaker": turn["role"], "text": turn["content"], "thread": f"s{session}", "at": iso(when)})
+                haystack.turns.append(
+                    {
+                        "id": id,
+                        "speaker": turn["role"],
+                        "text": turn["content"],
+                        "thread": f"s{session}",
+                        "at": iso(when),
+                    }
+                )
                 if turn.get("has_answer"):
                     evidence.add(id)
         if evidence and not haystack.name.endswith("_abs"):
-            haystack.questions = [Question(sample["question"], evidence, sample["question_type"], iso(sample["question_date"]))]
+            haystack.questions = [
+                Question(sample["question"], evidence, sample["question_type"], iso(sample["question_date"]))
+            ]
             yield haystack
 
 
@@ -106,9 +124,69 @@ def notes(split):
     at = "2026-01-15T12:00:00"
     for number, collection in enumerate(read_json(DATA / "notes.json")):
         if (number % 4 == 1) == (split == "report"):
-            turns = [{"id": str(id), "speaker": None, "text": text, "thread": None, "at": at} for id, text in enumerate(collection["notes"])]
-            questions = [Question(each["question"], set(map(str, each["evidence"])), "notes", at) for each in collection["questions"]]
+            turns = [
+                {"id": str(id), "speaker": None, "text": text, "thread": None, "at": at}
+                for id, text in enumerate(collection["notes"])
+            ]
+            questions = [
+                Question(each["question"], set(map(str, each["evidence"])), "notes", at)
+                for each in collection["questions"]
+            ]
             yield Haystack(collection["name"], turns, questions)
+
+
+def mixed(path, split):
+    """A conversation and unrelated notes in one space, so that neither sort of record is favoured over the other."""
+    for dialogue, collection in zip(locomo(path, split), notes(split), strict=False):
+        yield Haystack(
+            f"{dialogue.name}-mixed", dialogue.turns + collection.turns, dialogue.questions[::3] + collection.questions
+        )
+
+
+def small(split):
+    """A few notes at a time, as a new user's store holds, half of them as messages. Most questions find no evidence."""
+    chance = random.Random(1)
+    for collection in notes(split):
+        turns = chance.sample(collection.turns, len(collection.turns))
+        for number, (start, end) in enumerate(pairwise([0, 1, 2, 4, 7, 11, 17, 28, len(turns)])):
+            said = {"speaker": "user", "thread": "t"} if (number + len(collection.name)) % 2 else {}
+            held = {turn["id"] for turn in turns[start:end]}
+            questions = [replace(question, evidence=question.evidence & held) for question in collection.questions]
+            yield Haystack(f"{collection.name}-{number}", [turn | said for turn in turns[start:end]], questions)
+
+
+def listed(split):
+    """The notes as one long thread, in which a turn's neighbours are about other things, and either side may speak."""
+    for collection in notes(split):
+        roles = random.Random(1).choices(
+            ["user", "assistant"] if "person" not in collection.name else ["user"], k=len(collection.turns)
+        )
+        turns = [turn | {"speaker": role, "thread": "t"} for turn, role in zip(collection.turns, roles, strict=True)]
+        yield Haystack(collection.name, turns, collection.questions)
+
+
+def lookalikes(split):
+    """Generated records that differ only in a code, each asked for by its code."""
+    chance, at = random.Random(split), "2026-01-15T12:00:00"
+    forms = [
+        ("Order {} has shipped", "#{}"),
+        ("Build {} failed on the lint step", "b{}"),
+        ("Booked room {} for the audit", "R-{}"),
+    ]
+    for (form, code), thread in product(forms, ["t", None]):
+        start = chance.randrange(1000, 9000)
+        codes = [code.format(number) for number in range(start, start + 150)]
+        turns = [
+            {"id": each, "speaker": thread and "user", "text": form.format(each), "thread": thread, "at": at}
+            for each in codes
+        ]
+        asked = [
+            (chance.choice(["{}", "What about {}?", form.split()[0] + " {}"]), each)
+            for each in chance.sample(codes, 20)
+        ]
+        yield Haystack(
+            f"{code[0]}-{thread}", turns, [Question(text.format(each), {each}, "code", at) for text, each in asked]
+        )
 
 
 def load(name, split, folder):
@@ -118,6 +196,10 @@ def load(name, split, folder):
         "locomo": lambda: locomo(folder / "locomo10.json", split),
         "observations": lambda: locomo_observations(folder / "locomo10.json", split),
         "longmemeval": lambda: longmemeval(folder / f"longmemeval_s_{split}.json.gz"),
+        "mixed": lambda: mixed(folder / "locomo10.json", split),
+        "small": lambda: small(split),
+        "listed": lambda: listed(split),
+        "lookalikes": lambda: lookalikes(split),
         "notes": lambda: notes(split),
     }
     return list(readers[name]())

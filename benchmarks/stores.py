@@ -35,3 +35,8 @@ def filled(name, haystacks):
             add(memory, haystack.turns)
         memory.flush()
     return store
+
+
+def turns_of(memory, hits):
+    """The turn that each hit stands for: a fact counts as its first source."""
+    return [(memory.get(hit.sources[0]) if hit.sources else hit).metadata.get("turn") for hit in hits]

@@ -3,6 +3,7 @@
 NumPy and the models are imported where they are first needed, so that a write never waits for them.
 """
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -17,13 +18,23 @@ from remanent.store.store import Location, Store, open_database
 
 if TYPE_CHECKING:
     from remanent.models.encoder import Encoder
+    from remanent.models.llm import LLM
     from remanent.recall.search import Searcher
     from remanent.upkeep.crew import Crew
     from remanent.upkeep.worker import Assignment, Handlers
 
 
+def _language_model(choice: Any) -> "LLM | None":
+    if choice is None or choice is False or choice == "":
+        return None
+    from remanent.models.llm import choose_llm
+
+    return choose_llm(choice)
+
+
 class Engine:
-    def __init__(self, location: Location | None, *, embedder: Any, background: bool) -> None:
+    def __init__(self, location: Location | None, *, embedder: Any, llm: Any, background: bool) -> None:
+        self.llm = _language_model(os.environ.get("REMANENT_LLM") if llm is None else llm)
         name = None if embedder is None else choice.embedder_name(embedder)
         self.database = open_database(location)
         self.store = Store(self.database, name)
@@ -41,6 +52,9 @@ class Engine:
             yield ledger
         if ledger.has_erased:
             self._to_scrub.add(space)
+        self._call_workers()
+
+    def _call_workers(self) -> None:
         if self._background:
             self.crew.get().wake()
 
@@ -68,7 +82,9 @@ class Engine:
         encoder.retry_now()
         with self.database.read() as transaction:
             stored = spaces.centres(transaction, name)
-        centres = stored if stored and encoder.made(Centres.from_bytes(stored)) else encoder.measure_centres().to_bytes()
+        centres = (
+            stored if stored and encoder.made(Centres.from_bytes(stored)) else encoder.measure_centres().to_bytes()
+        )
         if stored and centres != stored:
             reindexing.retire(self.database, name)
         self._given, self._encoders, self.store.wanted_embedder = {name: embedder}, {name: encoder}, None
@@ -99,7 +115,7 @@ class Engine:
     def _make_searcher(self) -> "Searcher":
         from remanent.recall.search import Searcher
 
-        return Searcher(self.store, self.encoder)
+        return Searcher(self.store, self.encoder, self._call_workers)
 
     def _upkeep(self) -> "Handlers":
         handlers = {jobs.SEAL: self._seal, jobs.SCRUB: self._scrub, jobs.EXPIRE: self._expire}

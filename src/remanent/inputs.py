@@ -16,6 +16,7 @@ MAX_METADATA = 65_536
 MAX_DEPTH = 32
 MAX_QUERY = 8_000
 MAX_RESULTS = 10_000
+MAX_BUDGET = 10_000_000
 _YEARS = range(1000, 9000)
 
 Time = datetime | date | str
@@ -54,6 +55,10 @@ def name(value: object, what: str) -> str:
     return value
 
 
+def record_id(value: object) -> str:
+    return name(value, "A record's id")
+
+
 def label(value: object, what: str) -> str:
     """A name that may also come as a number or a UUID."""
     is_id = (isinstance(value, int) and not isinstance(value, bool)) or type(value).__name__ == "UUID"
@@ -69,7 +74,7 @@ def count(value: object, what: str, most: int = MAX_RESULTS) -> int:
 def kind(value: object) -> Kind:
     if value not in KINDS:
         raise InvalidInput(f"{value!r} is not a kind of memory. The kinds are {', '.join(KINDS)}.")
-    return cast(Kind, value)
+    return value
 
 
 def kinds(value: object) -> list[Kind] | None:
@@ -116,6 +121,12 @@ def duration(value: object, what: str) -> timedelta:
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds < 3e10:
         raise InvalidInput(f"`{what}` must be a positive timedelta, a number of seconds, or a string such as '30d'.")
     return timedelta(seconds=seconds)
+
+
+def timeout(value: object) -> float | None:
+    if value is not None and (not isinstance(value, int | float) or not value >= 0):
+        raise InvalidInput(f"`timeout` must be a number of seconds, not {value!r}.")
+    return value
 
 
 def metadata(value: object, what: str = "Metadata") -> dict[str, Any]:

@@ -95,3 +95,7 @@ class Status:
     pending: int
     """Jobs not yet done, failed ones included."""
     failures: list[str]
+    llm: str | None = None
+    llm_calls: int = 0
+    llm_input_tokens: int = 0
+    llm_output_tokens: int = 0

@@ -17,6 +17,7 @@ class Draft(NamedTuple):
     record: Record
     identity: str | None
     """Set where the caller gave an id: the same identity is the same message."""
+    payload: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,12 @@ class Intake:
 
 def add_once(ledger: Ledger, drafts: Sequence[Draft], *then: jobs.Need) -> list[Record]:
     """Store the drafts that aren't there yet, and return a record for each."""
-    records = [replace(record, id=ledger.id_for(identity)) if identity else record for record, identity in drafts]
+    records = [replace(record, id=ledger.id_for(identity)) if identity else record for record, identity, _ in drafts]
     identified = [record.id for record, draft in zip(records, drafts, strict=True) if draft.identity]
     first = queries.originals(ledger.transaction, ledger.space, identified)
-    stored = {id: version.record for id, version in queries.latest(ledger.transaction, ledger.space, list(first)).items()}
+    stored = {
+        id: version.record for id, version in queries.latest(ledger.transaction, ledger.space, list(first)).items()
+    }
     new = []
     for number, record in enumerate(records, 1):
         if record.id not in first:
@@ -105,7 +108,7 @@ def add_once(ledger: Ledger, drafts: Sequence[Draft], *then: jobs.Need) -> list[
                 f"Message {number} has the id of another message in its thread, so none was stored. "
                 f"Give it an id of its own, or correct the other with update({record.id!r}, ...)."
             )
-    ledger.add(new, *then)
+    ledger.add(new, *then, payloads={record.id: draft.payload for record, draft in zip(records, drafts, strict=True)})
     return [stored[record.id] for record in records]
 
 

@@ -32,16 +32,24 @@ def ranges(starts: Array, lengths: Array) -> Array:
 
 
 def best(scores: Array, count: int) -> Array:
-    """The places of the `count` highest scores, in no order."""
-    if len(scores) <= count:
-        return np.arange(len(scores))
+    """The places of the `count` highest scores, in no order. Among equals, the later places."""
+    if len(scores) <= count or not count:
+        return np.arange(min(len(scores), count))
     if len(scores) > 64 * count:
         # The best of a sample set a bar that at least `count` scores reach, and that few others do.
         bar = np.partition(scores[::16], -count)[-count]
         above = (scores >= bar).nonzero()[0]
-        places: Array = above[scores[above].argpartition(-count)[-count:]]
+        places: Array = above[_best_exactly(scores[above], count)]
         return places
-    return scores.argpartition(-count)[-count:]
+    return _best_exactly(scores, count)
+
+
+def _best_exactly(scores: Array, count: int) -> Array:
+    bar = np.partition(scores, -count)[-count]
+    places: Array = (scores >= bar).nonzero()[0]
+    if len(places) > count:
+        places = places[scores[places].argsort(kind="stable")[-count:]]
+    return places
 
 
 def pack(version: int, arrays: Sequence[Array]) -> bytes:
@@ -52,7 +60,9 @@ def pack(version: int, arrays: Sequence[Array]) -> bytes:
 
 def unpack(version: int, content: bytes, dtypes: Sequence[DTypeLike]) -> list[Array] | None:
     """Views of what `pack` was given; None if the bytes are damaged, or of another version."""
-    if not isinstance(content, bytes) or content[:8] != struct.pack("<II", version, zlib.crc32(memoryview(content)[8:])):
+    if not isinstance(content, bytes) or content[:8] != struct.pack(
+        "<II", version, zlib.crc32(memoryview(content)[8:])
+    ):
         return None
     arrays = []
     offset = 8 + 8 * len(dtypes)

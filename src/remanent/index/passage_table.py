@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,7 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[int, ...], Count
             text.count("?") + text.count("？"),
             text.rstrip().endswith(("?", "？")),
             sum([word[0].isdigit() or word[-1].isdigit() or word[1:2].isdigit() for word in words]),
-            sum([word.istitle() and before[-1] not in ".!?:" for before, word in zip(words, words[1:], strict=False)]),
+            sum([word.istitle() and before[-1] not in ".!?:" for before, word in pairwise(words)]),
         )
         row = (
             *(version.seq << PASSAGE_BITS | number, version.position, chain, at, *periods, start, end),

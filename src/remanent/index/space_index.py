@@ -19,7 +19,7 @@ NONE = 0
 _SESSION_GAP = 3 * 3600 * clock.SECOND
 _SPARE_BLOCKS = 12
 # Columns that every query scans are kept apart from the rows, where a scan would stride past all the others.
-_SCANNED = ("key", "chain", "day", "event_first", "event_last", "length")
+_SCANNED = ("key", "chain", "day", "event_first", "event_last", "length", "origin")
 
 
 class SpaceIndex:

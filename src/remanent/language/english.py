@@ -47,12 +47,16 @@ IRREGULAR = {
 }
 
 # Openings and phrases that say what sort of answer a question wants.
-ASKS_WHEN = r"^when\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date|week|time)\b|\bhow many (?:day|week|month|year)s\b|\b(?:ago|first)\b"
+ASKS_WHEN = (
+    r"^when\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date|week|time)\b"
+    r"|\bhow many (?:day|week|month|year)s\b|\b(?:ago|first)\b"
+)
 ASKS_AMOUNT = r"\bhow (?:many|much|old|often|long|far)\b|\b(?:total|number|amount|price|cost)\b"
 ASKS_NAME = r"^(?:who|where|which)\b|\b(?:name|names|named|called|which|title)\b"
 ASKS_LIST = r"^(?:what|which|where|who)\b.*\b(?:has|have|are|were)\b|\ball\b|\bhow many\b|\bboth\b"
 ASKS_OF_ASSISTANT = (
     r"\b(?:did|have|had) you\b|\byou(?:'d|'ve| had| have)? (?:\w+ly )?(?:\w+ed|said|told|gave|wrote|made|came up)\b"
-    r"|\byour (?:earlier|previous|last|answer|reply|advice|suggestion|recommendation)|\b(?:our|the) (?:previous|last|earlier) (?:\w+ )?(?:conversation|chat|discussion)"
+    r"|\byour (?:earlier|previous|last|answer|reply|advice|suggestion|recommendation)"
+    r"|\b(?:our|the) (?:previous|last|earlier) (?:\w+ )?(?:conversation|chat|discussion)"
     r"|\b(?:assistant|agent)\b|\bwe (?:discussed|talked)\b"
 )

@@ -31,7 +31,7 @@ class Embedder(Protocol):
 
 def unit(vectors: Floats) -> Floats:
     lengths: Floats = np.sqrt(np.square(vectors).sum(axis=-1, keepdims=True))
-    return vectors / np.maximum(lengths, np.float32(1e-9))
+    return np.divide(vectors, np.maximum(lengths, 1e-9), dtype=np.float32)
 
 
 def by_word(pooled: Floats, tokens: Sequence[str], starts_word: Sequence[bool], vectors: Floats) -> Embedding:
@@ -42,7 +42,7 @@ def by_word(pooled: Floats, tokens: Sequence[str], starts_word: Sequence[bool], 
     spans = list(zip(starts, [*starts[1:], len(tokens)], strict=True))
     sizes = np.array([end - start for start, end in spans], dtype=np.float32)
     words = ["".join(tokens[start:end]) for start, end in spans]
-    return Embedding(unit(pooled), words, np.add.reduceat(vectors, starts) / sizes[:, None])
+    return Embedding(unit(pooled), words, np.divide(np.add.reduceat(vectors, starts), sizes[:, None], dtype=np.float32))
 
 
 def plain_embeddings(name: str, vectors: Sequence[object], expected: int) -> list[Embedding]:

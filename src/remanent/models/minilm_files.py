@@ -42,7 +42,9 @@ def _read_checked(name: str, path: Path) -> bytes:
     try:
         content = path.read_bytes()
     except OSError as error:
-        raise ModelUnavailable(f"The embedding model's file {path} can't be read ({error.strerror}). {_REMEDY}") from error
+        raise ModelUnavailable(
+            f"The embedding model's file {path} can't be read ({error.strerror}). {_REMEDY}"
+        ) from error
     if hashlib.sha256(content).hexdigest() != SHA256[name]:
         raise ModelUnavailable(f"{path} is damaged or belongs to another model: its hash is wrong. {_REMEDY}")
     return content
@@ -55,7 +57,9 @@ def _fetch(name: str, cached: Path) -> bytes:
     try:
         fetched = hf_hub_download(REPOSITORY, name, revision=REVISION, token=False)
     except Exception as error:  # the hub's client raises its transport's errors, which share no base
-        raise ModelUnavailable(f"The embedding model could not be fetched ({type(error).__name__}). {_REMEDY}") from error
+        raise ModelUnavailable(
+            f"The embedding model could not be fetched ({type(error).__name__}). {_REMEDY}"
+        ) from error
     content = _read_checked(name, Path(fetched))
     # With a copy of our own, later processes need neither the hub's client, which is slow to import, nor a network.
     try:

@@ -13,14 +13,14 @@ from remanent.recall.request import Request
 from remanent.records import KINDS
 
 
-def allowed(index: SpaceIndex, request: Request) -> Array:
+def allowed(index: SpaceIndex, request: Request, conditions: dict[str, list[object]]) -> Array:
     mask = index.alive
     if request.kinds is not None:
         mask = mask & np.array([kind in request.kinds for kind in KINDS])[index.rows["kind"]]
     if request.as_of is not None:
         then = clock.micros(request.as_of)
         mask = mask & (index.rows["valid_from"] <= then) & (index.rows["valid_until"] > then)
-    for path, values in conditions(request.where).items():
+    for path, values in conditions.items():
         matching = np.zeros(index.size, bool)
         wanted = np.array([facets.value_facet(path, value) for value in values], np.int64)
         matching[index.postings.find(wanted).passages] = True
@@ -36,7 +36,9 @@ def conditions(where: dict[str, Any], within: str = "") -> dict[str, list[object
         if isinstance(value, dict):
             found |= conditions(value, f"{within}{key}.")
         elif key.startswith("$") or any(isinstance(each, dict | list) for each in values):
-            raise InvalidInput(f"`where` can't test {key!r}. Give each key a value to equal, or a list of values to choose from.")
+            raise InvalidInput(
+                f"`where` can't test {key!r}. Give each key a value to equal, or a list of values to choose from."
+            )
         else:
             found[within + key] = values
     return found

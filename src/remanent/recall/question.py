@@ -7,7 +7,6 @@ from datetime import date
 import numpy as np
 
 from remanent.index import facets
-from remanent.index.arrays import Array
 from remanent.index.space_index import SpaceIndex
 from remanent.language import english
 from remanent.language.dates import Period, find_periods
@@ -25,8 +24,7 @@ class Question:
     proper: set[int]
     """The terms that it capitalises."""
     for_model: str
-    speakers: Array
-    """The passages spoken by someone whom it names."""
+    speakers: list[str]
     periods: list[Period]
     about_user: bool
     asks_of_assistant: bool
@@ -36,12 +34,11 @@ class Question:
     asks_list: bool
 
 
-def parse(text: str, today: date, index: SpaceIndex) -> Question:
+def parse(text: str, today: date, names: list[str]) -> Question:
     periods = find_periods(text, today, prefer_past=True)[:_MAX_PERIODS]
     undated = text
     for start, end in {period.span for period in periods}:
         undated = undated[:start] + " " * (end - start) + undated[end:]
-    names, speakers = _speakers(text, index)
     everything = list({term.id: term for term in terms(text)}.values())
     subject = {term.id for term in terms(undated)} - {term.id for name in names for term in terms(name)}
     lowered = text.lower().strip()
@@ -49,8 +46,8 @@ def parse(text: str, today: date, index: SpaceIndex) -> Question:
         terms=[term for term in everything if term.id in subject or not subject],
         asides=[term for term in everything if subject and term.id not in subject],
         proper={term.id for word in undated.split()[1:] if word[0].isupper() for term in terms(word)},
-        for_model=EXP(text, undated, names),
-        speakers=speakers,
+        for_model=_without(names, text) if subject else text,
+        speakers=names,
         periods=periods,
         about_user=any(chunk.first_person for chunk in chunks(text)),
         asks_of_assistant=bool(re.search(english.ASKS_OF_ASSISTANT, lowered)),
@@ -61,23 +58,16 @@ def parse(text: str, today: date, index: SpaceIndex) -> Question:
     )
 
 
-def EXP(text, undated, names):
-    import os
-    mode = os.environ.get("QM", "")
-    if "d" in mode:
-        text = undated
-    for name in names:
-        if "i" in mode:
-            text = re.sub(rf"(?i)\b{name}['’]s\b", "my", text)
-            text = re.sub(rf"(?i)\b{name}\b", "I", text)
-        if "s" in mode:
-            text = re.sub(rf"(?i)\b{name}(['’]s)?\b", "", text)
-    return text
-
-
-def _speakers(text: str, index: SpaceIndex) -> tuple[list[str], Array]:
-    """The words that are some speaker's name, and what those speakers said."""
-    words = [word for word in dict.fromkeys(plain_words(text)) if word not in english.STOP_WORDS or f" {word.title()}" in text]
+def speakers_named(text: str, index: SpaceIndex) -> list[str]:
+    """The words of a query that are some speaker's name."""
+    words = [
+        word for word in dict.fromkeys(plain_words(text)) if word not in english.STOP_WORDS or word.title() in text
+    ]
     found = index.postings.find(np.array([facets.name_facet(word) for word in words], np.int64))
     named = np.bincount(found.wanted[index.alive[found.passages]], minlength=len(words))
-    return [word for word, count in zip(words, named.tolist(), strict=True) if count], found.passages
+    return [word for word, count in zip(words, named.tolist(), strict=True) if count]
+
+
+def _without(names: list[str], text: str) -> str:
+    """People don't call themselves by name, so a name would only draw the model to what others said."""
+    return " ".join(piece for piece in text.split() if set(names).isdisjoint(plain_words(piece))) if names else text

@@ -1,4 +1,7 @@
-"""A record as the bytes that are hashed and stored."""
+"""A record as the bytes that are hashed and stored: JSON and then, after a NUL, any payload.
+
+A payload is what must come back byte for byte, such as an image or a checkpoint. It is never masked, searched or shown.
+"""
 
 import json
 from datetime import datetime
@@ -13,7 +16,7 @@ _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _decoder = json.JSONDecoder()
 
 
-def encode(record: Record) -> bytes:
+def encode(record: Record, payload: bytes = b"") -> bytes:
     body = {"id": record.id, "text": record.text, "kind": record.kind, "origin": record.origin, "form": record.form}
     for name in _TIMES:
         if moment := getattr(record, name):
@@ -21,13 +24,14 @@ def encode(record: Record) -> bytes:
     for name in _OPTIONAL:
         if value := getattr(record, name):
             body[name] = value
-    return _encoder.encode(body).encode()
+    encoded = _encoder.encode(body).encode()
+    return b"\0".join((encoded, payload)) if payload else encoded
 
 
 def fields(body: bytes) -> dict[str, Any]:
     """The arguments for a `Record`."""
     try:
-        found: dict[str, Any] = _decoder.decode(body.decode())
+        found: dict[str, Any] = _decoder.decode(body.partition(b"\0")[0].decode())
         for name in _TIMES:
             if name in found:
                 found[name] = datetime.fromisoformat(found[name])
@@ -36,6 +40,10 @@ def fields(body: bytes) -> dict[str, Any]:
     except (ValueError, TypeError, AttributeError) as error:
         raise StoreError("A stored record is damaged. `remanent verify` names it; forget it or restore it.") from error
     return found
+
+
+def payload(body: bytes) -> bytes:
+    return body.partition(b"\0")[2]
 
 
 def decode(body: bytes) -> Record:

@@ -21,6 +21,8 @@ class Transaction(Protocol):
 
 class Database(Protocol):
     location: str
+    """For people to read: it holds no password."""
+    address: str
     folder: Path
     """For the files that live beside the data: the default key and locks."""
 

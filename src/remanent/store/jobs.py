@@ -47,11 +47,15 @@ def enqueue(transaction: Transaction, space: str, need: Need, first: int, last: 
     """Queue work on the log entries `first` to `last`. Queuing it again makes it due again, even while it runs."""
     due = clock.now() if due is None else due
     transaction.run_many(
-        "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, NULL, 0, NULL, ?) ON CONFLICT (space, task, first_seq) DO UPDATE SET "
+        "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, NULL, 0, NULL, ?) "
+        "ON CONFLICT (space, task, first_seq) DO UPDATE SET "
         "last_seq = CASE WHEN jobs.last_seq > excluded.last_seq THEN jobs.last_seq ELSE excluded.last_seq END, "
         "due = CASE WHEN jobs.due < excluded.due THEN jobs.due ELSE excluded.due END, "
         "model = excluded.model, queued = excluded.queued, holder = NULL",
-        [(space, need.task, start, min(start + BATCH - 1, last), need.model, due, clock.now()) for start in range(first, last + 1, BATCH)],
+        [
+            (space, need.task, start, min(start + BATCH - 1, last), need.model, due, clock.now())
+            for start in range(first, last + 1, BATCH)
+        ],
     )
 
 
@@ -59,6 +63,22 @@ def soonest(transaction: Transaction, needs: Iterable[Need]) -> Job | None:
     sql = "SELECT * FROM jobs WHERE task = ? AND model = ? ORDER BY due LIMIT 1"
     found = [Job(*row) for need in needs for row in transaction.run(sql, *need)]
     return min(found, key=lambda job: job.due, default=None)
+
+
+def stretches(parts: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Stretches of the log, joined where they touch."""
+    joined: list[tuple[int, int]] = []
+    for first, last in parts:
+        touches = joined and joined[-1][1] + 1 == first
+        joined.append((joined.pop()[0] if touches else first, last))
+    return joined
+
+
+def any_soon(transaction: Transaction, needs: Iterable[Need]) -> bool:
+    sql = "SELECT 1 FROM jobs WHERE task = ? AND model = ? AND due <= ? AND attempts = 0 LIMIT 1"
+    now = clock.now()
+    due = soonest(transaction, needs)
+    return bool(due and due.due <= now) or any(transaction.run(sql, *need, now + 4 * LEASE) for need in needs)
 
 
 def lease(transaction: Transaction, like: Job, holder: str) -> list[Job]:
@@ -129,8 +149,8 @@ def backlog(transaction: Transaction, space: str, first: int = 0, last: int = cl
     now = clock.now()
     rows = transaction.run(
         "SELECT task, model, CASE WHEN attempts > 0 THEN failure END, holder IS NOT NULL AND due > ?, "
-        f"count(*), sum(last_seq - first_seq + 1), max(due) FROM jobs WHERE {_OWED} AND last_seq >= ? AND first_seq <= ? "
-        "GROUP BY 1, 2, 3, 4",
+        f"count(*), sum(last_seq - first_seq + 1), max(due) FROM jobs WHERE {_OWED} "
+        "AND last_seq >= ? AND first_seq <= ? GROUP BY 1, 2, 3, 4",
         *(now, space, now, first, last),
     )
     return [Backlog(Need(task, model), *rest) for task, model, *rest in rows]

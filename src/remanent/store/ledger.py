@@ -1,7 +1,7 @@
 """The one way to change a space's records: each change joins its log, and its jobs, in the same transaction."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
@@ -57,18 +57,22 @@ class Ledger:
         """The same record id for the same identity, in this space only."""
         return blake2b(identity.encode(), digest_size=_ID_BYTES, key=self._state.salt).hexdigest()
 
-    def add(self, records: Sequence[Record], *then: jobs.Need) -> None:
-        """Store new records, and queue the tasks that should `then` be run on them."""
-        first = self.head + 1
-        self._put([(record, self._row(record, "add", None)) for record in records], first, then)
+    def add(self, records: Sequence[Record], *then: jobs.Need, payloads: Mapping[str, bytes] | None = None) -> None:
+        """Store new records, and queue the tasks that should `then` be run on them. Payloads go by record id."""
+        first, payload = self.head + 1, (payloads or {}).get
+        self._put(
+            [(record, self._row(record, payload(record.id, b""), "add", None)) for record in records], first, then
+        )
 
-    def replace(self, old: Version, record: Record, *then: jobs.Need, operation: str = "update") -> Version:
+    def replace(
+        self, old: Version, record: Record, *then: jobs.Need, operation: str = "update", payload: bytes = b""
+    ) -> Version:
         """Store a record's next version. The old one stays in its history, and is no longer searched."""
         self.transaction.run("UPDATE records SET latest = 0 WHERE space = ? AND seq = ?", self.space, old.seq)
         vectors.delete_version(self.transaction, self.space, old.seq)
-        row = self._row(record, operation, old)
+        row = self._row(record, payload, operation, old)
         self._put([(record, row)], self.head, then)
-        return Version(self.head, old.position, record)
+        return Version(self.head, old.position, record, payload)
 
     def erase(self, ids: Sequence[str], *, operation: str = "forget") -> list[str]:
         """Delete every version of these records, and return the ids of those that existed."""
@@ -99,7 +103,9 @@ class Ledger:
         run.run_many("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [(space, *e) for e in self._entries])
         erasures = [entry for entry in self._entries if not entry.digest]
         erased = erasures[-1].seq if erasures else self._state.erased
-        run.run("UPDATE spaces SET head = ?, link = ?, erased = ? WHERE space = ?", last.seq, last.link(), erased, space)
+        run.run(
+            "UPDATE spaces SET head = ?, link = ?, erased = ? WHERE space = ?", last.seq, last.link(), erased, space
+        )
         if last.seq // _SEAL_EVERY > self._state.head // _SEAL_EVERY:
             # Ahead of the vectors, which take far longer: until then, each new process must read these records.
             jobs.enqueue(run, space, SEAL, 0, 0, due=0)
@@ -109,8 +115,8 @@ class Ledger:
             delay = min(_SCRUB_DELAY.get(entry.operation, _ROUTINE_SCRUB_DELAY) for entry in erasures)
             jobs.enqueue(run, space, SCRUB, 0, 0, due=self._at + delay)
 
-    def _row(self, record: Record, operation: str, old: Version | None) -> Row:
-        salt, body = os.urandom(16), codec.encode(record)
+    def _row(self, record: Record, payload: bytes, operation: str, old: Version | None) -> Row:
+        salt, body = os.urandom(16), codec.encode(record, payload)
         self._log(operation, record.id, replaces=old.seq if old else 0, digest=record_digest(salt, body))
         return self.space, self.head, old.position if old else self.head, *lookup_columns(record), salt, body
 
@@ -126,7 +132,7 @@ class Ledger:
                 jobs.enqueue(run, self.space, EXPIRE, seq, seq, due=clock.micros(record.expires_at))
         for need in then:
             jobs.enqueue(run, self.space, need, first, self.head)
-        self._wrote = True
+        self._wrote = self._wrote or any(record.text for record, _ in versions)
 
     def _log(self, operation: str, record_id: str, *, replaces: int = 0, digest: bytes = b"") -> None:
         previous = self._entries[-1].link() if self._entries else self._state.link

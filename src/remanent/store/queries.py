@@ -17,10 +17,11 @@ class Version(NamedTuple):
     position: int
     """The `seq` of its first version: its place among the records, which an update doesn't change."""
     record: Record
+    payload: bytes = b""
 
 
 def _version(seq: int, position: int, body: bytes) -> Version:
-    return Version(seq, position, codec.decode(body))
+    return Version(seq, position, codec.decode(body), codec.payload(body))
 
 
 def latest(transaction: Transaction, space: str, ids: Sequence[str]) -> dict[str, Version]:
@@ -129,6 +130,8 @@ def history(transaction: Transaction, space: str, id: str) -> list[Change]:
         id,
     )
     return [
-        Change(sequence=seq, operation=operation, at=clock.moment(at), author=author, record=body and codec.decode(body))
+        Change(
+            sequence=seq, operation=operation, at=clock.moment(at), author=author, record=body and codec.decode(body)
+        )
         for seq, operation, at, author, body in sorted(rows)
     ]

@@ -47,6 +47,10 @@ MIGRATIONS: list[str] = [
         space TEXT, term BIGINT, stamp BIGINT NOT NULL, vector {blob} NOT NULL, PRIMARY KEY (space, term)
     );
     CREATE INDEX terms_by_stamp ON terms (space, stamp);
+    CREATE TABLE llm_usage (
+        space TEXT PRIMARY KEY, calls BIGINT NOT NULL, input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL,
+        failure TEXT
+    ) {clustered};
     CREATE TABLE segments (
         space TEXT, stream TEXT, after BIGINT, upto BIGINT NOT NULL, items BIGINT NOT NULL, content {blob} NOT NULL,
         PRIMARY KEY (space, stream, after)

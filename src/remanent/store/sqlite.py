@@ -75,7 +75,7 @@ class _Connection:
 class SQLite:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.location = str(folder)
+        self.location = self.address = str(folder)
         self._path = folder / FILE_NAME
         self._idle: list[_Connection] = []
         self._writing = threading.Lock()

@@ -50,13 +50,16 @@ class Store:
 
     def embedder(self, transaction: Transaction) -> str:
         """The name of the store's model. The first write settles it, and only `reindex` changes it."""
-        stored, wanted = spaces.store_embedder(transaction), self.wanted_embedder
-        if stored and wanted and stored != wanted:
+        stored = spaces.store_embedder(transaction)
+        self.check_embedder(stored)
+        return stored or self.wanted_embedder or DEFAULT_EMBEDDER
+
+    def check_embedder(self, stored: str | None) -> None:
+        if stored and (wanted := self.wanted_embedder) and stored != wanted:
             raise EmbedderMismatch(
                 f"This store is indexed with {stored!r}, so {wanted!r} can't search it. "
                 f"Open it without naming an embedder; then, to switch, call reindex({wanted!r})."
             )
-        return stored or wanted or DEFAULT_EMBEDDER
 
     def key(self) -> "SigningKey | None":
         if self._key is None:
@@ -88,6 +91,8 @@ class Store:
         key = self._key = self.key() or make_key(self._key_path)
         embedder = self.embedder(transaction)
         spaces.put_setting(transaction, "embedder", embedder.encode(), replace=False)
-        state = spaces.UNWRITTEN._replace(owner=key.public, salt=os.urandom(16), link=first_link(space, key.public), embedder=embedder)
+        state = spaces.UNWRITTEN._replace(
+            owner=key.public, salt=os.urandom(16), link=first_link(space, key.public), embedder=embedder
+        )
         spaces.create(transaction, space, state)
         return state

@@ -37,6 +37,20 @@ class Crew:
     def needs(self) -> set[jobs.Need]:
         return {need for worker in self._workers for need in worker.handlers()}
 
+    def has_work(self) -> bool:
+        """Whether a job in any space is due, running, or put off only briefly."""
+        needs = self.needs()
+        with self._database.read() as transaction:
+            return jobs.any_soon(transaction, needs)
+
+    def work_until_idle(self, linger: float = 0.0) -> None:
+        busy_at = time.monotonic()
+        while (busy := self.has_work()) or time.monotonic() < busy_at + linger:
+            busy_at = time.monotonic() if busy else busy_at
+            with self._progressed:
+                self.wake(urgent=True)
+                self._progressed.wait(_POLL_SECONDS)
+
     def drain(
         self, space: str, seq: int | None = None, *, timeout: float | None = None, progress: Progress | None = None
     ) -> None:

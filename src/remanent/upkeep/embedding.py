@@ -37,7 +37,14 @@ def centres_of(database: Database, encoder: Encoder, patient: bool = True) -> Ce
 
 
 def embed_stretch(
-    database: Database, space: str, encoder: Encoder, first: int, last: int, *, between: Callable[[], None], patient: bool = True
+    database: Database,
+    space: str,
+    encoder: Encoder,
+    first: int,
+    last: int,
+    *,
+    between: Callable[[], None],
+    patient: bool = True,
 ) -> None:
     """Embed what the log entries `first` to `last` wrote. What is done stays done, whatever fails after it."""
     with database.read() as transaction:
@@ -110,7 +117,8 @@ class _Work(NamedTuple):
         embedded = iter(self.encoder.embed([passage.text for passage in step] + [word for word, _ in words.values()]))
         encoded = [centred(each, self.centres) for each in islice(embedded, len(step))]
         passage_rows = [
-            (passage.key, to_int8(each.pooled), to_bits(each.word_vectors)) for passage, each in zip(step, encoded, strict=True)
+            (passage.key, to_int8(each.pooled), to_bits(each.word_vectors))
+            for passage, each in zip(step, encoded, strict=True)
         ]
         term_rows = [(id, to_int8(centred_word(each, self.centres))) for id, each in zip(words, embedded, strict=True)]
         with self.database.write(self.space, durable=False, patient=self.patient) as transaction:

@@ -31,7 +31,9 @@ def finish(database: Database, space: str) -> None:
     try:
         scrub(database, space)
     except StoreBusy as error:
-        warnings.warn(f"Erasure is pending: forgotten text is hidden, but still on disk. {error}", RemanentWarning, stacklevel=2)
+        warnings.warn(
+            f"Erasure is pending: forgotten text is hidden, but still on disk. {error}", RemanentWarning, stacklevel=2
+        )
         return
     with database.write(space) as transaction:
         jobs.finish(transaction, owed)

@@ -43,7 +43,9 @@ def purge(database: Database, space: str, stream: Stream) -> None:
     while True:
         with database.read() as transaction:
             state = spaces.state(transaction, space)
-            segment = next((each for each in segments.listed(transaction, space, stream.name) if each not in clean), None)
+            segment = next(
+                (each for each in segments.listed(transaction, space, stream.name) if each not in clean), None
+            )
             if segment is None:
                 return
             items = stream.count(transaction, space, segment.after, segment.upto)
@@ -73,7 +75,14 @@ def _worth_sealing(transaction: Transaction, space: str, stream: Stream, after: 
 
 
 def _put(
-    database: Database, space: str, seen: spaces.SpaceState, stream: Stream, after: int, upto: int, items: int, content: bytes
+    database: Database,
+    space: str,
+    seen: spaces.SpaceState,
+    stream: Stream,
+    after: int,
+    upto: int,
+    items: int,
+    content: bytes,
 ) -> bool:
     with database.write(space, durable=False) as transaction:
         state = spaces.state(transaction, space)

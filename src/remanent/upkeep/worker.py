@@ -85,7 +85,7 @@ class Worker:
         failure = None
         try:
             with self._renewing(held):
-                for first, last in _stretches(held):
+                for first, last in jobs.stretches((job.first_seq, job.last_seq) for job in held):
                     handler(Assignment(job.space, first, last, carry_on))
         except Stopped:
             raise
@@ -93,7 +93,9 @@ class Worker:
             if not threading.main_thread().is_alive():
                 raise Stopped from error
             _log.debug("A job failed", exc_info=True)
-            failure = mask(str(error) if isinstance(error, RemanentError) else f"Internal error: {type(error).__name__}")
+            failure = mask(
+                str(error) if isinstance(error, RemanentError) else f"Internal error: {type(error).__name__}"
+            )
         with self._database.write(job.space, durable=False) as transaction:
             if failure:
                 jobs.fail(transaction, held, failure)
@@ -167,12 +169,3 @@ class Worker:
             yield
         finally:
             done.set()
-
-
-def _stretches(held: list[jobs.Job]) -> list[tuple[int, int]]:
-    """The jobs' stretches of the log, joined where they touch."""
-    joined: list[tuple[int, int]] = []
-    for job in held:
-        touches = joined and joined[-1][1] + 1 == job.first_seq
-        joined.append((joined.pop()[0] if touches else job.first_seq, job.last_seq))
-    return joined

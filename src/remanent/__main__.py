@@ -1,0 +1,32 @@
+"""Hand a command line to the module that serves it, importing nothing else."""
+
+import sys
+
+# The commands that aren't operations of `Memory`: a module with `main(name, arguments)`, and a summary.
+COMMANDS = {
+    "chat": ("cli.chat", "Talk to a language model that remembers you."),
+    "import": ("cli.importing", "Bring in chats, notes or a bundle."),
+    "install": ("cli.install", "Set up hooks and tools for a coding agent."),
+    "uninstall": ("cli.install", "Undo `install`."),
+    "hook": ("hook.entry", "Take an event from a coding agent."),
+    "resume": ("cli.resume", "Print where this project's work stands."),
+    "handoff": ("cli.project", "Write a handover for another agent or person."),
+    "init": ("cli.project", "Start a project's journal, progress log and feature checklist."),
+    "feature": ("cli.project", "List, add or tick off features."),
+    "journal": ("cli.project", "Add to the journal, condense it, or bring it up to date."),
+    "worker": ("cli.worker", "Run a store's background jobs."),
+}
+
+
+def main() -> int:
+    name, *arguments = sys.argv[1:] or ["--help"]
+    if name in COMMANDS:
+        status: int = __import__(f"remanent.{COMMANDS[name][0]}", fromlist=["main"]).main(name, arguments)
+        return status
+    from remanent.cli import operations
+
+    return operations.main(name, arguments, {name: summary for name, (_, summary) in COMMANDS.items()})
+
+
+if __name__ == "__main__":
+    sys.exit(main())

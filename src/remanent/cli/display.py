@@ -1,0 +1,92 @@
+"""Results as people read them in a terminal."""
+
+import dataclasses
+import re
+import sys
+import textwrap
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from typing import Any
+
+from remanent.operations import Progress
+from remanent.records import Change, Context, Hit, Record, Verification
+
+_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+_SUMMARIES = {"add": "Stored {:,} message{}.", "forget": "Erased {:,} record{}.", "clear": "Erased {:,} record{}."}
+
+
+def readable(command: str, result: Any) -> str:
+    if command in _SUMMARIES:
+        count = result if isinstance(result, int) else len(result)
+        return _SUMMARIES[command].format(count, "" if count == 1 else "s")
+    # Stored text must not drive the terminal.
+    return re.sub(_CONTROLS, lambda control: repr(control[0])[1:-1], _shown(result).replace("\r\n", "\n"))
+
+
+def _shown(value: Any) -> str:
+    match value:
+        case None:
+            return ""
+        case list():
+            return "\n".join(map(_shown, value)) or "Nothing found."
+        case Record():
+            return _record(value)
+        case Context():
+            return value.text
+        case Change():
+            entry = f"{value.sequence}  {_shown(value.at)}  {value.operation}  by {value.author}"
+            return f"{entry}\n{_indented(value.text or '(erased)')}"
+        case Verification():
+            verdict = "Sound" if value.ok else "NOT SOUND"
+            return "\n".join(
+                [f"{verdict}: {value.entries:,} log entries, head {value.head or '(none)'}", *value.problems]
+            )
+        case datetime():
+            return f"{value:%Y-%m-%d %H:%M}"
+        case _ if dataclasses.is_dataclass(value):
+            return _shown({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
+        case dict():
+            return "\n".join(_field(name, inner) for name, inner in value.items() if inner not in (None, [], {}))
+    return str(value)
+
+
+def _field(name: str, value: Any) -> str:
+    shown = _shown(value)
+    return f"{name}:\n{_indented(shown)}" if "\n" in shown or isinstance(value, list) else f"{name}: {shown}"
+
+
+def _record(record: Record) -> str:
+    facts = [
+        f"{record.score:.2f}" if isinstance(record, Hit) else None,
+        record.id,
+        _shown(record.at),
+        record.speaker or record.kind,
+        f"outdated since {record.valid_until.date()}" if record.valid_until else None,
+        "pinned" if record.pinned else None,
+    ]
+    return f"{'  '.join(fact for fact in facts if fact)}\n{_indented(record.text)}"
+
+
+def _indented(text: str) -> str:
+    return textwrap.indent(text, "    ")
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """A bar on standard error, from the first report on, if that is a terminal."""
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def report(done: int, total: int) -> None:
+            if not sys.stderr.isatty():
+                return
+            if not bars:
+                import rich.console
+                import rich.progress
+
+                bars.append(rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True))
+                stack.enter_context(bars[0]).add_task(label)
+            bars[0].update(0, completed=done, total=total)
+
+        yield report

@@ -1,0 +1,29 @@
+"""`remanent worker`: run background jobs outside the application's process."""
+
+import signal
+import sys
+import time
+
+from remanent.cli.command import new_parser, open_memory, reporting
+from remanent.upkeep import detached
+
+
+@reporting
+def main(name: str, arguments: list[str]) -> int:
+    parser = new_parser(name, "Run the background jobs of every space in a store, until stopped.")
+    parser.add_argument("--until-idle", action="store_true", help="Exit when there is nothing left to do")
+    parser.add_argument("--alone", action="store_true", help="With --until-idle: exit at once if such a worker runs")
+    options = parser.parse_args(arguments)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with open_memory(options, background=True) as memory:
+        engine = memory._scope.engine
+        crew = engine.crew.get()
+        if options.until_idle:
+            if options.alone:
+                detached.work_alone(engine.database, crew)
+            else:
+                crew.work_until_idle()
+            return 0
+        while True:
+            crew.wake(urgent=True)
+            time.sleep(0.25)

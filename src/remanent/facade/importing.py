@@ -1,0 +1,5 @@
+from remanent.facade.base import Base
+
+
+class Importing(Base):
+    pass

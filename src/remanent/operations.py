@@ -1,0 +1,105 @@
+"""The table of operations. Each is declared once, as a method of `Memory`; every other way in derives from that."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from datetime import date, timedelta
+from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar
+
+Access = Literal["read", "write", "erase", "own"]
+Progress = Callable[[int, int], None]
+"""Called with how much is done, and how much there is in all."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Operation:
+    name: str
+    access: Access
+    method: Callable[..., Any]
+    on_command_line: bool
+    described: Mapping[str, str]
+
+    @property
+    def summary(self) -> str:
+        return (self.method.__doc__ or "").partition("\n")[0]
+
+    @functools.cached_property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.method)
+
+    @functools.cached_property
+    def parameters(self) -> list[inspect.Parameter]:
+        """Those that can be sent as JSON."""
+        return [each for name, each in self.signature.parameters.items() if name not in ("self", "progress")]
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+PARAMETERS = {
+    "after": "Start just past the record with this id",
+    "as_of": "Look at what held at this ISO time",
+    "at": "When it was said, as an ISO time; by default now",
+    "budget": "The most tokens to use",
+    "effort": '"fast" runs no model',
+    "embedder": "The embedding model to switch to",
+    "id": "A record's id",
+    "k": "How many memories to return",
+    "kind": "semantic (a fact), episodic (an event) or procedural (how to do something)",
+    "kinds": "Only memories of these kinds",
+    "limit": "The most to return",
+    "messages": "Chat messages in OpenAI's or Anthropic's shape",
+    "metadata": "Your own JSON fields, which `where` can filter on",
+    "newest_first": "Reverse the order",
+    "now": 'The ISO time that words such as "last week" count from',
+    "pinned": "Keep it in every context, and never evict it",
+    "query": "A question or topic, in plain words",
+    "text": "The text",
+    "thread": "The name of the conversation",
+    "timeout": "The most seconds to wait",
+    "ttl": "Erase it after this long: seconds, or a span such as 30d",
+    "where": "Only memories whose metadata, speaker, thread, origin or form has these values",
+}
+"""What the common parameters mean."""
+
+
+class Performer(Protocol):
+    def _perform(self, operation: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+_Self = TypeVar("_Self", bound=Performer)
+
+
+def operation(
+    access: Access, *, on_command_line: bool = True, **described: str
+) -> Callable[[Callable[Concatenate[_Self, _P], _R]], Callable[Concatenate[_Self, _P], _R]]:
+    """Declare a method as an operation. `described` says what its parameters mean, where `PARAMETERS` doesn't."""
+
+    def declare(method: Callable[Concatenate[_Self, _P], _R]) -> Callable[Concatenate[_Self, _P], _R]:
+        declared = OPERATIONS[method.__name__] = Operation(
+            method.__name__, access, method, on_command_line, PARAMETERS | described
+        )
+
+        @functools.wraps(method)
+        def perform(self: _Self, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
+            result: _R = self._perform(declared, args, kwargs)
+            return result
+
+        return perform
+
+    return declare
+
+
+def jsonable(value: Any) -> Any:
+    """The `default` with which `json` writes any argument or result."""
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"JSON can't hold a {type(value).__name__}")

@@ -1,0 +1,107 @@
+"""The first stage: a few cheap signals for every passage, from which the candidates are chosen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from remanent.index import bits, facets
+from remanent.index.arrays import Array
+from remanent.index.space_index import SpaceIndex
+from remanent.language.dates import Period
+from remanent.language.words import terms
+from remanent.models.encoder import Encoded
+from remanent.recall.layout import Layout
+from remanent.recall.question import Question
+from remanent.recall.word_match import WordMatch, rarity, saturated
+
+Signals = dict[str, Array]
+_DAYS_TO_TELL = 7.0  # people tell of things in the days after
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    signals: Signals
+    """A value for each passage. A signal that the question gives no ground for is left out."""
+    session_cover: Array
+    """For each session, the share of the question that it holds."""
+
+
+def survey(question: Question, query: Encoded | None, words: WordMatch, index: SpaceIndex, layout: Layout) -> Survey:
+    worth = (
+        words.weights[words.term] * words.likeness**2 * saturated(words.count, layout.relative_length[words.passage])
+    )
+    own = _scaled(np.bincount(words.passage, worth, index.size).astype(np.float32))
+    before = own.take(index.previous)
+    session_score, session_cover = _sessions(words, layout)
+    signals = {
+        "own": own,
+        "before": before,
+        "two_before": before.take(index.previous),
+        "after": own.take(index.next),
+        "session": np.where(layout.session, session_score.take(layout.session), own),
+    }
+    if query is not None and len(index.signs):
+        signals["meaning"] = meaning = _meaning(query, index)
+        signals["meaning_before"] = meaning.take(index.previous)
+    if layout.has_loners:
+        signals["alone"] = alone = layout.session == 0
+        signals["own_alone"] = own * alone
+    if question.speakers:
+        signals["named_speaker"] = _spoken_by(question.speakers, index)
+    elif question.asks_of_assistant:
+        signals["assistant_asked"] = layout.from_assistant
+    elif question.about_user:
+        signals["user_asked"] = layout.from_user
+    if question.periods:
+        signals["told_then"], signals["happened_then"] = _dates(question.periods, index)
+    return Survey(signals, session_cover)
+
+
+def _spoken_by(names: list[str], index: SpaceIndex) -> Array:
+    """What these people said, and the notes that name them."""
+    theirs = np.zeros(index.size, bool)
+    named = index.postings.find(np.array([term.id for name in names for term in terms(name)], np.int64)).passages
+    theirs[named[index.rows["is_message"][named] == 0]] = True
+    theirs[index.postings.find(np.array([facets.name_facet(name) for name in names], np.int64)).passages] = True
+    return theirs
+
+
+def _scaled(scores: Array) -> Array:
+    scores *= np.float32(1 / max(scores.max(), 0.2))
+    return scores
+
+
+def _sessions(words: WordMatch, layout: Layout) -> tuple[Array, Array]:
+    """BM25 over whole sessions, and how much of the question each holds."""
+    width, sessions = len(words.terms), len(layout.relative_session_length)
+    cells = layout.session[words.passage] * width + words.term
+    counts = np.bincount(cells, words.count * words.likeness**3, sessions * width).reshape(sessions, width)
+    counts[0] = 0
+    present = np.minimum(counts, 1)
+    weights = rarity(present.sum(axis=0), sessions - 1)
+    scores = saturated(counts, layout.relative_session_length[:, None]) @ (weights / max(weights.sum(), 1e-9))
+    return _scaled(scores.astype(np.float32)), present @ words.weights
+
+
+def _meaning(query: Encoded, index: SpaceIndex) -> Array:
+    """Cosines, estimated from signs. A passage that waits for its vector gets a good one, so as not to be left out."""
+    distances = bits.distances(index.signs, bits.signs(query.pooled[None])[:, 0])
+    cosines: Array = np.float32(np.pi / 2) - distances * np.float32(np.pi / len(query.pooled))
+    cosines *= index.has_vector
+    if (waiting := index.alive > index.has_vector).any():
+        cosines[waiting] = cosines.max() / 2
+    return cosines
+
+
+def _dates(periods: list[Period], index: SpaceIndex) -> tuple[Array, Array]:
+    day, first, last = (index.column[name] for name in ("day", "event_first", "event_last"))
+    told, happened = np.zeros((2, index.size), np.float32)
+    dated = first.nonzero()[0]
+    first, last = first[dated], last[dated]
+    for period in periods:
+        start, end = period.start.toordinal(), period.end.toordinal()
+        gap = np.maximum((start - day) * 3, day - end).clip(0).astype(np.float32)
+        np.maximum(told, 1 / (1 + np.square(gap / np.float32(_DAYS_TO_TELL))), out=told)
+        overlap = (np.minimum(last, end + 1) - np.maximum(first, start - 1) + 1).clip(0)
+        happened[dated] = np.maximum(happened[dated], np.sqrt(overlap / (last - first + 1)))
+    return told, happened
