@@ -1,0 +1,1 @@
+"""Read coding agents' transcripts as plain turns. Start from `reader.Reader`."""
