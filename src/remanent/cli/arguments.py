@@ -1,6 +1,7 @@
 """Read the values that don't fit in one word of a command line."""
 
 import argparse
+import io
 import json
 import sys
 from pathlib import Path
@@ -48,16 +49,8 @@ def text_file(path: str) -> str:
 
 def messages(path: str) -> list[Any]:
     """From a JSON list, an object with `messages`, or one JSON value a line."""
-    text, decoder = text_file(path), json.JSONDecoder()
-    found: list[Any] = []
-    position = 0
-    try:
-        while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
-            value, position = decoder.raw_decode(text, position)
-            value = value.get("messages", value) if isinstance(value, dict) else value
-            found += value if isinstance(value, list) else [value]
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"{path} is not JSON or JSON Lines ({error}). Nothing was stored.") from error
-    if not found:
-        raise InvalidInput(f"{path} holds no messages.")
-    return found
+    from remanent.transfer.importers.json_stream import entries
+
+    if found := [entry.value for entry in entries(io.StringIO(text_file(path)), path)]:
+        return found
+    raise InvalidInput(f"{path} holds no messages.")

@@ -1,0 +1,135 @@
+"""Import a large export, and hostile files: peak memory, and time beside the least that the job could take.
+
+python benchmarks/importing.py [--megabytes 500] [--format chatgpt|csv]
+"""
+
+import argparse
+import csv
+import json
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from itertools import count
+from pathlib import Path
+
+from remanent import InvalidInput, Memory
+
+COLLECTIONS = json.loads((Path(__file__).parent / "data/notes.json").read_bytes())
+NOTES = [note for collection in COLLECTIONS for note in collection["notes"]]
+IMPORT = """
+import sys, remanent
+with remanent.Memory(sys.argv[1], background=False) as memory:
+    print(memory.import_from(sys.argv[2]))
+"""
+
+
+def conversation(number, chance):
+    nodes, parent = {}, None
+    for step in range(chance.randint(2, 40)):
+        id, role = f"{chance.getrandbits(128):032x}", ("user", "assistant")[step % 2]
+        text = " ".join(chance.choices(NOTES, k=2 if role == "user" else 20)) + " 🙂"
+        message = {
+            "id": id,
+            "author": {"role": role, "name": None, "metadata": {}},
+            "create_time": 1_700_000_000.5 + number * 600 + step,
+            "content": {"content_type": "text", "parts": [text]},
+            "recipient": "all",
+            "metadata": {},
+        }
+        nodes[id], parent = {"id": id, "parent": parent, "message": message}, id
+    return {"conversation_id": f"c{number}", "title": f"Chat {number}", "current_node": parent, "mapping": nodes}
+
+
+def write_chatgpt(path, size):
+    chance = random.Random(0)
+    with path.open("w", encoding="utf-8") as file:
+        for number in count():
+            file.write(("," if number else "[") + json.dumps(conversation(number, chance), ensure_ascii=False))
+            if file.tell() > size:
+                break
+        file.write("]")
+
+
+def write_csv(path, size):
+    chance = random.Random(0)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["timestamp", "speaker", "text"])
+        for number in count():
+            table.writerow([1_700_000_000 + number, chance.choice("AB"), " ".join(chance.choices(NOTES, k=3))])
+            if number % 1000 == 0 and file.tell() > size:
+                break
+
+
+def large(folder, format, megabytes):
+    path = folder / "export"
+    {"chatgpt": write_chatgpt, "csv": write_csv}[format](path, megabytes * 10**6)
+    for run in ("first", "second"):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run([sys.executable, "-c", IMPORT, folder / "store", path], check=True)
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        peak = used.ru_maxrss / (10**6 if sys.platform == "darwin" else 1000)
+        seconds = used.ru_utime + used.ru_stime - before.ru_utime - before.ru_stime
+        print(f"{run} run of {megabytes} MB: {seconds:.0f} s of CPU, peak {peak:.0f} MB (target: 500 MB for 500 MB)")
+
+
+def seconds_for(work, *arguments):
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+def against_add(folder):
+    path = folder / "small.json"
+    write_chatgpt(path, 5 * 10**6)
+
+    def by_hand(memory):
+        for each in json.loads(path.read_bytes()):
+            said = [node["message"] for node in each["mapping"].values()]
+            memory.add([{"role": m["author"]["role"], "content": m["content"]["parts"][0]} for m in said], thread="t")
+
+    ratios = []
+    with Memory(folder / "pairs", background=False) as memory:
+        for run in range(5):
+            imported = seconds_for(memory.space(f"import{run}").import_from, path)
+            ratios.append(imported / seconds_for(by_hand, memory.space(f"add{run}")))
+    print(f"import takes {statistics.median(ratios):.2f}x the time of json.loads and add")
+
+
+def hostile(folder):
+    with (
+        zipfile.ZipFile(folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive,
+        archive.open("conversations.json", "w") as member,
+    ):
+        for _ in range(500):
+            member.write(b" " * 10**6)
+    (folder / "deep.json").write_text("[" * 10**7)
+    (folder / "wide.json").write_text('[{"mapping": [' + "{}," * 10**7)
+    write_chatgpt(folder / "cut.json", 50 * 10**6)
+    with (folder / "cut.json").open("r+b") as file:
+        file.truncate(49 * 10**6)
+    with Memory(folder / "sound", background=False) as memory:
+        for name in ("bomb.zip", "deep.json", "wide.json", "cut.json"):
+            start = time.process_time()
+            try:
+                memory.import_from(folder / name)
+                raise SystemExit(f"{name} was not refused")
+            except InvalidInput as error:
+                print(f"{time.process_time() - start:.2f} s: {error}")
+        print(f"records stored: {memory.status().records} (target: 0)")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=int, default=500)
+    parser.add_argument("--format", choices=("chatgpt", "csv"), default="chatgpt")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        large(Path(scratch), options.format, options.megabytes)
+        against_add(Path(scratch))
+        hostile(Path(scratch))

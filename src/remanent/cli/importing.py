@@ -1,0 +1,38 @@
+"""`remanent import`: bring in chats and notes."""
+
+import json
+from typing import get_args
+
+from remanent.cli import display
+from remanent.cli.command import new_parser, open_memory, reporting
+from remanent.operations import jsonable
+from remanent.transfer.importers.report import DateOrder, ImportReport
+from remanent.upkeep.detached import leave_worker
+
+
+@reporting
+def main(name: str, arguments: list[str]) -> int:
+    parser = new_parser(
+        name, "Import chats or notes. The format is told by content; a second run adds only what is new."
+    )
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="A file, a ZIP or a folder")
+    parser.add_argument("--date-order", choices=get_args(DateOrder), help="How to read a date such as 03/04/2024")
+    parser.add_argument("--text-column", metavar="NAME", help="The column or key that holds the text")
+    options = parser.parse_intermixed_args(arguments)
+    with open_memory(options) as memory:
+        try:
+            for path in options.paths:
+                with display.progress_bar(name) as progress:
+                    report = memory.import_from(
+                        path, progress=progress, date_order=options.date_order, text_column=options.text_column
+                    )
+                print(json.dumps(report, default=jsonable) if options.json else _readable(path, report))
+        finally:
+            leave_worker(memory._scope.engine.database, memory._scope.space)
+    return 0
+
+
+def _readable(path: str, report: ImportReport) -> str:
+    counts = f"{report.added:,} added, {report.already_there:,} already there, {sum(report.skipped.values()):,} skipped"
+    reasons = (f"  {count:,} {reason} (first: {report.examples[reason]})" for reason, count in report.skipped.items())
+    return display.readable("import", "\n".join([f"{path} ({report.format}): {counts}.", *reasons]))

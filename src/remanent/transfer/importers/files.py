@@ -1,0 +1,169 @@
+"""The files that a path stands for: itself, a folder's, or a ZIP's. Nothing is unpacked to disk."""
+
+import functools
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, cast
+
+import zstandard
+
+from remanent.errors import InvalidInput
+from remanent.transfer.importers.items import Skip
+
+MAX_EXPANSION = 250  # exports pack about 5 to 1
+_ALWAYS_UNPACKED = 16_000_000
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_ZSTD_STEP = 1024  # which unpacks to at most 32 MB
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_NOT_THE_USERS = ("__MACOSX", "node_modules", "__pycache__")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, zstandard.ZstdError)
+
+
+class Unreadable(InvalidInput):
+    """A file is not in a format that we read. In a folder or a ZIP, it is skipped."""
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    """Its path within the folder or the ZIP."""
+    modified: str
+    opener: Callable[[], IO[bytes]]
+    named: bool = False
+    """Whether the user named this very file."""
+
+    @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.name.lower())
+
+    @contextmanager
+    def binary(self) -> Iterator[io.BufferedReader]:
+        with _explained(self.name), io.BufferedReader(cast(Any, self.opener())) as stream:
+            yield stream
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        with self.binary() as stream:
+            yield decoded(stream)
+
+
+def decoded(stream: io.BufferedReader) -> IO[str]:
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]))
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise Unreadable(f"{name} is not Unicode text, or is cut off. Save it as UTF-8.") from error
+    except OSError as error:
+        raise Unreadable(f"{name} can't be read ({error.strerror}). Check its path and its permissions.") from error
+    except _DAMAGE as error:
+        raise InvalidInput(f"{name} is damaged or cut off ({error}). Download or copy it again.") from error
+
+
+def files_at(path: Path, archives: ExitStack) -> list[File | Skip]:
+    """`archives` keeps any ZIP open."""
+    with _explained(str(path)):
+        if path.is_dir():
+            return list(_folder(path, "", archives))
+        path.stat()
+        if not path.is_file():
+            raise InvalidInput(f"{path} is a pipe or a device, and an import reads twice. Save it to a file first.")
+        found = list(_file(path, path.name, archives))
+        return [
+            replace(each, named=True) if isinstance(each, File) and each.name == path.name else each for each in found
+        ]
+
+
+def _is_hidden(name: str) -> bool:
+    return (name.startswith(".") and name not in (".", "..")) or name in _NOT_THE_USERS
+
+
+def _folder(root: Path, prefix: str, archives: ExitStack) -> Iterator[File | Skip]:
+    waiting = [(root, prefix)]
+    while waiting:
+        folder, prefix = waiting.pop()
+        inner = []
+        try:
+            for path in sorted(folder.iterdir()):
+                name = prefix + path.name
+                if _is_hidden(path.name) or path.is_symlink():  # a link may lead out of the folder
+                    yield Skip("hidden file or link", name)
+                elif path.is_dir():
+                    inner.append((path, f"{name}/"))
+                elif path.is_file():
+                    is_packed = path.suffix.lower() in (".zip", ".zst")  # a .docx is a ZIP too
+                    yield from _file(path, name, archives) if is_packed else [_plain(path, name)]
+        except PermissionError as error:
+            raise InvalidInput(f"{error.filename} can't be read ({error.strerror}). Allow it, or move it.") from error
+        waiting += reversed(inner)
+
+
+def _plain(path: Path, name: str) -> File:
+    shown = os.fsencode(name).decode(errors="replace")
+    return File(shown, datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat(), lambda: path.open("rb"))
+
+
+def _file(path: Path, name: str, archives: ExitStack) -> Iterator[File | Skip]:
+    file = _plain(path, name)
+    with file.binary() as stream:
+        start = stream.read(4)
+    with _explained(name):
+        if start in _ZIP:
+            yield from _members(archives.enter_context(zipfile.ZipFile(path)), file, path.stat().st_size)
+        elif start == _ZSTD:  # as Codex keeps idle transcripts
+            yield _unpacked(file, path.stat().st_size)
+        else:
+            yield file
+
+
+def _check_expansion(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(_ALWAYS_UNPACKED, packed * MAX_EXPANSION):
+        raise InvalidInput(
+            f"{name} unpacks to over {MAX_EXPANSION} times its size, as a ZIP bomb does. "
+            "If you trust it, unpack it yourself and import that."
+        )
+
+
+def _unpacked(file: File, size: int) -> File:
+    def opener() -> IO[bytes]:
+        return zstandard.ZstdDecompressor().stream_reader(file.opener(), read_across_frames=True)
+
+    # That reader takes a cut-off file for a whole one, so go through it once in a way that tells.
+    frame, unpacked = zstandard.ZstdDecompressor().decompressobj(), 0
+    with file.binary() as stream:
+        while piece := (frame.eof and frame.unused_data) or stream.read(_ZSTD_STEP):
+            frame = zstandard.ZstdDecompressor().decompressobj() if frame.eof else frame
+            unpacked += len(frame.decompress(piece))
+            _check_expansion(file.name, size, unpacked)
+    if not frame.eof:
+        raise EOFError("it ends early")
+    return replace(file, opener=opener)
+
+
+def _members(archive: zipfile.ZipFile, file: File, size: int) -> Iterator[File | Skip]:
+    members = sorted((each for each in archive.infolist() if not each.is_dir()), key=lambda each: each.filename)
+    # `zipfile` never gives more than the size that a member declares.
+    _check_expansion(file.name, size, sum(member.file_size for member in members))
+    for member in members:
+        name = f"{file.name}/{member.filename}"
+        if any(map(_is_hidden, member.filename.split("/"))):
+            yield Skip("hidden file or link", name)
+        elif member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InvalidInput(f"{file.name} has a password or an unusual compression. Unpack it, and import that.")
+        else:
+            try:
+                modified = datetime(*member.date_time).isoformat()
+            except ValueError:
+                modified = file.modified
+            yield File(name, modified, functools.partial(archive.open, member))

@@ -1,0 +1,76 @@
+import os
+
+import pytest
+from support.samples import texts
+
+PAGE = """---
+Date: 4 March 2024
+tags: [home]
+---
+# Home
+
+The key is under
+the pot.
+
+- Kim is the treasurer
+  - since May
+- Bins go out on Monday
+
+Deploy
+------
+1. Build it.
+
+2. Run this:
+
+```sh
+# not a heading
+
+make
+```
+
+Pack:
+- tent
+- stove
+
+## Buy milk
+"""
+NOTES = [
+    "Home\nThe key is under\nthe pot.",
+    "Home\nKim is the treasurer\n  - since May",
+    "Home\nBins go out on Monday",
+    "Home > Deploy\n1. Build it.\n\n2. Run this:\n\n```sh\n# not a heading\n\nmake\n```",
+    "Home > Deploy\nPack:\n- tent\n- stove",
+    "Home > Buy milk",
+]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "  \r"])
+def test_a_page_is_cut_into_notes_under_their_headings(memory, imported, line_end):
+    assert imported("home.md", PAGE.replace("\n", line_end)) == [(None, note, "2024-03-04 00:00") for note in NOTES]
+    assert memory.records(thread="home.md")[0].metadata["tags"] == ["home"]
+
+
+def test_a_date_comes_from_a_heading_the_name_or_the_file(memory, saved):
+    saved("v/2021-05-06.md", "By name")
+    saved("v/diary.md", "## Monday, 4 March 2019\n### Lunch\nBy heading\n")
+    os.utime(path := saved("v/plain.txt", "[ ] By file"), (1_600_000_000, 1_600_000_000))
+    memory.import_from(path.parent)
+    assert [str(record.at.date()) for record in memory.records()] == ["2021-05-06", "2019-03-04", "2020-09-13"]
+
+
+def test_a_moved_and_longer_file_adds_only_its_new_lines(memory, saved):
+    memory.import_from(saved("a/notes.txt", "Kim likes tea.\nBo has a cat.\n"))
+    report = memory.import_from(saved("b/renamed.txt", "Ada rows.\nKim likes tea.\nBo has a cat.\n\nBuy milk"))
+    assert (report.format, report.added, report.already_there) == ("notes", 2, 2)
+
+
+def test_a_folder_gives_its_notes_and_names_what_it_left(memory, saved):
+    outside = saved("outside.md", "Not in the folder")
+    folder = saved("v/note.MD", "Kept").parent
+    (folder / "link.md").symlink_to(outside)
+    strays = {".git/HEAD.txt": "x", "id_rsa": "x", "package.json": {"name": "a", "description": "b"}, "empty.md": ""}
+    for name, content in (strays | {"old.txt": ("First\n\n" * 5000 + "café").encode("latin-1") + b" x"}).items():
+        saved(f"v/{name}", content)
+    report = memory.import_from(folder)
+    assert texts(memory.records()) == ["Kept"]
+    assert report.skipped == {"unreadable file": 3, "hidden file or link": 2, "other kind of file": 1}
