@@ -29,8 +29,8 @@ SHARES = {
     "notes": 0.3,
     "mixed": 0.3,
     "small": 0.1,
-    "listed": 0.3,
-    "lookalikes": 0.15,
+    "listed": 0.15,
+    "lookalikes": 0.2,
 }
 SHRINKAGE = 0.01
 HOPELESS = 0.02  # some labels are wrong or beyond any ranker; this caps how hard they pull
@@ -39,7 +39,7 @@ HOPELESS = 0.02  # some labels are wrong or beyond any ranker; this caps how har
 BOUNDS = {
     "manner.assistant": (-1.5, 0),
     "manner.": (-1.5, 1.5),
-    "manner.note": (-6, 6),
+    "sort.": (-6, 6),
     "speaker.user": (0, 2.5),
     "user_asked": (0, 3),
     "speaker.assistant": (0, 4),
@@ -47,6 +47,13 @@ BOUNDS = {
     "words.alone": (-6, 6),
     "own_alone": (-6, 6),
     "": (0, None),
+}
+RELEVANCE_SHARES = {
+    ("locomo", True): 2,
+    ("longmemeval", True): 4,
+    ("longmemeval", False): 1.5,
+    ("small", True): 1.5,
+    ("small", False): 1.5,
 }
 RELEVANCE_BOUNDS = {"named_speaker": (0, 2), "whose": (-2, 0)}
 
@@ -123,16 +130,16 @@ def fit_ranking(seen, leave_out=()):
 
 
 def fit_relevance(groups, weights):
-    """Logistic regression, in which every group of questions counts alike. Also returns each group's log odds."""
+    """Logistic regression, weighted by group. Also returns each group's log odds."""
     rows, labels, worth = [], [], []
-    for (_, is_on_topic), group in groups.items():
+    for (source, is_on_topic), group in groups.items():
         for sample in group:
             kept = {name: values for name, values in sample.signals.items() if name in weights}
             rows.append(
                 relevance.evidence(sample.found, kept, sum(values * weights[name] for name, values in kept.items()))
             )
             labels.append(is_on_topic)
-            worth.append(1 / len(group) / len(groups))
+            worth.append(RELEVANCE_SHARES.get((source, is_on_topic), 1) / len(group) / len(groups))
     names = sorted({name for row in rows for name in row})
     matrix, labels, worth = (
         np.array([[row.get(name, 0) for name in names] for row in rows]),
@@ -183,17 +190,14 @@ def main(folder):
         for model, leave_out in models.items():
             weights[model] = fit_ranking(seen, leave_out)
             gate, odds = fit_relevance(groups, weights[model])
-            line = 0
             weights[f"relevance_{model}"] = gate
             print(
                 model,
                 {
-                    f"{source} {'kept' if on else 'rejected'}": round(float(np.mean((each >= line) == on)), 3)
+                    f"{source} {'kept' if on else 'rejected'}": round(float(np.mean((each >= 0) == on)), 3)
                     for (source, on), each in odds.items()
                 },
             )
-    global G
-    G = groups
     rounded = {
         name: {key: round(float(value), 3) for key, value in each.items()} for name, each in sorted(weights.items())
     }

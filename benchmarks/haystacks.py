@@ -156,13 +156,10 @@ def small(split):
 
 
 def listed(split):
-    """The notes as one long thread, in which a turn's neighbours are about other things, and either side may speak."""
-    for collection in notes(split):
-        roles = random.Random(1).choices(
-            ["user", "assistant"] if "person" not in collection.name else ["user"], k=len(collection.turns)
-        )
-        turns = [turn | {"speaker": role, "thread": "t"} for turn, role in zip(collection.turns, roles, strict=True)]
-        yield Haystack(collection.name, turns, collection.questions)
+    """The notes as one long monologue, the user's or the assistant's, in which neighbours are about other things."""
+    for number, collection in enumerate(notes(split)):
+        said = {"speaker": "assistant" if number % 2 else "user", "thread": "t"}
+        yield Haystack(collection.name, [turn | said for turn in collection.turns], collection.questions)
 
 
 def lookalikes(split):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from remanent import clock, inputs
 from remanent.engine import Engine
 from remanent.errors import ModelError, NotFound, StoreError
-from remanent.store import queries, usage
+from remanent.store import jobs, queries, usage
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
 from remanent.trust.redact import mask
@@ -55,6 +55,11 @@ class Scope:
             fast=fast,
         )
         return searcher.search(self.space, request)
+
+    @property
+    def learning(self) -> tuple[jobs.Need, ...]:
+        """The jobs that find facts in new messages and notes."""
+        return ()
 
     @property
     def llm(self) -> "LLM | None":

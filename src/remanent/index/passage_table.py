@@ -21,7 +21,7 @@ from remanent.store import queries
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
 
-FORMAT = 1
+FORMAT = 3
 """Raise it when the rows or terms made from the same records would differ; old segments are then rebuilt."""
 
 ROW = np.dtype(
@@ -35,6 +35,7 @@ ROW = np.dtype(
         ("expires_at", "<i8"),
         ("start", "<i4"),
         ("end", "<i4"),
+        ("speaker", "<i4"),
         ("day", "<i4"),  # on the speaker's calendar
         ("event_first", "<i4"),  # the days that the passage speaks of; 0 for none
         ("event_last", "<i4"),
@@ -44,7 +45,6 @@ ROW = np.dtype(
         ("is_message", "u1"),
         ("has_name", "u1"),
         ("first_person", "u1"),
-        ("second_person", "u1"),
         ("asks", "u1"),
         ("ends_asking", "u1"),
         ("numbers", "u1"),
@@ -84,6 +84,7 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[int, ...], Count
         clock.micros(record.expires_at) if record.expires_at else clock.NEVER,
     )
     labels = (KINDS.index(record.kind), ORIGINS.index(record.origin), is_message, facets.has_name(record))
+    speaker = hash64(record.speaker or "") >> 32
     filters = facets.of_record(record)
     for number, (start, end) in enumerate(passage_spans(record.text)):
         text = record.text[start:end]
@@ -94,14 +95,13 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[int, ...], Count
         words = text.split()
         style = (
             sum([piece.first_person for piece in pieces]),
-            sum([piece.second_person for piece in pieces]),
             text.count("?") + text.count("？"),
             text.rstrip().endswith(("?", "？")),
             sum([word[0].isdigit() or word[-1].isdigit() or word[1:2].isdigit() for word in words]),
             sum([word.istitle() and before[-1] not in ".!?:" for before, word in pairwise(words)]),
         )
         row = (
-            *(version.seq << PASSAGE_BITS | number, version.position, chain, at, *periods, start, end),
+            *(version.seq << PASSAGE_BITS | number, version.position, chain, at, *periods, start, end, speaker),
             *(day.toordinal(), *_event_days(text, day), length, *labels),
             *(min(count, _MAX_COUNT) for count in style),
         )

@@ -13,7 +13,7 @@ def count_tokens(text: str) -> int:
     pieces = len(_PIECE.findall(text))
     if not text.isascii():
         pieces += len(text.encode(errors="replace")) - len(text)  # each byte after a character's first
-    return max(pieces, -(-len(text) // 4))
+    return max(pieces + pieces // 16, -(-len(text) // 4))
 
 
 def clip(text: str, budget: int) -> str:

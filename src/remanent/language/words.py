@@ -12,10 +12,11 @@ from typing import NamedTuple
 import Stemmer
 
 from remanent.hashing import hash64
-from remanent.language.english import FIRST_PERSON, IRREGULAR, SECOND_PERSON, STOP_WORDS
+from remanent.language.english import FIRST_PERSON, IRREGULAR, STOP_WORDS
 
 _ASCII_COMPOUND = re.compile(r"[A-Za-z0-9]+(?:(?:[-_./:@']+|,(?=\d{3}\b))[A-Za-z0-9]+)*(?:(?<=[A-Za-z])(?:\+\+|#))?")
 _ASCII_PART = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_CAMEL_CASE = re.compile(r"\b(?:[a-z]{2,20}|(?:[A-Z][a-z]{1,20}){2})(?:[A-Z][A-Za-z]{1,40})\b")
 _JOINERS = re.compile(r"(?<!\d)[-_./:@']+|[-_./:@']+(?!\d)|,")
 # Han, kana, Hangul (whose particles are not spaced off), Thai, Lao, Tibetan, Myanmar and Khmer.
 _UNSPACED = (
@@ -43,7 +44,6 @@ class Chunk(NamedTuple):
 
     terms: tuple[Term, ...]
     first_person: bool
-    second_person: bool
 
 
 def chunks(text: str) -> list[Chunk]:
@@ -59,6 +59,11 @@ def plain_words(text: str) -> list[str]:
     return [word.lower().removesuffix("'s") for piece in text.split() for word in _compounds(piece)]
 
 
+def spelled_out(text: str) -> str:
+    """With identifiers as words, which a model reads better: it cuts `createSession` into "creates", "ess", "ion"."""
+    return _CAMEL_CASE.sub(lambda name: " ".join(_ASCII_PART.findall(name[0])), text)
+
+
 def forget_cached_words() -> None:
     _cached_chunk.cache_clear()
 
@@ -67,7 +72,7 @@ def _chunk(piece: str) -> Chunk:
     compounds = _compounds(piece)
     found = tuple(term for compound in compounds for term in _terms_of(compound))
     lowered = {compound.lower() for compound in compounds}
-    return Chunk(found, not lowered.isdisjoint(FIRST_PERSON), not lowered.isdisjoint(SECOND_PERSON))
+    return Chunk(found, not lowered.isdisjoint(FIRST_PERSON))
 
 
 _cached_chunk = functools.lru_cache(maxsize=1 << 16)(_chunk)

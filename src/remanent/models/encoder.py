@@ -8,7 +8,7 @@ import numpy as np
 
 from remanent.errors import ModelUnavailable
 from remanent.forking import no_fork
-from remanent.language.words import terms
+from remanent.language.words import spelled_out, terms
 from remanent.models.calibration import SENTENCES
 from remanent.models.embedder import Embedder, Embedding, Floats, unit
 
@@ -58,7 +58,7 @@ class Encoder:
             raise ModelUnavailable(reason)
         try:
             with no_fork:
-                return self._embedder.embed(texts) if texts else []
+                return self._embedder.embed(list(map(spelled_out, texts))) if texts else []
         except ModelUnavailable as error:
             self._outage = (time.monotonic() + _REST_SECONDS, str(error))
             raise

@@ -8,7 +8,7 @@ from remanent.language.tokens import clip, count_tokens
 from remanent.recall.search import Found
 from remanent.records import Context, Hit
 
-_MAX_MARGIN = 7.0
+_MIN_MARGIN, _MAX_MARGIN = 4.0, 8.0
 _TOKENS_PER_HIT = 40
 _WORTH_CLIPPING = 12
 _MISFITS = 4
@@ -22,7 +22,9 @@ def strong(found: Found) -> list[Hit]:
     """Nothing, if the space holds nothing on the question."""
     if found.relevance < 0:
         return []
-    return [hit for hit, margin in zip(found.hits, found.margins, strict=True) if margin <= _MAX_MARGIN]
+    # The less sure the best hit is, the less reason there is to go beyond it.
+    widest = min(_MIN_MARGIN + 2 * found.relevance, _MAX_MARGIN)
+    return [hit for hit, margin in zip(found.hits, found.margins, strict=True) if margin <= widest]
 
 
 def pack(hits: Iterable[Hit], budget: int) -> Context:

@@ -77,7 +77,7 @@ def shortlist(
     for name, values in surveyed.signals.items():
         scores += values * np.float32(chosen[name])
     places = _best_places(scores, allowed, index, max(CANDIDATES, 2 * records))
-    return Candidates(question, words, surveyed, index, layout, places, scores[places])
+    return Candidates(question, words, surveyed, index, layout, places)
 
 
 def _best_places(scores: Array, allowed: Array, index: SpaceIndex, count: int) -> Array:

@@ -8,39 +8,29 @@ from remanent.index.arrays import Array
 from remanent.recall.signals import Candidates
 from remanent.recall.survey import Signals
 
-_LEADERS = 3
-_ABSOLUTE = ("words.cover", "session.cover", "meaning.own", "tokens.own", "tokens.best", "tokens.even", "dates.told")
+_ABSOLUTE = ("words.cover", "words.stated", "session.cover", "meaning.own", "tokens.own", "dates.told")
 
 
 def evidence(found: Candidates, signals: Signals, scores: Array) -> dict[str, float]:
     """The best matches in absolute terms, and what chance alone would give in a space of this size."""
-    words = found.words
-    leaders = scores.argsort()[-_LEADERS:]
+    question, words = found.question, found.words
     unknown = (words.frequency == 0).tolist()
-    strangers = [
-        missing for term, missing in zip(words.terms, unknown, strict=True) if term.id in found.question.proper
-    ]
+    strangers = [missing for term, missing in zip(words.terms, unknown, strict=True) if term.id in question.proper]
     size = math.log(found.layout.passages + 1)
-    top = leaders[-1]
-    soft = signals["words.cover"] + signals["similar_words.cover"]
-    named = found.index.rows["has_name"][found.places]
     return {
         "base": 1.0,
         "size": size,
         "large": max(size - 4, 0),
-        "terms": math.log(len(words.terms) + 1),
         "unknown": float(words.weights @ unknown) * min(size / 6, 1),
-        "unknown_names": float(np.mean(strangers)) if strangers else 0.0,
-        "named_speaker": float(bool(found.question.speakers)),
-        "whose": float(found.question.about_user and not found.question.speakers and named.all()),
-        "peak": float(scores[top] - np.median(scores)) * min(size / 4, 1),
-        "gap": float(scores[top] - scores[leaders[0]]),
-        "soft": float(soft[leaders].max()),
-        "held": float(signals["words.cover"][top] * len(words.terms)) ** 0.5,
-        "rare": float(signals["words.rare"][leaders].max()) ** 0.5,
-        "len": float(np.log1p(found.index.rows["length"][found.places[top]])),
-        **{name: float(signals[name][leaders].max()) for name in _ABSOLUTE if name in signals},
-        **{"top" + name: float(signals[name][top]) for name in _ABSOLUTE if name in signals},
-        **{"all" + name: float(signals[name].max()) for name in _ABSOLUTE if name in signals},
-        **{"mean" + name: float(signals[name].mean()) for name in _ABSOLUTE if name in signals},
+        "unknown_names": sum(strangers) / max(len(strangers), 1),
+        "named_speaker": bool(question.speakers),
+        "whose": question.about_user and not question.speakers and _among_others(found),
+        "peak": float(scores.max() - np.sort(scores)[len(scores) // 2]) * min(size / 4, 1),
+        **{name: float(signals[name].max()) for name in _ABSOLUTE if name in signals},
     }
+
+
+def _among_others(found: Candidates) -> bool:
+    """Whether this is talk between named people, so that "I" is none of them in particular."""
+    rows = found.index.rows
+    return bool(rows["has_name"][found.places].all() and np.ptp(rows["speaker"][found.places]))

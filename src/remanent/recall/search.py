@@ -25,6 +25,7 @@ from remanent.upkeep.embedding import embed_stretch
 
 _EMBEDDED_ON_THE_SPOT = 32
 """So few waiting passages are embedded by the search itself: what was just said is what is asked about next."""
+_SUREST = 4.0
 
 
 class Found(NamedTuple):
@@ -117,13 +118,13 @@ def _found(ranking: Ranking, index: SpaceIndex, transaction: Transaction, k: int
         fields = codec.fields(bodies[seq])
         if end - start < len(fields["text"]):
             fields["text"] = fields["text"][start:end].strip()
-        hits.append(Hit(**fields, score=_probability(ranking.relevance - margin / 2), why=why))
+        hits.append(Hit(**fields, score=_probability(min(ranking.relevance, _SUREST) - margin / 2), why=why))
     return Found(hits, ranking.relevance, margins)
 
 
 def _reasons(ranking: Ranking, picks: list[int]) -> Iterator[dict[str, float]]:
     groups = [name.partition(".")[0] for name in ranking.signals]
-    names = list(dict.fromkeys(groups))
+    names = [name for name in dict.fromkeys(groups) if name != "sort"]
     members = np.array([[group == name for group in groups] for name in names], np.float32)
     gains = (members @ ranking.shares[:, picks]).clip(0).astype(float)
     for shares in (gains / np.maximum(gains.sum(axis=0), 1e-9)).round(4).T.tolist():

@@ -1,4 +1,7 @@
-"""The second stage: every signal, for the candidates only. A name's first part is what `why` reports it under."""
+"""The second stage: every signal, for the candidates only. A name's first part is what `why` reports it under.
+
+Those under "sort" only put notes, monologues and dialogues on one scale, so `why` leaves them out.
+"""
 
 from dataclasses import dataclass
 
@@ -6,13 +9,13 @@ import numpy as np
 
 from remanent.index import bits
 from remanent.index.arrays import Array, best
-from remanent.index.space_index import SpaceIndex
+from remanent.index.space_index import NONE, SpaceIndex
 from remanent.language.words import terms
 from remanent.models.encoder import Encoded, from_int8
 from remanent.recall.layout import Layout
 from remanent.recall.question import Question
 from remanent.recall.survey import Signals, Survey
-from remanent.recall.word_match import WordMatch, saturated
+from remanent.recall.word_match import WordMatch
 from remanent.store import vectors
 from remanent.store.database import Transaction
 
@@ -21,9 +24,7 @@ _REACH = np.array([1.0, 0.9, 0.75, 0.7], np.float32)[:, None, None]
 _MAX_QUERY_WORDS = 32
 _SURVEYED = {
     "own": "words.relative",
-    "before": "neighbours.before",
     "two_before": "neighbours.two_before",
-    "after": "neighbours.after",
     "session": "session.words",
     "own_alone": "words.alone",
     "named_speaker": "speaker.named",
@@ -42,7 +43,6 @@ class Candidates:
     index: SpaceIndex
     layout: Layout
     places: Array
-    first_scores: Array
 
 
 def without_model(found: Candidates) -> Signals:
@@ -56,41 +56,31 @@ def _word_signals(found: Candidates) -> Signals:
     index, words, places = found.index, found.words, found.places
     before = index.previous[places]
     window = np.array([places, before, index.previous[before], index.next[places]])
-    slot = np.zeros(index.size, np.int32)
-    slot[window.ravel()] = np.arange(1, window.size + 1)
-    slot[0] = 0
-    slots = slot[words.passage]
-    near = slots.nonzero()[0]
-    cells = slots[near] * len(words.terms) + words.term[near]
-    likeness, counts = np.zeros((2, (window.size + 1) * len(words.terms)), np.float32)
-    np.maximum.at(likeness, cells, words.likeness[near])
-    exact = words.likeness[near] == 1
-    counts[cells[exact]] = words.count[near[exact]]
-    shape = (window.size + 1, len(words.terms))
-    held = likeness.reshape(shape)[slot[window]]
-    count = counts.reshape(shape)[slot[places]]
-    weights = words.weights
+    held = _likeness(words, window, index.size)
     exactly = (held == 1).astype(np.float32)
-    cover = held @ weights
-    exact_cover = exactly[0] @ weights
-    session = found.layout.session[places]
+    weights = words.weights
+    cover, exact_cover = held @ weights, exactly[0] @ weights
+    added = np.maximum(held[1:3] - held[0], 0) @ weights
     is_proper = np.array([term.id in found.question.proper for term in words.terms], bool)
-    answers = index.rows["asks"][before] > 0
-    findable = weights * (words.frequency > 0)
+    asks, speakers = index.rows["asks"][window[:2]] > 0, index.rows["speaker"][window]
+    # In a run of one speaker's remarks, the neighbours are often about something else.
+    in_dialogue = ((speakers[1::2] != speakers[0]) & (window[1::2] > 0)).any(axis=0)
+    session = found.layout.session[places]
     signals = {
         "words.cover": exact_cover,
-        "words.findable": exactly[0] @ (findable / max(findable.sum(), 1e-9)),
-        "words.bm25": saturated(count, found.layout.relative_length[places, None]) @ weights,
-        "words.rare": exactly[0] @ (1 / np.maximum(words.frequency, 1)),
         "words.all": exact_cover**3,
         "words.proper": exactly[0] @ (weights * is_proper),
+        "words.stated": cover[0] * ~asks[0],
         "similar_words.cover": cover[0] - exact_cover,
-        "neighbours.cover": (held * _REACH).max(axis=0) @ weights - cover[0],
-        "neighbours.exact": (exactly * _REACH).max(axis=0) @ weights - exact_cover,
-        "neighbours.asked": cover[1] * answers,
-        "neighbours.cover_after": cover[3],
+        "similar_words.loose": np.sqrt(held[0]) @ weights - exact_cover,
+        "neighbours.cover": ((held * _REACH).max(axis=0) @ weights - cover[0]) * in_dialogue,
+        "neighbours.exact": ((exactly * _REACH).max(axis=0) @ weights - exact_cover) * in_dialogue,
+        "neighbours.asked": cover[1] * asks[1],
+        "neighbours.asked_more": added[0] * asks[1],
+        "neighbours.said_earlier": added[1] * in_dialogue,
         "session.cover": np.where(session, found.survey.session_cover[session], cover[0]),
-        "session.best": _best_of_session(found, (found.first_scores - found.first_scores.max()) / 5 + 1).clip(0),
+        "sort.dialogue": in_dialogue,
+        "manner.opens": in_dialogue * (before == 0),
     }
     if found.question.asides:
         mentions = np.zeros(index.size, bool)
@@ -99,12 +89,24 @@ def _word_signals(found: Candidates) -> Signals:
     return signals
 
 
+def _likeness(words: WordMatch, places: Array, size: int) -> Array:
+    """For each place, along a new last axis, its best match for each of the question's terms."""
+    slot = np.zeros(size, np.int32)
+    slot[places.ravel()] = np.arange(1, places.size + 1)
+    slot[NONE] = 0
+    slots = slot[words.passage]
+    near = slots.nonzero()[0]
+    likeness = np.zeros((places.size + 1, len(words.terms)), np.float32)
+    np.maximum.at(likeness.reshape(-1), slots[near] * len(words.terms) + words.term[near], words.likeness[near])
+    held: Array = likeness[slot[places]]
+    return held
+
+
 def _best_of_session(found: Candidates, scores: Array) -> Array:
     session = found.index.session[found.places]
-    order = session.argsort()
-    group = session[order].searchsorted(session)
+    group = np.sort(session).searchsorted(session)
     highest = np.full(len(scores), -np.inf, np.float32)
-    np.maximum.at(highest, group, scores.astype(np.float32))
+    np.maximum.at(highest, group, scores)
     return highest[group]
 
 
@@ -115,16 +117,12 @@ def _manner(found: Candidates) -> Signals:
     has_date = rows["event_first"] > 0
     spoken = rows["is_message"]
     signals = {
-        "manner.note": 1 - spoken,
-        "manner.length": np.log1p(rows["length"], dtype=np.float32) * spoken,
-        "manner.note_length": np.log1p(rows["length"], dtype=np.float32) * (1 - spoken),
+        "sort.note": 1 - spoken,
+        "sort.length": np.log1p(rows["length"], dtype=np.float32) * spoken,
+        "sort.note_length": np.log1p(rows["length"], dtype=np.float32) * (1 - spoken),
         "manner.first_person": np.log1p(rows["first_person"], dtype=np.float32) * spoken,
-        "manner.second_person": np.log1p(rows["second_person"], dtype=np.float32) * spoken,
         "manner.ends_asking": rows["ends_asking"],
         "manner.answers": index.rows["ends_asking"][index.previous[places]],
-        "manner.opens": (index.previous[places] == 0) * spoken,
-        "manner.names": rows["capitals"] > 0,
-        "manner.dated": has_date,
         "manner.assistant": found.layout.from_assistant[places],
     }
     if question.asks_when:
@@ -132,7 +130,7 @@ def _manner(found: Candidates) -> Signals:
     if question.asks_amount:
         signals["manner.asked_amount"] = rows["numbers"] > 0
     if question.asks_name:
-        signals["manner.asked_name"] = signals["manner.names"]
+        signals["manner.asked_name"] = rows["capitals"] > 0
     return signals
 
 
@@ -144,16 +142,10 @@ def with_model(found: Candidates, query: Encoded, transaction: Transaction) -> S
     pooled_bytes, word_bytes = zip(*[stored.get(key, blank) for key in keys], strict=True)
     pooled = from_int8(pooled_bytes)
     cosines = pooled @ query.pooled
-    around = found.survey.signals["meaning"]
-    leaders = np.exp(found.first_scores - found.first_scores.max()) * index.has_vector[places]
-    centre = leaders @ pooled
     signals = {
         "meaning.own": cosines,
         "meaning.relative": cosines / max(cosines.max(), 0.2),
-        "meaning.before": around[index.previous[places]],
-        "meaning.after": around[index.next[places]],
         "meaning.session": _best_of_session(found, cosines),
-        "meaning.like_leaders": (pooled @ centre - leaders) / max(leaders.sum(), 1e-9),
     }
     if query.words:
         signals |= _token_signals(found, query, word_bytes)
@@ -183,8 +175,8 @@ def _token_signals(found: Candidates, query: Encoded, stored: tuple[bytes, ...])
     before = matches[at] * (found.places[at] == previous)[:, None]
     return {
         "tokens.own": own,
-        "tokens.relative": own / max(own.max(), 0.2),
-        "tokens.even": matches.mean(axis=1),
-        "tokens.best": matches.max(axis=1),
+        "tokens.even": np.sqrt(matches.clip(0)) @ weights,
+        "tokens.relative": (matches / matches.max(axis=0).clip(0.2)) @ weights,
+        "tokens.unusual": (matches - matches.mean(axis=0)) @ (weights / (5 * matches.std(axis=0) + 0.25)),
         "tokens.with_before": np.maximum(matches, before * 0.9) @ weights - own,
     }

@@ -37,12 +37,10 @@ def survey(question: Question, query: Encoded | None, words: WordMatch, index: S
         "own": own,
         "before": before,
         "two_before": before.take(index.previous),
-        "after": own.take(index.next),
         "session": np.where(layout.session, session_score.take(layout.session), own),
     }
     if query is not None and len(index.signs):
-        signals["meaning"] = meaning = _meaning(query, index)
-        signals["meaning_before"] = meaning.take(index.previous)
+        signals["meaning"] = _meaning(query, index)
     if layout.has_loners:
         signals["alone"] = alone = layout.session == 0
         signals["own_alone"] = own * alone
