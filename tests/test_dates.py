@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from remanent.language import calendar_words
-from remanent.language.dates import find_periods
+from remanent.language.dates import english, find_periods
 
 WEDNESDAY = date(2023, 10, 18)
 
@@ -172,7 +171,7 @@ def test_a_long_chain_of_modifiers_does_not_recurse() -> None:
     assert read("the day before " * 2000 + "yesterday") == "2023-10-16"
 
 
-PIECES = sorted({*ABSOLUTE, *RELATIVE, *calendar_words.CUES, *" ".join([*ABSOLUTE, *RELATIVE]).split(), *",.-/'$"})
+PIECES = sorted({*ABSOLUTE, *RELATIVE, *english.CUES, *" ".join([*ABSOLUTE, *RELATIVE]).split(), *",.-/'$"})
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)

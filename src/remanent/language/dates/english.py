@@ -72,6 +72,7 @@ _UNIT_DAYS = {
 }
 UNIT_DAYS = _UNIT_DAYS | {f"{unit}s": days for unit, days in _UNIT_DAYS.items()}
 UNIT_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+CALENDAR_UNITS = frozenset(("week", "weekend", *UNIT_MONTHS))
 
 STEPS = {"last": -1, "past": -1, "previous": -1, "this": 0, "current": 0, "next": 1, "coming": 1, "upcoming": 1}
 DIRECTIONS = {"before": -1, "prior": -1, "preceding": -1, "after": 1, "following": 1, "from": 1}

@@ -1,0 +1,107 @@
+"""Mask secrets before anything is stored, logged or sent to a model.
+
+Finders report spans of the same text, and overlapping spans are masked as one, so no rule can cut another's secret
+in half.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from remanent.forking import no_fork
+from remanent.trust.redact.names import HARMLESS, NAME_CUES, POSSIBLE, judge_name
+from remanent.trust.redact.scanning import (
+    CONTEXT,
+    FEWEST_CARD_DIGITS,
+    MARKER,
+    SHORTEST_TOKEN,
+    Span,
+    matches,
+    mentions,
+)
+from remanent.trust.redact.values import fits, is_placeholder
+
+__all__ = ["mask", "mask_data"]
+
+_MOST_PASSES = 8
+
+_PRINTABLE_AS_X = bytes(ord("x") if 32 < byte < 127 else 32 for byte in range(256))
+_NOT_DIGITS = bytes(byte for byte in range(256) if not 48 <= byte <= 57)
+_LONG_RUN = b"x" * SHORTEST_TOKEN
+_CONTEXT_CUES = (*NAME_CUES, "://", " -", "bearer ", "basic ", "identified ")
+
+
+def mask(text: str) -> str:
+    """Return the text with each secret replaced by `[REDACTED:kind]`. Masking again changes nothing."""
+    # A marker makes new word boundaries, which can expose a secret that was glued to the first.
+    for _ in range(_MOST_PASSES):
+        spans = _find_secrets(text)
+        if not spans:
+            break
+        text = _replace(text, spans)
+    return text
+
+
+def mask_data(value: Any) -> Any:
+    """Return a copy of JSON-like data with every string masked, and every value under a secret name."""
+    if isinstance(value, str):
+        return mask(value)
+    if isinstance(value, Mapping):
+        return _mask_mapping(value)
+    if isinstance(value, list | tuple):
+        items = [mask_data(item) for item in value]
+        return items if isinstance(value, list) else tuple(items)
+    return value
+
+
+def _mask_mapping(mapping: Mapping[Any, Any]) -> dict[Any, Any]:
+    masked: dict[Any, Any] = {}
+    repeats: dict[str, int] = {}
+    for key, value in mapping.items():
+        new_key = stem = mask(key) if isinstance(key, str) else key
+        while new_key != key and (new_key in masked or new_key in mapping):
+            repeats[stem] = repeats.get(stem, 1) + 1
+            new_key = f"{stem} ({repeats[stem]})"
+        name = mapping.get("name", mapping.get("key")) if key == "value" else new_key
+        masked[new_key] = _mask_named(name, value) if isinstance(name, str) else mask_data(value)
+    return masked
+
+
+def _mask_named(name: str, value: Any) -> Any:
+    kind, certainty = judge_name(name[-CONTEXT:])
+    if certainty == HARMLESS or "[REDACTED:" in name or isinstance(value, bool) or value in (None, [], {}):
+        return mask_data(value)
+    if isinstance(value, str) and (matches(MARKER, value) or is_placeholder(value)):
+        return mask(value)
+    if certainty > POSSIBLE or (isinstance(value, str | int) and fits(str(value), kind, certainty)):
+        return f"[REDACTED:{kind}]"
+    return mask_data(value)
+
+
+def _find_secrets(text: str) -> list[Span]:
+    encoded = text.encode("ascii", "replace")
+    lowered = text.lower()
+    has_long_run = _LONG_RUN in encoded.translate(_PRINTABLE_AS_X)
+    has_many_digits = len(encoded.translate(None, _NOT_DIGITS)) >= FEWEST_CARD_DIGITS
+    has_context = mentions(lowered, _CONTEXT_CUES)
+    if not (has_long_run or has_many_digits or has_context):
+        return []
+    return _finder()(text, lowered, has_long_run, has_many_digits)
+
+
+@cache
+def _finder() -> Callable[[str, str, bool, bool], list[Span]]:
+    """An ordinary turn has no cue, and a short-lived process need not load the rules."""
+    with no_fork:
+        from remanent.trust.redact.finders import find
+    return find
+
+
+def _replace(text: str, spans: list[Span]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for start, end, kind in sorted(spans, key=lambda span: span[0]):
+        if start >= done:
+            pieces += text[done:start], f"[REDACTED:{kind}]"
+        done = max(done, end)
+    return "".join(pieces) + text[done:]

@@ -1,0 +1,87 @@
+"""Values given to a secret's name in code, configuration or a command."""
+
+import re
+from collections.abc import Iterator
+
+from remanent.trust.redact.extents import QUOTED, bare_span, bare_value, is_clause_end, phrase_span, quoted_span
+from remanent.trust.redact.names import CERTAIN, LIKELY, judge_name
+from remanent.trust.redact.scanning import CONTEXT, Span, compiled, follows, matches, word_set
+from remanent.trust.redact.values import (
+    JUDGED_LENGTH,
+    ORDINARY_WORDS,
+    could_be_chosen,
+    fits,
+    is_placeholder,
+    is_reference,
+    looks_generated,
+)
+
+ASSIGNMENT_CUES = (":", "=", "--", "</", '",', "',", "：")
+_ASSIGNMENT = (
+    r"(?:(?<=\\n)|(?<![\w.-]))(?P<name>(?P<option>--)?[\w.-]++)"
+    r"""(?:[\\"'\]*`]{0,3}+(?:: ?(?:str|String|string)(?: \| None)?(?= ?=))?[ \t]*+"""
+    r"(?::=|=>|=(?!=)|:(?!//|:)|：)(?:\*\*(?= ))?[ \t]*+"
+    r"|(?P<tag>>)(?=[^<\n]{1,200}</)"
+    r"""|"?,?\s{1,20}+"?value"?[:=] ?"""  # a name field followed by a value field
+    r"""|(?P<argument>["'], ?)(?=["'][^"'\n]{1,200}["']\))"""
+    r"|(?(option) +(?=[^\s-])|(?!)))"
+)
+_DSN_FIELD = r"\{[^{}\n;]{0,99};[^{}\n]{0,99}\}|[^\s;=\"']{1,99}(?: [^\s;=\"']{1,99}){1,9}(?=;)"
+_YAML_BLOCK = r"[|>][+-]?\r?\n([ \t]++)([^\n]+(?:\n\1[^\n]+)*)"
+_LOWERCASE_DOTTED = r"[a-z]+(?:\.[a-z]+)+"
+_VARIABLE = r"[A-Za-z_]+"
+_CODE_NAME = r".*_.*|[a-z]+(?:[A-Z][a-z]+)+|.*(?:Type|Str|Field|Key|Token)"
+_OPTION_WORDS = word_set("requires takes sets flag option argument parameter switch instead")
+
+
+def find_assigned(text: str) -> Iterator[Span]:
+    position = 0
+    while match := compiled(_ASSIGNMENT).search(text, position):
+        position = match.end()
+        kind, certainty = judge_name(match["name"][-CONTEXT:])
+        if certainty and (span := _assigned_span(match, kind, certainty)):
+            position = max(position, span[1])
+            yield span
+
+
+def _assigned_span(assignment: re.Match[str], kind: str, certainty: int) -> Span | None:
+    text, start = assignment.string, assignment.end()
+    if assignment["argument"]:  # `setenv("API_KEY", "...")`, or merely a tuple of field names
+        kind, certainty = kind if kind != "password" else "secret", min(certainty, LIKELY)
+    if quoted := compiled(QUOTED).match(text, start):
+        return quoted_span(quoted, kind, certainty)
+    if certainty == CERTAIN:
+        if block := compiled(_YAML_BLOCK).match(text, start):
+            return *block.span(2), kind
+        if follows(r";\s?$", text, assignment.start()) and (field := compiled(_DSN_FIELD).match(text, start)):
+            return None if is_placeholder(field[0]) else (*field.span(), kind)
+    if text.startswith(("'", '"'), start):  # the closing quote was cut off
+        start += 1
+    value = bare_value(text, start, start + JUDGED_LENGTH)
+    is_shell_variable = assignment[0].isupper() and assignment[0] == f"{assignment['name']}="
+    is_labelled = kind == "password" and assignment[0].endswith(": ") and matches(_LOWERCASE_DOTTED, value)
+    if is_reference(value, expects_literal=is_shell_variable or is_labelled or bool(assignment["option"])):
+        return None
+    if is_shell_variable and certainty == CERTAIN and "-" in value.strip("-"):
+        return bare_span(text, start, kind)
+    if kind == "password" and certainty == CERTAIN and (phrase := phrase_span(text, start)):
+        return phrase
+    if matches(_VARIABLE, value) and not looks_generated(value, 12):
+        is_secret = certainty == CERTAIN and _is_literal_word(assignment, value, kind)
+    else:
+        is_secret = fits(value, kind, certainty)
+    return bare_span(text, start, kind) if is_secret else None
+
+
+def _is_literal_word(assignment: re.Match[str], word: str, kind: str) -> bool:
+    """Tell `PASSWORD=swordfish` in a configuration from `password=chosen` in code or a sentence."""
+    text, name, end = assignment.string, assignment["name"], assignment.end() + len(word)
+    if word.lower() in ORDINARY_WORDS or name.startswith(("self.", "this.")):
+        return False
+    if assignment["option"] or assignment["tag"]:
+        return not word.isupper() and could_be_chosen(word) and word not in _OPTION_WORDS
+    if assignment[0] == f"{name}=":
+        return not text.startswith((",", ")"), end) and not follows(r"(?:\(|, )$", text, assignment.start())
+    if matches(_CODE_NAME, word) or (kind != "password" and " " in text[end : end + 1]):
+        return False
+    return could_be_chosen(word) and is_clause_end(text, end) and not text.startswith((",\n", ")", ";"), end)

@@ -1,0 +1,78 @@
+"""Secrets told in a sentence: "my password is ..."."""
+
+import re
+from collections.abc import Iterator
+
+from remanent.trust.redact.extents import QUOTED, bare_span, bare_value, is_clause_end, phrase_span, quoted_span
+from remanent.trust.redact.names import CERTAIN, HARMLESS, LIKELY, judge_name
+from remanent.trust.redact.scanning import Span, compiled, follows, matches
+from remanent.trust.redact.values import (
+    HOMEMADE,
+    JUDGED_LENGTH,
+    could_be_chosen,
+    fits,
+    is_placeholder,
+    is_reference,
+    looks_generated,
+)
+
+_SUBJECT = (
+    r"(?i)\b(?P<name>pass(?:word|phrase|code|wd)|pwd?|(?-i:PIN)|pin(?= (?:is|code|number))|cv[vc]"
+    r"|(?:(?:api|access|secret|private|license|auth|client|bot|refresh)[ _-]?)?(?:key|token|secret))\b"
+)
+_PROSE_CUE = r"pass[wpc]|pwd?\b|pin\b|cv[vc]|key\b|token\b|secret\b"
+_HARMLESS_SUBJECT = r"(?i)(?:--|\b(?:public|primary|foreign|cache|idempotency|page) )$"
+_PROSE = (
+    _SUBJECT + r"(?: code| number)?(?:(?P<filler> (?:for|of|to|on|at|i use)(?: [\w@.'’/-]{1,40}){1,5}?)?"
+    r"(?P<link>(?:['’]s|\?? it['’]?s| is| was| will be| should be| =)(?: (?:now|still|just|actually|currently))?"
+    r"(?: (?:set|changed|reset) to)?:?|:| to:?| as| -)|)\s{1,4}+(?=\S)"
+)
+_PROSE_VALUE_FIRST = r"(?i)(?<!\S)(\S{4,99}+) (?:is|as) (?:my|the|our|your|his|her|their) (?:[\w-]{1,20} )?password\b"
+_CHANGE_VERB = r"(?i)\b(?:changed|set|reset|updated|switched|change)\b[^.\n]*$"
+_OWNER = r"(?i)\b(?:my|our|his|her|their|the|wi-?fi|admin|root|new|temporary) (?:[\w'’-]+ ){0,2}$|(?:^|\n)$"
+_ALGORITHM = r"(?i)(?:aes|sha|rsa|md|argon|pbkdf|base|utf)-?\d{1,4}(?:id|-[a-z]+)?"
+
+
+def find_spoken(text: str, lowered: str) -> Iterator[Span]:
+    if not compiled(_PROSE_CUE).search(lowered):
+        return
+    position = 0
+    while match := compiled(_PROSE).search(text, position):
+        position = match.end("name")
+        if span := _spoken_span(match):
+            position = max(position, span[1])
+            yield span
+    if " password" in lowered:
+        for match in compiled(_PROSE_VALUE_FIRST).finditer(text):
+            if matches(HOMEMADE, match[1]) and not is_placeholder(match[1].strip("\"'`")):
+                yield *match.span(1), "password"
+
+
+def _spoken_span(sentence: re.Match[str]) -> Span | None:
+    text, start = sentence.string, sentence.end()
+    kind, certainty = judge_name(sentence["name"])
+    link = (sentence["link"] or "").strip().lower()
+    if certainty == HARMLESS or follows(_HARMLESS_SUBJECT, text, sentence.start()):
+        return None
+    if matches(r"\S+(?::| =) +", sentence[0]):
+        return None  # an assignment, which has its own finder
+    is_stated = link not in ("", "as", "-", "to") or (link == "to" and follows(_CHANGE_VERB, text, sentence.start()))
+    if quoted := compiled(QUOTED).match(text, start):
+        return quoted_span(quoted, kind, certainty if is_stated or not link else min(certainty, LIKELY))
+    value = bare_value(text, start, start + JUDGED_LENGTH)
+    if is_reference(value, expects_literal=True) or matches(_ALGORITHM, value):
+        return None
+    is_owned_password = kind == "password" and is_stated and follows(_OWNER, text, sentence.start())
+    if is_owned_password and (phrase := phrase_span(text, start)):
+        return phrase
+    word = value.rstrip("!?:")
+    if kind not in ("password", "pin"):
+        is_secret = looks_generated(value, 16) or (is_stated and certainty == CERTAIN)
+        is_secret = is_secret and fits(value, kind, certainty)
+    elif not is_stated or "\n" in sentence[0]:
+        is_secret = fits(word, kind, certainty) and (kind == "pin" or matches(HOMEMADE, value))
+    else:
+        is_secret = fits(word, kind, certainty) or (
+            is_owned_password and "-" not in word and could_be_chosen(word) and is_clause_end(text, start + len(word))
+        )
+    return bare_span(text, start, kind) if is_secret else None
