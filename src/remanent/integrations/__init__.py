@@ -1,0 +1,1 @@
+"""Remanent in the shapes that agent frameworks ask for. Each module needs the extra of its name."""

@@ -1,0 +1,49 @@
+"""A session for the OpenAI Agents SDK."""
+
+import asyncio
+from typing import Any
+
+from remanent.async_memory import AsyncMemory
+from remanent.errors import MissingExtra
+from remanent.memory import Memory
+from remanent.working.port import synchronous
+
+try:
+    from agents.items import TResponseInputItem
+    from agents.memory import SessionABC, SessionSettings
+    from agents.memory.session_settings import resolve_session_limit
+except ImportError as error:
+    raise MissingExtra.named("openai-agents") from error
+
+
+class Session(SessionABC):
+    """A thread of `memory`, named `session_id`, as the history of an agent's runs."""
+
+    def __init__(
+        self,
+        memory: Memory | AsyncMemory,
+        session_id: str = "default",
+        *,
+        session_settings: SessionSettings | dict[str, Any] | None = None,
+    ) -> None:
+        self._memory: Memory = synchronous(memory)
+        self.thread = self._memory.thread(session_id)
+        self.session_id = self.thread.name
+        self.session_settings = SessionSettings().resolve(session_settings)
+
+    async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
+        limit = resolve_session_limit(limit, self.session_settings)
+        # As in the SDK's own session, a negative limit is none.
+        items: Any = await asyncio.to_thread(self.thread.messages, limit=None if limit and limit < 0 else limit)
+        return list(items)
+
+    async def add_items(self, items: list[TResponseInputItem]) -> None:
+        if items:  # the SDK gives one made-up id to all the items of a model that has none
+            await asyncio.to_thread(self._memory.add_to_thread, self.session_id, items, by_id=False)
+
+    async def pop_item(self) -> TResponseInputItem | None:
+        item: Any = await asyncio.to_thread(self.thread.pop)
+        return item or None
+
+    async def clear_session(self) -> None:
+        await asyncio.to_thread(self.thread.clear)

@@ -1,0 +1,1 @@
+"""Working memory: threads, core blocks, notes and state, and the client wrapper."""

@@ -1,0 +1,67 @@
+"""The operations that the handles are built on. They use nothing else, so they work with a server too."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Protocol
+
+from remanent.errors import InvalidInput, PermissionDenied
+from remanent.inputs import Time
+from remanent.records import Context, Hit, Record
+from remanent.working.values import Address, Entry, Form, Message, Put, Transcript, Window
+
+
+class Port(Protocol):
+    def recall(self, query: str, *, k: int = ..., where: Mapping[str, Any] | None = ...) -> list[Hit]: ...
+
+    def context(self, query: str | None = ..., *, budget: int = ...) -> Context: ...
+
+    def add_to_thread(
+        self, thread: str, messages: Any, *, at: Time | None = ..., by_id: bool = ...
+    ) -> list[Record]: ...
+
+    def add_turn(
+        self, thread: str, sent: Sequence[Message], replies: Sequence[Message], *, follows: str = ...
+    ) -> list[Record]: ...
+
+    def read_thread(
+        self, thread: str, *, limit: int | None = ..., before: int | None = ..., since: int | None = ...
+    ) -> Transcript: ...
+
+    def read_window(self, thread: str, budget: int, *, with_summary: bool = ...) -> Window: ...
+
+    def compact_thread(self, thread: str, budget: int) -> bool: ...
+
+    def fork_thread(self, thread: str, to: str, *, before: int | None = ...) -> int: ...
+
+    def erase_from_thread(self, thread: str, *, newest_only: bool = ...) -> list[Message]: ...
+
+    def put_entries(self, form: Form, puts: Sequence[Put]) -> None: ...
+
+    def read_entries(
+        self,
+        form: Form,
+        path: Sequence[str] = ...,
+        *,
+        key: str | None = ...,
+        deep: bool = ...,
+        limit: int | None = ...,
+    ) -> list[Entry]: ...
+
+    def renew_entries(self, form: Form, addresses: Sequence[Address]) -> None: ...
+
+    def erase_entries(self, form: Form, addresses: Sequence[Address]) -> int: ...
+
+
+def synchronous(memory: Any) -> Any:
+    """The `Memory` itself, or the one behind an `AsyncMemory`."""
+    memory = getattr(memory, "sync", memory)
+    if not hasattr(memory, "read_entries"):
+        raise InvalidInput(f"This takes a Memory or an AsyncMemory, not a {type(memory).__name__}.")
+    return memory
+
+
+def renew(memory: Port, form: Form, read: Sequence[Entry]) -> None:
+    """Reading an entry starts its time anew, if the reader may write."""
+    if due := [entry.address for entry in read if entry.renewable]:
+        with suppress(PermissionDenied):
+            memory.renew_entries(form, due)

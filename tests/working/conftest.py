@@ -1,0 +1,36 @@
+import itertools
+
+import pytest
+
+from remanent import Memory
+
+
+@pytest.fixture
+def memory(location):
+    """Without workers, so that no fact is derived while a test counts records."""
+    with Memory(location, timezone="UTC", background=False) as opened:
+        yield opened
+
+
+@pytest.fixture
+def fresh(memory):
+    """A new, empty space at each call: for the examples of a property test."""
+    numbers = itertools.count()
+    return lambda: memory.space(f"example {next(numbers)}")
+
+
+@pytest.fixture
+def secret():
+    return "ghp_" + "u7Kq2ZxN9bVw4RtY8mLp3HsD6fGj1CeA5oXi"
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves the store's clock forward by so many seconds."""
+    from remanent import clock
+
+    def move(seconds):
+        before = clock.now
+        monkeypatch.setattr(clock, "now", lambda: before() + int(seconds * clock.SECOND))
+
+    return move
