@@ -52,6 +52,10 @@ TOKENS = {
     "telegram": noise(10, string.digits) + ":AA" + noise(33),
     "discord": "MT" + noise(24) + "." + noise(6) + "." + noise(38),
     "azure": noise(3) + "8Q" + "~" + noise(20) + "~." + noise(12),
+    "airtable": "pat" + noise(14) + "." + noise(64, HEX),
+    "dropbox": "sl" + ".u." + noise(130),
+    "terraform": noise(14) + ".atlas" + "v1." + noise(67),
+    "resend": "re" + "_" + noise(8) + "_" + noise(24),
     "jwt": "ey" + "J" + noise(30) + ".ey" + "J" + noise(50) + "." + noise(43),
 }
 
@@ -85,6 +89,12 @@ PASSWORD_PLACES = [
     "redis://:{}@cache:6379/0",
     "Server=db;Password={};Database=shop",
     "Server=db;Pwd={};User Id=kim",
+    "jdbc:oracle:thin:kim/{}@db:1521/shop",
+    "kim:{}@tcp(db:3306)/shop",
+    "db.example.com:5432:shop:kim:{}",
+    "echo '{}' | docker login -u kim --password-stdin",
+    "smtp.login('kim', '{}')",
+    "mysql -u mysql -p{} shop",
 ]
 
 TOKEN_PLACES = [
@@ -102,6 +112,10 @@ TOKEN_PLACES = [
     "https://example.com/blob?sv=2024&sig={}",
     "AccountName=shop;AccountKey={};EndpointSuffix=example.com",
     "https://hooks.slack.com/" + "services/{}",
+    "use {} as the api key",
+    "API key:\n\n```\n{}\n```",
+    "gh secret set DEPLOY --body {}",
+    "-----\nACME_KEY={}",
 ]
 
 HARMLESS = [
@@ -110,7 +124,13 @@ HARMLESS = [
     f"request {UUID}",
     f"the cache key is {noise(64, HEX)}",
     f'{{"key": "{UUID}"}}',
+    f"public key: {noise(43)}=",
     "the API key is stored in Vault",
+    "the API key is 32-character hex",
+    "the private key is ed25519",
+    "Passwort: vergessen",
+    "| password | created_at |",
+    "my seed phrase is kept with the other papers for the day when the laptop dies and all that",
     "my password is too short",
     "my password is expired.",
     "the password is case-sensitive",
@@ -188,6 +208,30 @@ def test_a_password_shaped_like_code_goes_where_no_code_is_expected(place: str, 
     assert mask(place.format(password)) == place.format("[REDACTED:password]")
 
 
+@pytest.mark.parametrize(
+    "place", ["Passwort: {}", "mi contraseña es {}.", "密码是{}。", "Пароль: {}", "| password | {} |", "requirepass {}"]
+)
+def test_an_unusual_password_goes_in_other_languages_and_layouts(place: str) -> None:
+    assert mask(place.format("Winter.2025!")) == place.format("[REDACTED:password]")
+
+
+@pytest.mark.parametrize(
+    ("place", "key"),
+    [
+        ("my seed phrase is {}.", "absent absorb abstract absurd " * 2 + "access accident acid actor"),
+        ('{{"kty": "OKP", "d": "{}"}}', noise(43)),
+        ("Private-Lines: 2\n{}\nPrivate-MAC: 00", f"{noise(64)}\n{noise(8)}"),
+        ("client-key-data: {}", noise(200)),
+    ],
+)
+def test_a_private_key_goes_in_its_other_forms(place: str, key: str) -> None:
+    assert mask(place.format(key)) == place.format("[REDACTED:private-key]")
+
+
+def test_an_unbroken_chain_of_secret_names_is_judged_once() -> None:
+    assert mask("token=" * 10_000 + " next") == "token=[REDACTED:token] next"
+
+
 def test_every_cookie_in_a_header_goes() -> None:
     assert mask(f"Cookie: theme=dark; sid={noise(20)}\nHost: shop") == "Cookie: [REDACTED:cookie]\nHost: shop"
 
@@ -206,7 +250,7 @@ def test_a_private_key_goes_even_when_cut_or_escaped(label: str, kept: slice) ->
 
 
 @pytest.mark.parametrize("prefix", ["4", "53", "2221", "6011"])
-@pytest.mark.parametrize("separator", ["", " ", "-"])
+@pytest.mark.parametrize("separator", ["", " ", "-", "."])
 def test_a_card_goes_only_if_its_check_digit_holds(prefix: str, separator: str) -> None:
     number = separator.join(card(prefix, 16)[start : start + 4] for start in range(0, 16, 4))
     mistyped = number[:-1] + str((int(number[-1]) + 1) % 10)

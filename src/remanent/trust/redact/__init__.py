@@ -13,6 +13,7 @@ from remanent.trust.redact.names import HARMLESS, NAME_CUES, POSSIBLE, judge_nam
 from remanent.trust.redact.scanning import (
     CONTEXT,
     FEWEST_CARD_DIGITS,
+    FOREIGN_PASSWORDS,
     MARKER,
     SHORTEST_TOKEN,
     Span,
@@ -28,7 +29,8 @@ _MOST_PASSES = 8
 _PRINTABLE_AS_X = bytes(ord("x") if 32 < byte < 127 else 32 for byte in range(256))
 _NOT_DIGITS = bytes(byte for byte in range(256) if not 48 <= byte <= 57)
 _LONG_RUN = b"x" * SHORTEST_TOKEN
-_CONTEXT_CUES = (*NAME_CUES, "://", " -", "bearer ", "basic ", "identified ")
+_PLACE_CUES = ("://", " -", "bearer ", "basic ", "identified ", " phrase", "mnemonic", ".login(", "@tcp(")
+_CONTEXT_CUES = (*NAME_CUES, *FOREIGN_PASSWORDS, *_PLACE_CUES)
 
 
 def mask(text: str) -> str:

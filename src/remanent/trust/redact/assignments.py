@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from remanent.trust.redact.extents import QUOTED, bare_span, bare_value, is_clause_end, phrase_span, quoted_span
-from remanent.trust.redact.names import CERTAIN, LIKELY, judge_name
+from remanent.trust.redact.names import CERTAIN, HARMLESS_SUBJECT, LIKELY, NAME_CUES, POSSIBLE, judge_name
 from remanent.trust.redact.scanning import CONTEXT, Span, compiled, follows, matches, word_set
 from remanent.trust.redact.values import (
     JUDGED_LENGTH,
@@ -32,6 +32,7 @@ _LOWERCASE_DOTTED = r"[a-z]+(?:\.[a-z]+)+"
 _VARIABLE = r"[A-Za-z_]+"
 _CODE_NAME = r".*_.*|[a-z]+(?:[A-Z][a-z]+)+|.*(?:Type|Str|Field|Key|Token)"
 _OPTION_WORDS = word_set("requires takes sets flag option argument parameter switch instead")
+_MOST_NESTED_NAMES = 8
 
 
 def find_assigned(text: str) -> Iterator[Span]:
@@ -46,6 +47,8 @@ def find_assigned(text: str) -> Iterator[Span]:
 
 def _assigned_span(assignment: re.Match[str], kind: str, certainty: int) -> Span | None:
     text, start = assignment.string, assignment.end()
+    if certainty == POSSIBLE and follows(HARMLESS_SUBJECT, text, assignment.start()):
+        return None
     if assignment["argument"]:  # `setenv("API_KEY", "...")`, or merely a tuple of field names
         kind, certainty = kind if kind != "password" else "secret", min(certainty, LIKELY)
     if quoted := compiled(QUOTED).match(text, start):
@@ -58,6 +61,8 @@ def _assigned_span(assignment: re.Match[str], kind: str, certainty: int) -> Span
     if text.startswith(("'", '"'), start):  # the closing quote was cut off
         start += 1
     value = bare_value(text, start, start + JUDGED_LENGTH)
+    if len(value) > JUDGED_LENGTH // 2 and sum(map(value.lower().count, NAME_CUES)) >= _MOST_NESTED_NAMES:
+        return bare_span(text, start, kind)  # each name in it would have the same stretch judged again
     is_shell_variable = assignment[0].isupper() and assignment[0] == f"{assignment['name']}="
     is_labelled = kind == "password" and assignment[0].endswith(": ") and matches(_LOWERCASE_DOTTED, value)
     if is_reference(value, expects_literal=is_shell_variable or is_labelled or bool(assignment["option"])):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from remanent.trust.redact.scanning import Span, compiled, follows, matches
 
 _CARD = (
-    r"(?<![\w+])(?<!\d\.)(?<!\w-)(?=([2-6]\d{3}(?:\d{10,15}|([ \xa0-])(?:\d{4}\2\d{4}\2\d{4}|\d{6}\2\d{4,5})))"
+    r"(?<![\w+])(?<!\d\.)(?<!\w-)(?=([2-6]\d{3}(?:\d{10,15}|([ \xa0.-])(?:\d{4}\2\d{4}\2\d{4}|\d{6}\2\d{4,5})))"
     r"(?!\w|[.-]\d{4})((?:\2\d{3}\b)?))"
 )
 _CARD_ISSUER = (
@@ -18,12 +18,13 @@ _NOT_A_CARD_LABEL = (
     r"(?i)(?:(?<![a-z])(?:order|invoice|tracking|isbn|imei|serial|phone|ticket|timestamp|id|seed)"
     r"""(?:[ _-]?(?:number|no|id))?(?: is| was)?[\s"':=#.]*|[a-z]/)$"""
 )
+_DOUBLED = str.maketrans("0123456789", "0246813579")  # with the digits of each result added up
 
 
 def find_cards(text: str) -> Iterator[Span]:
     for match in compiled(_CARD).finditer(text):
         for number in (match[1] + match[3], match[1]):
-            digits = "".join(filter(str.isdigit, number))
+            digits = number.replace(match[2] or " ", "")
             if matches(_CARD_ISSUER, digits) and _passes_luhn(digits):
                 if not follows(_NOT_A_CARD_LABEL, text, match.start()):
                     yield match.start(), match.start() + len(number), "card"
@@ -31,5 +32,4 @@ def find_cards(text: str) -> Iterator[Span]:
 
 
 def _passes_luhn(digits: str) -> bool:
-    doubled = sum(sum(divmod(2 * int(digit), 10)) for digit in digits[-2::-2])
-    return (doubled + sum(map(int, digits[::-2]))) % 10 == 0
+    return sum(map(int, digits[::-2] + digits[-2::-2].translate(_DOUBLED))) % 10 == 0

@@ -4,7 +4,7 @@ from remanent.trust.redact.assignments import ASSIGNMENT_CUES, find_assigned
 from remanent.trust.redact.cards import find_cards
 from remanent.trust.redact.key_blocks import find_key_blocks
 from remanent.trust.redact.names import NAME_CUES
-from remanent.trust.redact.places import PLACE_CUES, find_placed, find_url_passwords
+from remanent.trust.redact.places import find_placed, find_url_passwords
 from remanent.trust.redact.prose import find_spoken
 from remanent.trust.redact.scanning import MARKER, MASKED, Span, compiled, mentions
 from remanent.trust.redact.tokens import find_tokens
@@ -20,8 +20,7 @@ def find(text: str, lowered: str, has_long_run: bool, has_many_digits: bool) -> 
         spans += find_tokens(text)
     if has_many_digits:
         spans += find_cards(text)
-    if has_long_run or " -" in text or mentions(lowered, PLACE_CUES):
-        spans += find_placed(text, lowered)
+    spans += find_placed(text, lowered)
     if "://" in text:
         spans += find_url_passwords(text)
     if mentions(lowered, NAME_CUES):

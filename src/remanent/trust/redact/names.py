@@ -8,6 +8,7 @@ from remanent.trust.redact.scanning import compiled, mentions, word_set
 HARMLESS, POSSIBLE, LIKELY, CERTAIN = range(4)
 
 NAME_CUES = ("pass", "pw", "key", "token", "secret", "auth", "cred", "cookie", "sess", "pin", "psk", "cvv", "cvc")
+HARMLESS_SUBJECT = r"(?i)(?:--|\b(?:public|primary|foreign|cache|idempotency|page) )\Z"
 _NAME_WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _NAME_SUFFIXES = word_set("prod production dev staging test live old new value base hex b plain confirm confirmation v")
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwords")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from remanent.trust.redact.extents import QUOTED, bare_span, bare_value, is_clause_end, phrase_span, quoted_span
-from remanent.trust.redact.names import CERTAIN, HARMLESS, LIKELY, judge_name
+from remanent.trust.redact.names import CERTAIN, HARMLESS, HARMLESS_SUBJECT, LIKELY, judge_name
 from remanent.trust.redact.scanning import Span, compiled, follows, matches
 from remanent.trust.redact.values import (
     HOMEMADE,
@@ -21,16 +21,20 @@ _SUBJECT = (
     r"|(?:(?:api|access|secret|private|license|auth|client|bot|refresh)[ _-]?)?(?:key|token|secret))\b"
 )
 _PROSE_CUE = r"pass[wpc]|pwd?\b|pin\b|cv[vc]|key\b|token\b|secret\b"
-_HARMLESS_SUBJECT = r"(?i)(?:--|\b(?:public|primary|foreign|cache|idempotency|page) )$"
 _PROSE = (
     _SUBJECT + r"(?: code| number)?(?:(?P<filler> (?:for|of|to|on|at|i use)(?: [\w@.'’/-]{1,40}){1,5}?)?"
-    r"(?P<link>(?:['’]s|\?? it['’]?s| is| was| will be| should be| =)(?: (?:now|still|just|actually|currently))?"
+    r"(?P<link>(?:['’]s|\?? it['’]?s| is| was| will be| should be| =| ->| →)(?: (?:now|still|just|actually|currently))?"
     r"(?: (?:set|changed|reset) to)?:?|:| to:?| as| -)|)\s{1,4}+(?=\S)"
 )
-_PROSE_VALUE_FIRST = r"(?i)(?<!\S)(\S{4,99}+) (?:is|as) (?:my|the|our|your|his|her|their) (?:[\w-]{1,20} )?password\b"
+_PROSE_VALUE_FIRST = (
+    r"(?i)(?<!\S)(\S{4,99}+) (?:is|as) (?:my|the|our|your|his|her|their) (?:[\w-]{1,20} )?(password|api key)\b"
+)
 _CHANGE_VERB = r"(?i)\b(?:changed|set|reset|updated|switched|change)\b[^.\n]*$"
 _OWNER = r"(?i)\b(?:my|our|his|her|their|the|wi-?fi|admin|root|new|temporary) (?:[\w'’-]+ ){0,2}$|(?:^|\n)$"
-_ALGORITHM = r"(?i)(?:aes|sha|rsa|md|argon|pbkdf|base|utf)-?\d{1,4}(?:id|-[a-z]+)?"
+_ALGORITHM = (
+    r"(?i)(?:aes|sha|rsa|md|argon|pbkdf|base|utf)-?\d{1,4}(?:id|-[a-z]+)?"
+    r"|ed25519|secp256[kr]1|v\d-[a-z]+|\d{1,4}-(?:char[a-z]*|bit|byte|digit)"
+)
 
 
 def find_spoken(text: str, lowered: str) -> Iterator[Span]:
@@ -42,17 +46,19 @@ def find_spoken(text: str, lowered: str) -> Iterator[Span]:
         if span := _spoken_span(match):
             position = max(position, span[1])
             yield span
-    if " password" in lowered:
+    if " password" in lowered or " api key" in lowered:
         for match in compiled(_PROSE_VALUE_FIRST).finditer(text):
-            if matches(HOMEMADE, match[1]) and not is_placeholder(match[1].strip("\"'`")):
-                yield *match.span(1), "password"
+            kind, value = judge_name(match[2])[0], match[1].strip("\"'`")
+            is_unusual = matches(HOMEMADE, match[1]) if kind == "password" else looks_generated(value, 16)
+            if is_unusual and not is_placeholder(value):
+                yield *match.span(1), kind
 
 
 def _spoken_span(sentence: re.Match[str]) -> Span | None:
     text, start = sentence.string, sentence.end()
     kind, certainty = judge_name(sentence["name"])
     link = (sentence["link"] or "").strip().lower()
-    if certainty == HARMLESS or follows(_HARMLESS_SUBJECT, text, sentence.start()):
+    if certainty == HARMLESS or follows(HARMLESS_SUBJECT, text, sentence.start()):
         return None
     if matches(r"\S+(?::| =) +", sentence[0]):
         return None  # an assignment, which has its own finder

@@ -14,6 +14,7 @@ MASKED = "\0"
 CONTEXT = 40
 SHORTEST_TOKEN = 20
 FEWEST_CARD_DIGITS = 14
+FOREIGN_PASSWORDS = ("contraseña", "senha", "wachtwoord", "пароль", "密码", "パスワード")  # those without "pass"
 
 
 def word_set(listing: str) -> frozenset[str]:

@@ -27,6 +27,15 @@ _TOKEN_SHAPES = (
     _prefixed("token", "hf_ npm_ pypi-Ag dckr_pat_ rubygems_", 26),  # package registries
     _prefixed("token", "ya29. 1//0 dop_v1_ doo_v1_ dor_v1_ nfp_ sbp_ hvs. hvb. dp.pt. dp.st. tskey- pscale_", 24),
     _prefixed("token", "shpat_ shpss_ shpca_ shppa_ ntn_ figd_ glsa_ glc_ sntrys_ sntryu_ ATATT ATBB", 24),
+    _prefixed("token", "sl.u. fm2_ ops_eyJ AQ.Ab8 csk-", 36),  # Dropbox, Fly, 1Password, Google, Cerebras
+    _prefixed("private-key", "suiprivkey1 xprv yprv zprv", 50),  # wallets
+    ("api-key", ("absk",), r"(?<![+/])ABSK[A-Za-z0-9+/]{100}"),  # Bedrock
+    ("api-key", ("re_",), r"re_[A-Za-z0-9]{8}_(?=\w{0,23}[A-Z\d])[A-Za-z0-9]{24}\b"),  # Resend
+    ("api-key", ("fc-",), r"(?<![\w-])fc-[0-9a-f]{32}\b"),  # Firecrawl
+    ("token", ("pat",), r"pat(?:[A-Za-z0-9]{14}\.[0-9a-f]{64}|-(?:na|eu|ap)\d-[0-9a-f-]{36})"),  # Airtable, HubSpot
+    ("token", (".atlasv1.",), r"[A-Za-z0-9]{14}\.atlasv1\.[\w-]{40}"),  # Terraform
+    ("token", ("eaa",), r"(?<![\w+/,-])EAA[A-Za-z0-9]{90,}+(?![\w+/=-])"),  # Meta
+    ("token", ("a" * 21,), r"(?<![\w+/%])A{21}[A-Za-z0-9]{5,99}+%[\w%]{30,}"),  # X
     ("api-key", ("akia", "asia", "abia", "acca"), r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])"),
     ("api-key", ("sg.",), r"SG\.[\w-]{16,32}\.[\w-]{16}"),  # SendGrid
     ("api-key", ("sk", "ac", "key-", "dapi"), r"(?:SK|AC|(?<![\w-])key-|dapi)[0-9a-f]{32}\b"),  # Twilio and others
