@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 from remanent.errors import RemanentError
+from remanent.journal.project import chosen_space, find_project
 
 if TYPE_CHECKING:
     from remanent.memory import Memory
@@ -21,20 +22,25 @@ def new_parser(name: str, description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=f"remanent {name}", description=description, allow_abbrev=False)
     common = parser.add_argument_group("common options")
     common.add_argument("--store", help="The store's location; by default REMANENT_STORE, else your data folder")
-    common.add_argument("--space", help='The space; by default REMANENT_SPACE, else "default"')
+    common.add_argument("--space", help='The space; by default REMANENT_SPACE, else the project\'s or "default"')
     common.add_argument("--json", action="store_true", help="Print JSON")
     return parser
 
 
 def space_of(options: argparse.Namespace) -> str:
-    space: str = os.environ.get("REMANENT_SPACE") or "default" if options.space is None else options.space
-    return space
+    return chosen_space(options.space, find_project())
 
 
 def open_memory(options: argparse.Namespace, *, background: bool = False) -> "Memory":
     from remanent.memory import Memory
 
-    return Memory(options.store, space=space_of(options), background=background)
+    project = find_project()
+    memory = Memory(options.store, space=(space := chosen_space(options.space, project)), background=background)
+    if project and project.has_journal and space == project.space:
+        from remanent.journal.indexing import index_if_free
+
+        index_if_free(memory._scope, project.folder)
+    return memory
 
 
 def reporting(main: Callable[Concatenate[str, list[str], _P], int]) -> Callable[Concatenate[str, list[str], _P], int]:

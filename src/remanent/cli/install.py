@@ -1,0 +1,78 @@
+"""`remanent install` and `remanent uninstall`."""
+
+import argparse
+import difflib
+import json
+from pathlib import Path
+
+from remanent import inputs
+from remanent.cli.command import new_parser, reporting
+from remanent.errors import InvalidInput
+from remanent.journal import installing, writing
+from remanent.journal.agents import AGENTS
+from remanent.journal.installing import DESKTOP, Edit, Options
+from remanent.journal.project import project_here
+from remanent.trust.redact import mask
+
+_FLAGS = {
+    "briefing": "Load the briefing into each new session, in place of one line that says how to",
+    "recall": "Add relevant memories to each prompt",
+    "headless": "With no REMANENT_LLM, have the agent's own headless command apply the journal's criterion",
+}
+_AFTERWARDS = {
+    "codex": "Codex skips new or changed hooks until you trust them in /hooks. $remanent-resume loads the briefing.",
+    DESKTOP: "Restart Claude Desktop to load the server.",
+}
+
+
+@reporting
+def main(name: str, arguments: list[str]) -> int:
+    is_install = name == "install"
+    parser = new_parser(name, "Set up hooks and tools for a coding agent." if is_install else "Undo `install`.")
+    parser.add_argument("agent", choices=[*AGENTS, DESKTOP])
+    parser.add_argument("--dry-run", action="store_true", help="Show the changes, and make none")
+    if is_install:
+        for flag, effect in _FLAGS.items():
+            parser.add_argument(f"--{flag}", action="store_true", help=effect)
+        parser.add_argument("--no-mcp", action="store_true", help="Don't register the MCP server")
+    options, project = parser.parse_args(arguments), project_here()
+    edits = installing.plan(options.agent, project, _chosen(options) if is_install else None)
+    started: list[Path] = []
+    if not options.dry_run:
+        started = writing.start(project.folder) if is_install and options.agent != DESKTOP else []
+        installing.apply(edits)
+    if options.json:
+        changes = [{"path": str(edit.path), "diff": _diff(edit)} for edit in edits]
+        print(json.dumps({"agent": options.agent, "changes": changes, "applied": not options.dry_run}))
+        return 0
+    print(*map(_diff, edits), *(f"Created {path}" for path in started), sep="\n")
+    if options.dry_run or not edits:
+        print("Nothing was changed." if edits else "Nothing to change.")
+    elif is_install:
+        print(_AFTERWARDS.get(options.agent, "Installed. In a new session, /remanent-resume loads the briefing."))
+    else:
+        print("Uninstalled. The journal and the store are as they were.")
+    return 0
+
+
+def _chosen(options: argparse.Namespace) -> Options:
+    flags = tuple(f"--{flag}" for flag in _FLAGS if getattr(options, flag))
+    if options.agent == DESKTOP and (flags or options.no_mcp):
+        raise InvalidInput("Claude Desktop has no hooks, only the MCP server. Install it with no options.")
+    if options.agent == "cursor" and (options.recall or options.headless):
+        raise InvalidInput("With Cursor, --recall and --headless can't be had. Leave them out.")
+    place = []
+    if store := options.store:
+        if "://" in store and mask(store) != store:
+            raise InvalidInput("A settings file is no place for a password. Set REMANENT_STORE in place of --store.")
+        place += ["--store", store if "://" in store else str(Path(store).expanduser().absolute())]
+    if options.space is not None:
+        place += ["--space", inputs.name(options.space, "A space")]
+    return Options(tuple(place), flags, not options.no_mcp)
+
+
+def _diff(edit: Edit) -> str:
+    """Masked: the lines beside ours may hold other servers' keys."""
+    name = str(edit.path)
+    lines = difflib.unified_diff(edit.before.splitlines(), edit.after.splitlines(), name, name, n=1, lineterm="")
+    return mask("\n".join(lines) + "\n")

@@ -1,0 +1,33 @@
+"""Memories that bear on a prompt, if they can be had in time."""
+
+import threading
+
+from remanent.journal.project import Project, chosen_space
+from remanent.journal.state import log_error
+from remanent.language.harness import without_harness
+
+BUDGET = 400
+_PATIENCE_SECONDS = 4
+
+
+def recalled(project: Project, prompt: str, store: str | None, space: str | None) -> str:
+    found: list[str] = []
+
+    def recall() -> None:
+        try:
+            from remanent.journal.indexing import index_if_free
+            from remanent.memory import Memory
+
+            with Memory(store, space=chosen_space(space, project), llm=False, background=False) as memory:
+                index_if_free(memory._scope, project.folder)
+                found.append(memory.context(query, budget=BUDGET).text)
+        except Exception as error:  # the prompt goes ahead without
+            log_error(error)
+
+    if query := without_harness(prompt):
+        thread = threading.Thread(target=recall, daemon=True)
+        thread.start()
+        thread.join(_PATIENCE_SECONDS)
+        if thread.is_alive():
+            log_error(f"The store gave nothing in {_PATIENCE_SECONDS} s, so a prompt went ahead without memories.")
+    return "".join(found)

@@ -1,0 +1,1 @@
+"""A coding agent's memory between sessions: Markdown files in the repository, which the store only indexes."""

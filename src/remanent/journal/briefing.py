@@ -1,0 +1,131 @@
+"""Where a project's work stands, in a number of tokens."""
+
+import re
+from collections import Counter
+from functools import cache
+from math import log
+from pathlib import Path
+from typing import NamedTuple
+
+from remanent.errors import InvalidInput
+from remanent.journal import choosing, progress
+from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry
+from remanent.journal.privacy import plain_line, private
+from remanent.journal.reading import Journal
+from remanent.language.english import STOP_WORDS
+from remanent.language.fence import fenced
+from remanent.language.tokens import clip, count_tokens
+
+DEFAULT_BUDGET = 1000
+MAX_BUDGET = 1_000_000
+ORDER = (PENDING, ENCOUNTERED, DECIDED, DONE)
+_LONGEST_LINE = 600
+_TOPIC_DAYS = 20
+_TOPIC_WORDS = 20
+_PLAN_SHARE = 0.35
+
+
+class Briefing(NamedTuple):
+    text: str
+    """Empty if the journal has nothing to say, or nothing fits."""
+    tokens: int
+    entries: list[Entry]
+
+
+def brief(folder: Path, topic: str | None = None, budget: int = DEFAULT_BUDGET, *, sources: bool = False) -> Briefing:
+    """`folder` is a project's `.memory`. With `sources`, each line names its own."""
+    if not 0 <= budget <= MAX_BUDGET:
+        raise InvalidInput(f"A budget is a number of tokens from 0 to {MAX_BUDGET:,}, not {budget}.")
+    journal = Journal(folder)
+    room = budget - count_tokens(fenced([""]))
+    ranked = _on_topic(journal, topic) if topic else choosing.by_worth(choosing.candidates(journal, budget))
+    plan = [] if topic and not ranked else _plan(folder, int(room * _PLAN_SHARE))
+    room -= count_tokens("\n".join([*plan, ""]))
+
+    @cache
+    def line(entry: Entry) -> str:
+        source = f" [{plain_line(entry.source)}]" if sources and entry.source else ""
+        return f"- {clip(_shown(entry), max(room - 24, 8))}{source}"
+
+    def cost(entry: Entry, chosen: list[Entry]) -> int:
+        days = {each.day for each in chosen if each.section == entry.section}
+        headings = ("" if days else f"## {entry.section}\n") + ("" if entry.day in days else f"{_dated(entry)}\n")
+        return count_tokens(f"{headings}{line(entry)}\n")
+
+    logged = {each[13:] for each in plan}  # past the bullet and the date
+    chosen = choosing.fill([entry for entry in ranked if entry.text not in logged], room, cost)
+    while True:
+        lines = [*plan]
+        in_order = _in_order(journal, chosen)
+        for entry, before in zip(in_order, [None, *in_order], strict=False):
+            if new_section := before is None or before.section != entry.section:
+                lines.append(f"## {entry.section}")
+            if new_section or (before and before.day != entry.day):
+                lines.append(_dated(entry))
+            lines.append(line(entry))
+        if (tokens := count_tokens(text := fenced(lines))) <= budget:
+            return Briefing(text, tokens, [entry._replace(text=_shown(entry)) for entry in in_order])
+        chosen, plan = chosen[:-1], plan if chosen else plan[:-1]
+
+
+def _shown(entry: Entry) -> str:
+    """Capture has masked its own lines already."""
+    return plain_line(entry.text if entry.is_untouched else private(entry.text[:10_000]), _LONGEST_LINE)
+
+
+def _dated(entry: Entry) -> str:
+    return f"{plain_line(entry.day) or 'Undated'}:"
+
+
+def _in_order(journal: Journal, entries: list[Entry]) -> list[Entry]:
+    """The newest day first, and each day's lines as they came."""
+    places = {
+        each: place
+        for day, section in {(entry.day, entry.section) for entry in entries}
+        for place, each in enumerate(journal.page(day).entries(section))
+    }
+    newest_first = sorted(entries, key=lambda entry: (entry.day, -places.get(entry, 0)), reverse=True)
+    return sorted(newest_first, key=lambda entry: ORDER.index(entry.section))
+
+
+def _plan(folder: Path, room: int) -> list[str]:
+    """The features that are left, and the end of the progress log."""
+    features, logged = progress.read_features(folder), progress.read_log(folder)[-4:]
+    left = [f"- [ ] {each.number}. {_shown(Entry('', each.text, ''))}" for each in features[:500] if not each.done]
+    log_lines = [f"- {entry.day} {_shown(entry)}" for entry in reversed(logged)]
+    done = sum(feature.done for feature in features)
+    checklist = _within([f"## Features: {done} of {len(features)} done", *left], room * 2 // 3) if features else []
+    latest = _within(["## Progress", *log_lines], room - count_tokens("\n".join(checklist)))
+    return checklist + (latest if latest[1:] else [])
+
+
+def _within(lines: list[str], room: int) -> list[str]:
+    return [line for line in lines if (room := room - count_tokens(f"{line}\n")) >= 0]
+
+
+def _on_topic(journal: Journal, topic: str) -> list[Entry]:
+    """The lines that have the topic's words, and then the rest of the sessions that matched best."""
+    words = re.findall(r"\w+", topic.lower())
+    words = [word for word in words if word not in STOP_WORDS] or words
+    stems = {re.sub(r"(?<=\w{3})(?:ing|ed|ies|es|[sey])$", "", word) for word in words[:_TOPIC_WORDS]}
+    held = {
+        day: {stem for stem in stems if stem in text} for day, each in journal.days.items() for text in [each.lower()]
+    }
+    days_with = Counter(stem for found in held.values() for stem in found)
+    rarity = {stem: log(1 + (len(held) + 1) / (days_with[stem] + 1)) for stem in stems}
+    days = sorted((day for day in held if held[day]), key=lambda day: -sum(rarity[stem] for stem in held[day]))
+    starts = {stem: re.compile(rf"(?<![a-z]){stem}" if stem.isascii() else stem) for stem in stems}
+
+    def match(entry: Entry) -> float:
+        lowered = entry.text.lower()
+        if not any(stem in lowered for stem in stems):
+            return 0
+        text = f"{lowered} {re.sub('(?<=[a-z])(?=[A-Z])', ' ', entry.text).lower()}"
+        return sum(rarity[stem] for stem in sorted(stems) if starts[stem].search(text))
+
+    matches = {entry: match(entry) for entry in choosing.by_worth([*journal.standing(None, days[:_TOPIC_DAYS])])}
+    best = max(matches.values(), default=0)
+    sessions = {entry.session for entry, score in matches.items() if score and score == best and entry.session}
+    return sorted(
+        (entry for entry in matches if matches[entry] or entry.session in sessions), key=lambda e: -matches[e]
+    )

@@ -1,0 +1,70 @@
+"""Write a session's new turns into the journal."""
+
+from collections import deque
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from remanent.errors import ModelError
+from remanent.journal import progress, writing
+from remanent.journal.activity import abridged
+from remanent.journal.criterion import Criterion, read_criterion
+from remanent.journal.entries import Entry
+from remanent.journal.prose import Point
+from remanent.journal.reading import Journal
+from remanent.journal.selection import Review, Selector, exchanges, stamped
+from remanent.journal.spool import Backlog
+from remanent.journal.state import log_error
+from remanent.transcripts.turns import Turn
+
+if TYPE_CHECKING:
+    from remanent.models.llm import LLM
+
+FIRST_EXCHANGES, LAST_EXCHANGES = 20, 200
+"""Of a longer backlog, the middle is kept only as episodes."""
+_MOST_TURNS = 1000
+_MOST_REVIEWS = 20
+
+
+def _within_limits(turns: Iterable[Turn]) -> list[list[Turn]]:
+    first: list[list[Turn]] = []
+    last = deque[list[Turn]](maxlen=LAST_EXCHANGES)
+    for exchange in exchanges(abridged(turn) if turn.role == "tool" else turn for turn in turns):
+        del exchange[_MOST_TURNS // 2 : -_MOST_TURNS // 2]
+        (first if len(first) < FIRST_EXCHANGES else last).append(exchange)
+    return [*first, *last]
+
+
+def _reviewer(llm: "LLM", criterion: Criterion) -> Review:
+    from remanent.journal.review import review
+
+    has_failed = False
+
+    def second_opinion(points: list[Point], still_open: list[Entry]) -> list[Point]:
+        nonlocal has_failed
+        try:
+            return points if has_failed else review(llm, criterion, points, still_open)
+        except ModelError as error:
+            has_failed = True
+            log_error(f"The journal's lines were chosen without a model. {error}")
+            return points
+
+    return second_opinion
+
+
+def capture(folder: Path, backlog: Backlog, llm: "LLM | None" = None) -> None:
+    note = backlog.last
+    if waiting := _within_limits(backlog.turns()):
+        writing.start(folder)
+        criterion = read_criterion(folder)
+        selector = Selector(backlog.root, Journal(folder), criterion, note.agent, note.session, backlog.cursor.tasks)
+        review = _reviewer(llm, criterion) if llm else None
+        entries = [
+            entry
+            for place, exchange in enumerate(waiting, -len(waiting))
+            for entry in selector.select(exchange, review if place >= -_MOST_REVIEWS else None)
+        ]
+        writing.append(folder, entries)
+    if any(each.moment == "end" for each in backlog.notes):
+        progress.log_session(folder, stamped(note.agent, note.session, datetime.fromtimestamp(note.at)))

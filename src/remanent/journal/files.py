@@ -1,0 +1,91 @@
+"""Read and change the files of a journal's folder. It may come from a stranger's clone, so no link is followed."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from remanent.errors import InvalidInput, RemanentWarning, StoreBusy, StoreError
+from remanent.journal.project import is_day_file
+
+MAX_FILE = 8 * 1024 * 1024
+DROPPED = ".dropped"
+_PATIENCE_SECONDS = 60
+
+
+def read_strictly(path: Path) -> str:
+    """A file that isn't there is empty."""
+    try:
+        if path.is_symlink():
+            raise InvalidInput(f"{path.name} in the journal is a link, which is never followed. Make it a file.")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE + 1)
+    except FileNotFoundError:
+        return ""
+    except (UnicodeError, OSError) as error:
+        raise InvalidInput(f"{path.name} in the journal can't be read: {error}. Save it as UTF-8 text.") from error
+    if len(text) > MAX_FILE:
+        raise InvalidInput(f"{path.name} in the journal has over {MAX_FILE:,} characters. Move some of it elsewhere.")
+    return text
+
+
+def read(path: Path) -> str:
+    """One bad file doesn't hide the others."""
+    try:
+        return read_strictly(path)
+    except InvalidInput as error:
+        warnings.warn(str(error), RemanentWarning, stacklevel=1)
+        return ""
+
+
+def day_files(folder: Path) -> list[str]:
+    """Their names, newest first."""
+    names = os.listdir(folder) if folder.is_dir() and not folder.is_symlink() else []  # noqa: PTH208 - thrice as fast
+    return sorted(filter(is_day_file, names), reverse=True)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Held for every change, and never while a model is at work."""
+    from filelock import FileLock, Timeout
+
+    if folder.is_symlink():
+        raise InvalidInput(f"{folder.name} is a link, which is never followed. Make it a folder.")
+    try:
+        folder.mkdir(exist_ok=True)
+        with FileLock(folder / ".lock", timeout=_PATIENCE_SECONDS):
+            yield
+    except Timeout as error:
+        raise StoreBusy("Another process has held the journal for a minute. End it, and try again.") from error
+    except OSError as error:
+        raise StoreError(f"The journal can't be written: {error}. Check the folder's permissions.") from error
+
+
+def replace(path: Path, text: str) -> None:
+    """Whole or not at all, and with the permissions that the file had."""
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+    try:
+        with partial.open("x", encoding="utf-8", newline="") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            partial.chmod(path.stat().st_mode)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def rewrite(path: Path, change: Callable[[str], str]) -> bool:
+    """Returns whether the file changed. Editors take no lock, so if one saved meanwhile, start again from that."""
+    while (new := change(old := read_strictly(path))) != old:
+        if read_strictly(path) == old:
+            replace(path, new)
+            return True
+    return False
+
+
+def drop(folder: Path, marks: set[str]) -> None:
+    """Note the keys of lines and the marks of turns that must never come back."""
+    rewrite(folder / DROPPED, lambda old: "".join(f"{mark}\n" for mark in sorted(marks.union(old.split()))))

@@ -1,0 +1,129 @@
+"""Make a project's turns and its journal's lines searchable. The files are the truth; the store follows them."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from remanent import inputs, writing
+from remanent.errors import InvalidInput, PermissionDenied, StoreError
+from remanent.journal import files
+from remanent.journal.entries import TOOLS, Entry, digest, turn_mark
+from remanent.journal.privacy import private
+from remanent.journal.project import Project
+from remanent.records import Record
+from remanent.scope import Scope
+from remanent.store import queries, spaces
+from remanent.store.ledger import Ledger, new_id
+from remanent.upkeep.detached import leave_worker
+
+if TYPE_CHECKING:
+    from remanent.journal.spool import Backlog
+
+FORM = "journal"
+_BATCH = 500
+
+
+def add_episodes(scope: Scope, folder: Path, backlog: "Backlog") -> None:
+    """What the user and the agent said. Tools' output is never stored."""
+    session, dropped = backlog.last.session, set(files.read(folder / files.DROPPED).split())
+    spoken = (turn for turn in backlog.turns() if turn.role != "tool" and turn.text)
+    while turns := [*islice(spoken, _BATCH)]:
+        messages = {}
+        for turn in turns:
+            text = private(turn.text, backlog.root)
+            if (mark := turn_mark(session, turn.role, text)) not in dropped:
+                messages[mark] = {"role": turn.role, "content": text[: inputs.MAX_TEXT], "at": turn.at}
+        thread = f"{backlog.last.agent}/{session if private(session) == session else digest(session)}"
+        drafts = scope.intake.episodes([*messages.values()], thread=thread, at=None)
+        with scope.change() as ledger:
+            new = [
+                draft._replace(
+                    record=replace(draft.record, details={"journal": str(folder), "turn": mark}), identity=mark
+                )
+                for mark, draft in zip(messages, drafts, strict=True)
+                if not _episode(ledger, mark)
+            ]
+            writing.add_once(ledger, new, *scope.learning)
+
+
+def _episode(ledger: Ledger, mark: str) -> str | None:
+    """The id of a turn's episode, if it was ever stored."""
+    id = ledger.id_for(mark)
+    return id if mark and queries.position(ledger.transaction, ledger.space, id) is not None else None
+
+
+def _versions(folder: Path) -> str:
+    """Changes whenever one of the files does."""
+    with os.scandir(folder) as found:
+        stats = [(file.name, file.stat(follow_symlinks=False)) for file in found if file.name != ".lock"]
+    return digest(str(sorted((name, stat.st_mtime_ns, stat.st_size, stat.st_ino) for name, stat in stats)))
+
+
+def _checkout(folder: Path) -> int:
+    """Changes whenever the branch is switched."""
+    with suppress(OSError):
+        return (Project(folder.parent).git / "HEAD").stat().st_mtime_ns
+    return 0
+
+
+def index_lines(scope: Scope, folder: Path, *, patient: bool = True) -> bool:
+    """Returns whether the files had changed. If not, this costs a look at their dates.
+
+    A line that went missing was deleted by a person, unless the branch was switched: then it stays searchable.
+    """
+    setting = f"journal:{digest(f'{scope.space} {folder}', 16)}"
+    versions, checkout = _versions(folder), _checkout(folder)
+    with scope.read() as transaction:
+        before = json.loads(spaces.setting(transaction, setting) or "{}")
+    if (before.get("versions"), before.get("checkout")) == (versions, checkout):
+        return False
+    from remanent.journal import progress
+    from remanent.journal.reading import Journal
+
+    with scope.engine.store.change(scope.space, patient=patient) as ledger:
+        features = [Entry("Features", feature.text, "") for feature in progress.read_features(folder)]
+        logged = [entry for entry in progress.read_log(folder) if not entry.is_untouched]
+        lines = {entry.key: entry for entry in (*features, *logged, *Journal(folder).entries())}
+        indexed = [version.record for version in queries.page(ledger.transaction, scope.space, form=FORM)]
+        ours = [record for record in indexed if record.details.get("journal") == str(folder)]
+        missing = {record.id for record in ours if record.details["line"] not in lines}
+        elsewhere = missing & set(before["elsewhere"]) if before.get("checkout") == checkout else missing
+        writing.erase_with_derived(ledger, sorted(missing - elsewhere), operation="expire")
+        there = {record.details.get("line") for record in indexed}
+        new = (_record(scope, ledger, folder, entry) for key, entry in reversed(lines.items()) if key not in there)
+        ledger.add([record for record in new if record])
+        state = {"versions": versions, "checkout": checkout, "elsewhere": sorted(elsewhere)}
+        spaces.put_setting(ledger.transaction, setting, json.dumps(state).encode())
+    return True
+
+
+def index_if_free(scope: Scope, folder: Path) -> None:
+    """For a reader, which a store that is busy or read-only must not stop. The next one tries again."""
+    with suppress(StoreError, PermissionDenied):
+        if index_lines(scope, folder, patient=False):
+            leave_worker(scope.engine.database, scope.space)
+
+
+def _record(scope: Scope, ledger: Ledger, folder: Path, entry: Entry) -> Record | None:
+    episode = _episode(ledger, entry.turn) if entry.is_untouched else None
+    if (episode and entry.speaker != TOOLS) or (entry.closes and not entry.weight):
+        return None  # it would only repeat its episode, or the line that it closes
+    try:
+        at = scope.intake.time(f"{entry.day} {entry.time}")
+    except InvalidInput:
+        at = scope.intake.time(None)
+    return Record(
+        id=new_id(),
+        text=scope.intake.text(entry.text[: inputs.MAX_TEXT], may_be_blank=True),
+        kind="episodic",
+        at=at,
+        metadata={"section": entry.section},
+        origin="tool" if episode else "import",  # anyone may have written a cloned journal
+        sources=(episode,) if episode else (),
+        form=FORM,
+        details={"journal": str(folder), "line": entry.key},
+    )

@@ -1,0 +1,99 @@
+"""Whether two lines speak of the same piece of work."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+import Stemmer
+
+from remanent.journal import english
+from remanent.language.english import IRREGULAR, STOP_WORDS
+
+_WORD = re.compile(r"\d+(?:\.\d+)*|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*(?:'[a-z]+)?|[,;:.()]")
+_LABELS = r"^(?:User|Proposed|Agreed|Committed): "
+_FOLDERS_AND_SUFFIX = r"(?<![\w.-])(?:[\w.-]+/)+(?=[\w-]+\.\w)|(?<=[a-z])\.[a-z]{1,3}\b"
+_UNTELLING = re.compile(rf"{_LABELS}|{_FOLDERS_AND_SUFFIX}|(?i:{english.LATER})\b|'s\b")
+_stemmer = Stemmer.Stemmer("english", 0)
+
+
+def _stem(word: str) -> str:
+    stem: str = _stemmer.stemWord(IRREGULAR.get(word, word))
+    return stem
+
+
+_GENERIC = frozenset(map(_stem, english.GENERIC.split()))
+_KINDS = {_stem(word): _stem(kind.split()[0]) for kind in english.KINDS_OF_WORK for word in kind.split()}
+
+
+@lru_cache(4096)
+def _stems(text: str) -> tuple[str, ...]:
+    """With "" in the place of each word that says nothing, so that neighbours stay neighbours."""
+    found = (word.lower() for word in _WORD.findall(_UNTELLING.sub("", text.replace("’", "'"))))
+    stems = (_stem(word) if word[0].isalnum() and word not in STOP_WORDS else "" for word in found)
+    return tuple("" if stem in _GENERIC else _KINDS.get(stem, stem) for stem in stems)
+
+
+@lru_cache(4096)
+def words(text: str) -> frozenset[str]:
+    """The stems that say what a line is about."""
+    return frozenset(filter(None, _stems(text)))
+
+
+@lru_cache(4096)
+def _gist(item: str) -> str:
+    """An item without its reasons and asides."""
+    short = re.sub(english.ASIDE, "", re.sub(_LABELS, "", item))
+    return short if len(words(short)) > 1 else item
+
+
+def _swaps_a_word(item: str, evidence: str) -> bool:
+    """Work on "the signup endpoint" or "the login form" is no evidence for "the login endpoint"."""
+    wanted, have = words(item), words(evidence)
+    ours, theirs = ([pair for pair in pairwise(_stems(text)) if all(pair)] for text in (item, evidence))
+    return any(
+        {pair[kept] for pair in ours if pair[1 - kept] not in have}
+        & {pair[kept] for pair in theirs if pair[1 - kept] not in wanted}
+        for kept in (0, 1)
+    )
+
+
+def finishes(evidence: str, item: str) -> bool:
+    gist, have = _gist(item), words(evidence)
+    shared, missing = words(gist) & have, words(gist) - have
+    if not shared or not missing.isdisjoint(_KINDS.values()):
+        return False
+    if any((part := words(each)) and shared.isdisjoint(part) for each in gist.split(" and ")):
+        return False
+    if not missing:
+        return len(shared) > 1 or len(have) <= 6 or shared <= {*_KINDS.values()}
+    if len(shared) < max(2, len(missing)) or _swaps_a_word(gist, evidence):
+        return False
+    # What an item asks for comes before where it goes: "caching" in "add caching to the search endpoint".
+    asked = words(re.split(english.WHERE, gist, maxsplit=1)[0])
+    return not asked or not shared.isdisjoint(asked) or len(shared) > 3
+
+
+def asks_for(request: str, item: str) -> float:
+    """How surely a short request, such as "now the changelog", means this item; 0 if it doesn't."""
+    asked, named = words(request), words(item)
+    if not asked or len(asked & named) < 0.6 * len(asked):
+        return float(finishes(request, item))
+    kinds = set(_KINDS.values())
+    is_same_work = asked & kinds <= named and (len(asked) == 1 or {*[*filter(None, _stems(item))][:1]} & kinds <= asked)
+    return is_same_work * len(asked & named) / len(asked | named)
+
+
+def repeats(new: str, old: str) -> bool:
+    """Whether `new` adds nothing to `old`."""
+    fresh, known = words(new), words(old)
+    added = fresh - known
+    if not fresh or bool(re.search(english.NEGATION, new)) != bool(re.search(english.NEGATION, old)):
+        return new == old
+    return not added or (len(added) * 8 <= len(fresh) and known <= fresh and not any(map(str.isdigit, added)))
+
+
+def overturns(new: str, old: str) -> bool:
+    """Whether a decision rejects what an older one chose, for the same purpose."""
+    rejected = {stem for phrase in re.findall(english.REJECTED, new) for stem in [*filter(None, _stems(phrase))][:1]}
+    chosen = words(re.sub(english.REJECTED, "", old))
+    return bool(rejected & chosen) and bool((words(new) - rejected) & chosen) and not re.search(english.NEGATION, old)
