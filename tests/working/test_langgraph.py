@@ -1,6 +1,6 @@
 import asyncio
-import operator
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Annotated, TypedDict
 
 import pytest
@@ -58,7 +58,7 @@ def test_a_graph_resumes_exactly_while_only_masked_text_is_found(memory, secret)
 
 def test_pruning_keeps_what_a_delta_channel_is_rebuilt_from(memory):
     class State(TypedDict):
-        log: Annotated[list, DeltaChannel(lambda log, writes: operator.add(log, sum(writes, [])), snapshot_frequency=5)]
+        log: Annotated[list, DeltaChannel(lambda log, writes: [*log, *chain(*writes)], snapshot_frequency=5)]
 
     graph = graph_of(State, lambda _: {"log": ["reply"]}, memory)
     for number in range(4):

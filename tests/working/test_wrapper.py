@@ -111,6 +111,15 @@ def test_each_message_is_recorded_once_and_the_start_of_the_prompt_stays(memory)
     assert third[:3] == second[:3] and second[1] == said(QUESTION)
 
 
+def test_the_same_words_on_another_image_are_another_message(memory):
+    with scripted_server(providers.says("A bird.")) as server:
+        client = memory.wrap(openai.OpenAI(base_url=server.url, api_key="k"))
+        for data in ("AAAA", "BBBB", "BBBB"):
+            image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}}
+            client.chat.completions.create(model="m", messages=[said([image])])
+    assert recorded(memory) == ["[image]", "A bird."] * 2
+
+
 def test_a_window_of_the_same_thread_is_not_recorded_again(memory):
     thread = memory.thread("chat")
     thread.add([said(f"Line {n} of the old talk", ("user", "assistant")[n % 2]) for n in range(61)])
@@ -143,7 +152,8 @@ def test_a_memory_that_fails_loses_no_reply(memory, caplog, stream):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-def test_the_tool_runner_with_context_editing_and_compaction(memory, stream):
+@pytest.mark.parametrize("held_by_server", [False, True])
+def test_the_tool_runner_with_context_editing_and_compaction(memory, stream, held_by_server):
     memory.remember("My cat is called Biscuit")
     thought = {"type": "thinking", "thinking": "Save it first.", "signature": "c2lnbmVk"}
     summary = {"type": "compaction", "content": "So far: the user asked about a cat."}
@@ -157,6 +167,7 @@ def test_the_tool_runner_with_context_editing_and_compaction(memory, stream):
             messages=[said(QUESTION)],
             tools=[MemoryTool(memory)],
             stream=stream,
+            **({} if held_by_server else {"thread": False}),
             cache_control={"type": "ephemeral"},
             **options,
         ).until_done()
@@ -167,10 +178,9 @@ def test_the_tool_runner_with_context_editing_and_compaction(memory, stream):
     first, second, third = (request.body for request in server.requests)
     question, context = first["messages"][0]["content"]
     assert question["cache_control"] and "Biscuit" in context["text"]
-    assert (
-        second["messages"][0] == first["messages"][0] and second["messages"][2]["content"][0]["type"] == "tool_result"
-    )
-    assert second["context_management"] == edits and third["messages"][3]["content"][0] == summary
+    assert second["messages"][-1]["content"][0]["type"] == "tool_result"
+    assert len(second["messages"]) == 1 if held_by_server else second["messages"][0] == first["messages"][0]
+    assert second["context_management"] == edits and summary.items() <= third["messages"][3]["content"][0].items()
     stored = memory.thread("chat").messages()
     assert len(stored) == 6 and stored[1]["content"] == [thought, save] and stored[3]["content"][0] == summary
     assert recorded(memory)[3:] == ["Biscuit.", "Thanks", "Bye."]

@@ -21,6 +21,7 @@ from remanent.working.values import Message
 _SYSTEM = "You are a helpful assistant, and brief. Use what is recalled of the user when it matters."
 _WINDOW = 2000
 _CONTEXT = 600
+_CLAUDES_LONGEST = 4096  # Anthropic's API insists on a limit
 _TITLE = r"(?:(?:Dr|Mr|Mrs|Ms|Mx|Prof)\.? )?"
 _END = r"(?=\s*(?:[.,;!\"'”’)]|$)| (?:please|instead|now|from now|for short|and|but)\b)"
 _NOT_NAMES = "back|later|now|soon|today|tonight|tomorrow|again|anytime|maybe|crazy|that|this|it|up|out|not|please"
@@ -41,7 +42,7 @@ def main(name: str, arguments: list[str]) -> int:
     parser = new_parser(name, "Talk to a language model that remembers you. End with /exit or Ctrl-D.")
     parser.add_argument("--llm", help="openai:MODEL, anthropic:MODEL or ollama:MODEL, with @URL for another server")
     parser.add_argument("--thread", help="The conversation to go on with; by default a new one")
-    parser.add_argument("--max-tokens", type=int, default=1024, help="The longest reply")
+    parser.add_argument("--max-tokens", type=int, help="The longest reply")
     options = parser.parse_args(arguments)
     if not (llm := options.llm or os.environ.get("REMANENT_LLM")):
         raise InvalidInput("Chat needs a language model. Give --llm, or set REMANENT_LLM, as in ollama:llama3.2.")
@@ -97,14 +98,16 @@ def preferred_name(memory: Memory) -> str | None:
 
 
 class _Model:
-    def __init__(self, name: str, max_tokens: int) -> None:
+    def __init__(self, name: str, max_tokens: int | None) -> None:
         choose_llm(name)  # refuses a name that is not one
         endpoint = llm_providers.chat_endpoint(name)
         self._is_claude = name.startswith("anthropic:")
         make = anthropic_client if self._is_claude else openai_client
         self.client = make(endpoint, llm_providers.KEY_VARIABLE, timeout=llm_providers._timeout(), retries=2)
         is_openai = self.client.base_url.host.endswith(("openai.com", "azure.com"))
-        self._options = {"model": endpoint.model} | ({} if is_openai else {"max_tokens": max_tokens})
+        self._options: dict[str, Any] = {"model": endpoint.model}
+        if max_tokens or self._is_claude:
+            self._options["max_completion_tokens" if is_openai else "max_tokens"] = max_tokens or _CLAUDES_LONGEST
         self._name = endpoint.model
 
     def reply(self, client: Any, window: list[Message]) -> Iterator[str]:

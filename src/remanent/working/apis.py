@@ -1,6 +1,7 @@
 """The three chat APIs that the wrapper knows: where a request keeps its messages, and how a reply is put together."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +22,10 @@ class Api:
         if isinstance(content, str):
             return {**message, "content": f"{content}\n\n{context}"}
         return {**message, "content": [*content, {"type": self.text_type, "text": context}]}
+
+    def follows(self, request: Mapping[str, Any]) -> str:
+        """Where the provider holds the history, the id of the reply that the request continues."""
+        return ""
 
     def replies(self, response: Message) -> list[Message]:
         raise NotImplementedError
@@ -72,6 +77,9 @@ class Responses(Api):
     field = "input"
     text_type = "input_text"
 
+    def follows(self, request: Mapping[str, Any]) -> str:
+        return str(request.get("previous_response_id") or "")
+
     def replies(self, response: Message) -> list[Message]:
         return list(response.get("output") or [])
 
@@ -85,6 +93,9 @@ class Messages(Api):
 
     def __init__(self) -> None:
         self._blocks: dict[int, Message] = {}
+
+    def follows(self, request: Mapping[str, Any]) -> str:
+        return str((request.get("thread") or {}).get("previous_message_id") or "")
 
     def with_context(self, message: Message, context: str, request: Message) -> Message:
         content = message["content"]

@@ -7,6 +7,7 @@ and a record of the form "folder" names each folder in its parent. Names are kep
 import heapq
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
@@ -51,6 +52,7 @@ def id_in(transaction: Transaction, space: str, identity: str) -> str:
     return blake2b(identity.encode(), digest_size=10, key=spaces.state(transaction, space).salt).hexdigest()
 
 
+@lru_cache(maxsize=256)
 def listing(form: str, path: Path) -> str:
     """The `thread` of a folder's entries."""
     return f"{form}:{blake2b(json.dumps(path).encode(), digest_size=12).hexdigest()}"

@@ -28,8 +28,10 @@ def _gist(scope: Scope, message: Message) -> str | None:
         return None
     ids = sorted(structure.calls(message) | structure.results(message))  # callers clear old results
     words = " ".join(ids) or "".join(scope.intake.masked(said.text).split())
-    if not words and said.role == "user":
-        return None
+    if said.role == "user":
+        if not words:
+            return None
+        words += "".join(structure.attachments(message))
     return _digest(f"{said.role}\0{message.get('name')}\0{words or message.get('id')}")
 
 

@@ -147,10 +147,22 @@ def _strings(value: Any, signed: bool = False) -> Iterator[tuple[Any, Any, bool]
             yield value, key, signed
 
 
+def attachments(message: Message) -> list[str]:
+    return [holder[key] for holder, key, _ in _strings(message) if _is_attached(holder, key)]
+
+
+def _is_attached(holder: Any, key: Any) -> bool:
+    """Whether this is an image or a file, given inline or by its address."""
+    if not isinstance(holder, dict) or not isinstance(holder[key], str):
+        return False
+    is_image_url = key == "url" and holder.keys() <= {"type", "url", "detail"}
+    return is_image_url or key in ("image_url", "file_id") or _is_attachment(holder, key)
+
+
 def tokens(message: Message) -> int:
     total = _TOKENS_PER_MESSAGE
     for holder, key, _ in _strings(message):
-        if isinstance(holder, dict) and (_is_attachment(holder, key) or key in ("url", "image_url", "file_id")):
+        if _is_attached(holder, key):
             total += _TOKENS_PER_ATTACHMENT
         elif key not in _SEALS and key != "role":
             total += count_tokens(str(holder[key])) + (0 if key in ("content", "text") else 2)

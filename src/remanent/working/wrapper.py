@@ -8,8 +8,9 @@ import asyncio
 import copy
 import inspect
 import logging
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from io import IOBase
 from typing import Any, TypeVar
 
 from remanent.errors import InvalidInput
@@ -60,7 +61,7 @@ class _Call:
             given = [{"role": "user", "content": given}] if isinstance(given, str) else given
             body = {**body, self._api.field: _listed(given)} if given else body
             self._sent = structure.plain(body.get(self._api.field) or [])
-            self._follows = body.get("previous_response_id") or ""
+            self._follows = self._api.follows(body)
             for number in reversed(range(len(self._sent))):
                 said = structure.read(message := self._sent[number])
                 # A message that is only a block of ours, such as a summary, is not the user's turn.
@@ -128,7 +129,8 @@ def _listed(value: Any) -> Any:
     """The SDKs take iterators for lists, and those can be read only once."""
     if isinstance(value, dict):
         return {key: _listed(inner) for key, inner in value.items()}
-    return [_listed(inner) for inner in value] if isinstance(value, list | tuple | Iterator) else value
+    is_list = isinstance(value, Sequence | Iterator) and not isinstance(value, str | bytes | IOBase)
+    return [_listed(inner) for inner in value] if is_list else value
 
 
 def wrap(memory: Port, client: _Client, thread: str, budget: int) -> _Client:
