@@ -1,6 +1,6 @@
 """Import a large export, and hostile files: peak memory, and time beside the least that the job could take.
 
-python benchmarks/importing.py [--megabytes 500] [--format chatgpt|csv]
+python benchmarks/importing.py [--megabytes 500] [--format chatgpt|csv] [--background]
 """
 
 import argparse
@@ -23,7 +23,7 @@ COLLECTIONS = json.loads((Path(__file__).parent / "data/notes.json").read_bytes(
 NOTES = [note for collection in COLLECTIONS for note in collection["notes"]]
 IMPORT = """
 import sys, remanent
-with remanent.Memory(sys.argv[1], background=False) as memory:
+with remanent.Memory(sys.argv[1], background=sys.argv[3] == "True") as memory:
     print(memory.import_from(sys.argv[2]))
 """
 
@@ -66,12 +66,12 @@ def write_csv(path, size):
                 break
 
 
-def large(folder, format, megabytes):
+def large(folder, format, megabytes, background):
     path = folder / "export"
     {"chatgpt": write_chatgpt, "csv": write_csv}[format](path, megabytes * 10**6)
     for run in ("first", "second"):
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([sys.executable, "-c", IMPORT, folder / "store", path], check=True)
+        subprocess.run([sys.executable, "-c", IMPORT, folder / "store", path, str(background)], check=True)
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
         peak = used.ru_maxrss / (10**6 if sys.platform == "darwin" else 1000)
         seconds = used.ru_utime + used.ru_stime - before.ru_utime - before.ru_stime
@@ -128,8 +128,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=500)
     parser.add_argument("--format", choices=("chatgpt", "csv"), default="chatgpt")
+    parser.add_argument("--background", action="store_true", help="Embed and index meanwhile, as the library does")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        large(Path(scratch), options.format, options.megabytes)
+        large(Path(scratch), options.format, options.megabytes, options.background)
         against_add(Path(scratch))
         hostile(Path(scratch))

@@ -34,7 +34,8 @@ def chatgpt(conversation: dict[str, Any], times: Times) -> Found:
         if not (message := mapping(nodes[id].get("message"))):
             continue
         at = times.read_or_none(message.get("create_time")) or at
-        role, content = mapping(message.get("author")).get("role"), mapping(message.get("content"))
+        role = string(mapping(message.get("author")).get("role")).strip().lower()
+        content = mapping(message.get("content"))
         recipient, text = message.get("recipient") or "all", _chatgpt_text(content)
         if conversation.get("is_do_not_remember"):
             yield Skip("marked not to be remembered", where)
@@ -86,7 +87,7 @@ def claude(value: dict[str, Any], times: Times) -> Found:
             yield note._replace(at=note.at or times.read_or_none(written), metadata=filled(title=title))
     for message in mappings(value.get("chat_messages")):
         at = times.read_or_none(message.get("created_at")) or at
-        sender = string(message.get("sender")).lower()
+        sender = string(message.get("sender")).strip().lower()
         # Where there are blocks, `text` also holds the reasoning, and stand-ins for tool calls.
         blocks = mappings(message.get("content"))
         text = "\n\n".join(filter(None, texts(blocks))) if blocks else string(message.get("text"))

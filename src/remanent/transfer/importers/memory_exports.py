@@ -51,7 +51,7 @@ def mcp_memory(value: dict[str, Any], _: Times) -> Found:
     if kind and not observations:
         yield Item(f"{_spaced(name)}: {kind}", metadata=about)
     for observation in observations:
-        yield Item(f"{_spaced(name)}: {observation}" if observation else "", metadata=about)
+        yield Item(f"{_spaced(name)}: {observation}".removeprefix(": ") if observation else "", metadata=about)
 
 
 def _spaced(name: object) -> str:
