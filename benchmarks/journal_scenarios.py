@@ -65,6 +65,12 @@ class Session:
     def assistant(self, text):
         self.reply = text
 
+    def edit(self, path):
+        """Not seen, unless the agent's transcript is read."""
+
+    def run(self, text, code=0):
+        """Likewise."""
+
     def fail(self, text):
         self.run(text, code=1)
 

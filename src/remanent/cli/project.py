@@ -107,9 +107,10 @@ def _journal(arguments: list[str], project: Project) -> Outcome:
 def _sync(options: argparse.Namespace, project: Project) -> None:
     from remanent.cli.command import open_memory
     from remanent.journal.catching_up import Capture
+    from remanent.memory import Memory
 
     capture = Capture(project, options.store, options.space)
-    if failures := capture.write_journal(wait=True) + capture.write_store(wait=True):
+    if failures := capture.write_journal(wait=True) + capture.write_store(Memory, wait=True):
         raise StoreError(f"Some turns still wait to be captured. {private(str(failures[0]))}")
     open_memory(options).close()
 

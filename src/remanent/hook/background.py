@@ -1,13 +1,13 @@
 """The process that a hook leaves behind. It captures the turn, and any that earlier ones could not, and exits."""
 
 import json
-import os
 import sys
+import threading
 import warnings
 from pathlib import Path
 from typing import Any
 
-from remanent.journal.agents import PROMPT, START
+from remanent.journal.agents import PROMPT, READABLE, START
 from remanent.journal.catching_up import Capture
 from remanent.journal.privacy import private
 from remanent.journal.project import Project
@@ -16,17 +16,17 @@ from remanent.journal.state import log_error
 from remanent.language.harness import without_harness
 from remanent.transcripts.turns import Role, string
 
+_HEAD_START_SECONDS = 4
 _SPEECH: dict[str, Role] = {
     "prompt": "user",
     "last_assistant_message": "assistant",
     "prompt_response": "assistant",
     "text": "assistant",
 }
-_READABLE_TRANSCRIPTS = ("claude-code", "codex")
 
 
 def note_of(agent: str, event: dict[str, Any], moment: str, root: Path, at: float) -> Note:
-    path = string(event.get("transcript_path")) if agent in _READABLE_TRANSCRIPTS else ""
+    path = string(event.get("transcript_path")) if agent in READABLE else ""
     transcript = str(Path(string(event.get("cwd")), Path(path).expanduser()).absolute()) if path else ""
     session = private(string(event.get("session_id") or event.get("conversation_id")) or Path(path).stem)[:200]
     said = [(role, private(without_harness(string(event.get(field))), root)) for field, role in _SPEECH.items()]
@@ -38,19 +38,19 @@ def run(options: dict[str, str], event: dict[str, Any], moment: str, root: str, 
     capture = Capture(project, options.get("--store"), options.get("--space"), headless="--headless" in options)
     if moment != START:
         capture.put(note_of(options["agent"], event, moment, project.root, at))
-    if moment != PROMPT:
-        if "--headless" in options or os.environ.get("REMANENT_LLM"):  # a model may be slow, and recall needn't wait
-            import threading
+    if moment == PROMPT:
+        return
+    journal = threading.Thread(target=capture.write_journal)
+    journal.start()
+    journal.join(_HEAD_START_SECONDS)  # a model may be slow, and recall needn't wait for it
+    from remanent.memory import Memory
 
-            threading.Thread(target=capture.write_store).start()
-            capture.write_journal()
-        else:
-            capture.write_journal()
-            capture.write_store()
+    capture.write_store(Memory)
 
 
 if __name__ == "__main__":
     warnings.showwarning = lambda message, *_, **__: log_error(str(message))
+    threading.excepthook = lambda failure: log_error(failure.exc_value or "")
     try:
         run(**json.load(sys.stdin.buffer))
     except Exception as error:  # nobody is there to see a traceback

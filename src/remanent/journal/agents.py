@@ -2,6 +2,8 @@
 
 NESTED = "REMANENT_NESTED"
 """Set for an agent that we run ourselves, whose hooks must then do nothing."""
+READABLE = ("claude-code", "codex")
+"""The agents whose transcripts are read. Of the others, only prompts and replies are seen."""
 START, PROMPT, TURN, END = "start", "prompt", "turn", "end"
 
 

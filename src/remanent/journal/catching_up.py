@@ -2,10 +2,11 @@
 
 import os
 import threading
-from contextlib import ExitStack, closing
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from remanent import inputs
 from remanent.errors import RemanentError
 from remanent.journal import writing
 from remanent.journal.capture import capture
@@ -16,6 +17,8 @@ from remanent.journal.state import log_error
 if TYPE_CHECKING:
     from remanent.models.llm import LLM
 
+Opener = Callable[..., Any]
+"""The class `Memory`, which is a layer above."""
 _SLOW_SECONDS = 3
 
 
@@ -59,28 +62,24 @@ class Capture:
             failures.append(error)
         return failures
 
-    def write_store(self, *, wait: bool = False) -> list[Exception]:
-        return self._for_store.drain(self._store_episodes, wait=wait)
+    def write_store(self, memory: Opener, *, wait: bool = False) -> list[Exception]:
+        return self._for_store.drain(partial(self._store_episodes, memory), wait=wait)
 
     def _journal(self, backlog: Backlog) -> None:
         capture(self._folder, backlog, _chosen_llm(backlog.last.agent, self._headless))
 
-    def _store_episodes(self, backlog: Backlog) -> None:
-        from remanent.engine import Engine
+    def _store_episodes(self, memory: Opener, backlog: Backlog) -> None:
         from remanent.journal.indexing import add_episodes, index_lines
-        from remanent.scope import Scope
         from remanent.upkeep.detached import leave_worker
-        from remanent.writing import Intake
 
         complaint = threading.Timer(_SLOW_SECONDS, log_error, ["The store is locked. Turns wait until it is free."])
         complaint.start()
         with ExitStack() as stack:
             stack.callback(complaint.cancel)
-            engine = stack.enter_context(closing(Engine(self._store, embedder=None, llm=None, background=False)))
-            scope = Scope(engine, inputs.name(self._space, "A space"), Intake(None, mask_secrets=True))
+            scope = stack.enter_context(memory(self._store, space=self._space, background=False))._scope
             with scope.change():
                 complaint.cancel()
             add_episodes(scope, self._folder, backlog)
             if self._folder.is_dir():
                 index_lines(scope, self._folder)
-            leave_worker(engine.database, scope.space)
+            leave_worker(scope.engine.database, scope.space)

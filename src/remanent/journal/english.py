@@ -78,7 +78,7 @@ _LEFT = _word(rf"""
 _NAMED_AS_LEFT = _word(r"""
     remaining_(?:work|task|step|item|issue|piece|thing|gap) to-?dos?\b follow-?ups?\b blocked_(?:on|by|until) blocker
     waiting_(?:on|for) awaiting deferred postponed parked untested unresolved unimplemented open_(?:question|item|issue)
-    needs?_(?:\w+ing|a|an)\b sign-?off loose_end
+    needs?_(?:\w+ing|a|an)\b sign-?off loose_end left_.*for_now we_(?:also_)?need_(?:a|an)\b
 """)
 """Weaker signs, which a report of finished work may hold too."""
 _DEFERRED = rf"(?:{_DUTY}|^{VERBS}\b).*{LATER}\b|{LATER}\b.*{_DUTY}"
@@ -99,10 +99,11 @@ _TROUBLE = _word(r"""
     can't cannot doesn't isn't won't never refus\w+ reject\w* caveat gotcha note_that warning careful lost [45]\d\d
 """)
 _NOW_SO = _any(rf"""
-    \bnow\b(?!_(?:fail|break|crash|throw|i\b|let|that\b)) \bno_longer\b \btakes?_care_of\b \b{_WE}_{_FINISHED}\b ✅
+    (?<!for_)(?<!right_)(?<!until_)\bnow\b(?!_(?:fail|break|crash|throw|i\b|let|that\b))
+    \bno_longer\b \btakes?_care_of\b \b{_WE}_{_FINISHED}\b ✅
     \b(?:pass|passes|(?<!is_)(?<!are_)passed|(?:is|are|all)_passing|green)\b(?!_(?:the|an?|it)\b)
     \b(?:is|are|was|were|been|got|'s)_(?:all_|both_|also_|fully_)?(?:{_FINISHED}|done|complete|in_place|live|gone)\b
-    \b(?:is|are)_in(?:_and\b|\W*$) \bworks?\W*$ \b(?:done|fixed)\W*$
+    \b(?:is|are)_in(?:_and\b|\W*$) \bwork(?:s|s_again|ing_again)\W*$ \b(?:is|are)_working\b \b(?:done|fixed)\W*$
 """)
 _COURTESY = _any(r"""
     thanks thank_you you're_(?:\w+_)?(?:right|welcome) sorry have_a good_(?:morning|luck|catch|question|call) happy_to
@@ -147,7 +148,7 @@ BY_USER = (
     Cue("dropped", DECIDED, 4, rf"{_ORDER}(?:forget|scrap|cancel|never ?mind|no need)\b|\b(?:don't|no longer) need\b"),
     Cue("left", PENDING, 5, rf"{_LEFT}|{_NAMED_AS_LEFT}|{_DEFERRED}"),
     Cue("left", PENDING, 5, r"\b(?:park|postpone|defer) (?:it|that|this|the)\b|\bcan wait\b"),
-    Cue("done", DONE, 3, rf"^{_WE} {_FINISHED}\b.*\b(?:myself|already|by hand|manually)\b|\bis (?:done|merged)\b"),
+    Cue("done", DONE, 3, rf"^{_WE} {_FINISHED}\b(?!.*{_TROUBLE}\b)|\bis (?:done|merged)\b"),
     Cue("chosen", DECIDED, 5, rf"(?:{_CHOSEN}|{_STANDING}|{_ORDER}(?:we |you )?{_RULE})\b"),
     Cue("chosen", DECIDED, 4, rf"{_CONSTRAINT}\b|{_ORDER}no \w+"),
     Cue("courtesy", None, 0, f"^{_COURTESY}"),
@@ -183,7 +184,17 @@ DISAGREEMENT = r"\b(?:but|no|not|don't|instead|rather)\b"
 NEGATION = r"(?i)\b(?:no|not|never)\b|n['’]t\b"
 ALL_DONE = rf"{_NOTHING_LEFT}|^(?:that's )?(?:all|both|everything)(?: \w+){{0,4}} (?:done|finished|completed?)\b"
 WANTS_THE_REST = _word(r"the_rest remaining all_of_(?:them|it|those) everything both what's_left finish_(?:up|th)")
-FAILING_TESTS = rf"\b(?:test|spec|build|suite)s?\b.*{_STILL_BROKEN}"
+FAILING_TESTS = rf"(?:test|spec|build|suite).*{_STILL_BROKEN}"
+INQUIRY = r"^(?:user: )?(?:find|figure|work) out\b|\b(?:investigate|diagnose|look into)\b"
+POLITE_REQUEST = r"\b(?:can|could|would|will) (?:you|we)\b"
+HEDGE = r"\b(?:could|should|would|might|may|needs?|still|not|no|if|same)\b|n't"
+BY_PLACE = (
+    r"^\W*(?:\w+\W+){0,4}?(?:#?\d(?:\W+(?:and\W+)?#?\d)*|(?:first|second|third|last)(?: \w+){0,3}? (?:one|two|three)s?"
+    r"|first (?:two|three))(?:\W+(?:please|now|next|first|then))*\W*$"
+)
+FIRST_FEW = r"\bfirst (two|three)\b"
+AMOUNTS = {"two": 2, "three": 3}
+PLACES = {"first": 1, "second": 2, "third": 3, "last": -1, **AMOUNTS, **{str(place): place for place in range(1, 10)}}
 NONE = r"^(?:none|nothing|n/a)\b"
 PRONOUN = r"\b(?:it|that|this|those|these|them)\b"
 REFERS_BACK = (
@@ -199,6 +210,9 @@ NAMES_WHAT_IS_LEFT = (
     r"(?i)(?:the )?(?:what(?:['’]s| is)? (?:left|remains)|remaining \w+|next steps|that leaves|still (?:open|to do))"
     r"(?: is| are)?(?: to)?:? (.*)"
     r"|(.*) (?:are (?:still )?(?:what['’]s |all )?(?:left|outstanding|pending|open|to do)|remain)\b.*"
+)
+SHARED_VERB = (
+    r"(?i)(.*?(?:n['’]t|not|need to|have to) \w+(?: at| on| up| into)?) (the [\w -]+?) (?:or|and) (the [\w -]+\.?)"
 )
 CLAUSE = (
     r"\b(?:is|are|was|has|have|which|because|since|so|but|when|if|between|both)\b"
@@ -224,7 +238,8 @@ GENERIC = """
     add also actually already anything currently do done else finish finished fix get go going implement just later left
     let make need new next now ok okay open pending please quick real really remain remaining remind something sort
     still thing todo try update use want week work yet item task step handle complete forget follow leave park rest
-    friday time way like one tackle take look continue create write put place fail failing broken today loose worth
+    care friday time way like one tackle take look continue create write put place fail failing broken today loose
+    worth
 """
 """Words that say nothing of which piece of work is meant."""
 KINDS_OF_WORK = (
@@ -241,6 +256,6 @@ KINDS_OF_WORK = (
     "production prod",
     "rotate",
     "backfill",
-    "tell ask notify email",
+    "tell ask notify",
 )
 """To build a thing is not to test it or to ship it: an item that names one of these needs evidence of the same."""

@@ -10,7 +10,7 @@ from remanent.journal import english
 from remanent.language.english import IRREGULAR, STOP_WORDS
 
 _WORD = re.compile(r"\d+(?:\.\d+)*|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*(?:'[a-z]+)?|[,;:.()]")
-_LABELS = r"^(?:User|Proposed|Agreed|Committed): "
+_LABELS = r"^(?:User|Proposed|Agreed|Committed|Done|Pending): "
 _FOLDERS_AND_SUFFIX = r"(?<![\w.-])(?:[\w.-]+/)+(?=[\w-]+\.\w)|(?<=[a-z])\.[a-z]{1,3}\b"
 _UNTELLING = re.compile(rf"{_LABELS}|{_FOLDERS_AND_SUFFIX}|(?i:{english.LATER})\b|'s\b")
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -62,7 +62,7 @@ def finishes(evidence: str, item: str) -> bool:
     shared, missing = words(gist) & have, words(gist) - have
     if not shared or not missing.isdisjoint(_KINDS.values()):
         return False
-    if any((part := words(each)) and shared.isdisjoint(part) for each in gist.split(" and ")):
+    if any((part := words(each)) and shared.isdisjoint(part) for each in re.split(" and | or ", gist)):
         return False
     if not missing:
         return len(shared) > 1 or len(have) <= 6 or shared <= {*_KINDS.values()}

@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 from remanent.language.fence import one_line
-from remanent.trust.redact import mask
 
 MAX_LINE = 280
 _HOMES = r"(?:(?<![\w.~-])(?:/(?:home|Users)/[\w.@-]*\w|/root(?=/))|\b[A-Za-z]:[\\/]+Users[\\/]+[\w.@-]*\w)"
@@ -14,6 +13,8 @@ _ACTIVE_MARKUP = r"(?i)<(?=!--|(?:img|script|iframe|style|svg|a|details|h\d)\b)"
 
 def private(text: str, root: Path | None = None) -> str:
     """Without secrets or home folders, and with the project's paths made relative."""
+    from remanent.trust.redact import mask  # slow to import, and most briefings have no need of it
+
     text = mask(text.encode(errors="replace").decode().replace("\0", ""))
     if "/" not in text and "\\" not in text:
         return text

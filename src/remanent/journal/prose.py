@@ -66,12 +66,14 @@ def _halves(statement: Statement, speaker: str, is_last: bool) -> Iterator[Point
         cues = [_cue(half, speaker, is_last) for half in (first, second)]
         kinds = {cue.section for cue in cues}
         ends_in_narration = cues[1] is _NARRATION and cues[0] is not _NARRATION and cues[0].section
-        is_mixed = kinds == {DONE, PENDING} and all(len(words(half.text)) > 1 for half in (first, second))
         if joint[0] == ", " and (speaker != "user" or len(first.text.split()) < 3):
             continue
-        is_mixed = is_mixed or (
-            cues[0].kind == "request" and cues[1].section in (PENDING, DECIDED) and len(words(second.text)) > 1
+        are_two_things = (
+            kinds == {DONE, PENDING}
+            or (kinds == {PENDING} and joint[0] == ", and " and not statement.heading)
+            or (cues[0].kind == "request" and cues[1].section in (PENDING, DECIDED))
         )
+        is_mixed = are_two_things and all(len(words(half.text)) > 1 for half in (first, second))
         if ends_in_narration or (is_mixed and not says(english.QUESTION, text)):
             yield _point(first.text, cues[0])
             yield from _halves(second._replace(follows=False), speaker, is_last)
@@ -92,7 +94,7 @@ def _joined(before: Point, point: Point) -> Point | None:
         lead = point
     elif before.kind == "failed" and point.section == ENCOUNTERED and not says(english.GIVES_REASON, before.text):
         lead = before
-    elif point.section == PENDING and before.section in (ENCOUNTERED, PENDING) and (leans or _is_vague(point)):
+    elif point.section == PENDING and before.section in (ENCOUNTERED, PENDING) and (refers_back or _is_vague(point)):
         lead = point
     elif refers_back and before.section and point.section == ENCOUNTERED and before.kind != "request":
         lead = max(before, point, key=lambda each: each.weight) if before.section == ENCOUNTERED else before
@@ -102,7 +104,8 @@ def _joined(before: Point, point: Point) -> Point | None:
 
 
 def _is_vague(point: Point) -> bool:
-    return len(words(point.text)) <= _STANDS_ALONE and says(english.PRONOUN, point.text)
+    telling = len(words(point.text))
+    return not telling or (telling <= _STANDS_ALONE and says(english.PRONOUN, point.text))
 
 
 def points(message: str, speaker: str, *, is_last: bool = True, attempt: str = "") -> list[Point]:

@@ -5,7 +5,7 @@ from remanent.journal.criterion import Criterion
 from remanent.journal.entries import DONE, SECTIONS, Entry
 from remanent.journal.privacy import plain_line, private
 from remanent.journal.prose import Point
-from remanent.models.llm import LLM, WHOLE_NUMBER, list_of, one_of, shape
+from remanent.models.llm import LLM, WHOLE_NUMBER, list_of, shape
 
 _SKIP = "Skip"
 _MOST_LINES = 60
@@ -16,45 +16,40 @@ You check the draft of a coding session's journal against this criterion:
 
 {criterion}
 
-Each of "lines" has a proposed section; "Skip" leaves it out. Most are right.
-In "corrections", list only the lines whose section breaks the criterion, with the right one.
+The draft has numbered lines under sections; those under "Skip" are left out. Most are in the right place.
+Under each section of your reply, list only the numbers of the lines that must move there.
 In "finished", list each of the "open" items that a line shows to be complete, with that line.
-Either list may be empty."""
+Leave a list empty if there is nothing for it."""
+_PLACES = (*SECTIONS, _SKIP)
 _REPLY = shape(
-    corrections=list_of(shape(line=WHOLE_NUMBER, section=one_of(*SECTIONS, _SKIP))),
-    finished=list_of(shape(open=WHOLE_NUMBER, line=WHOLE_NUMBER)),
+    **dict.fromkeys(_PLACES, list_of(WHOLE_NUMBER)), finished=list_of(shape(open=WHOLE_NUMBER, line=WHOLE_NUMBER))
 )
 
 
 def review(llm: LLM, criterion: Criterion, points: list[Point], still_open: list[Entry]) -> list[Point]:
     """Raises `ModelError` if the model gives no usable reply."""
-    telling = [place for place, point in enumerate(points) if point.section or len(matching.words(point.text)) > 1]
+    telling = [place for place, point in enumerate(points) if point.section or len(matching.words(point.text)) > 2]
     shown = dict(enumerate(sorted(sorted(telling, key=lambda place: -points[place].weight)[:_MOST_LINES]), 1))
     if not shown:
         return points
     items = dict(enumerate(still_open[:_MOST_OPEN], 1))
-    draft = {
-        "open": [{"open": number, "text": plain_line(private(entry.text))} for number, entry in items.items()],
-        "lines": [
-            {"line": number, "by": each.speaker, "text": plain_line(each.text), "section": each.section or _SKIP}
-            for number, place in shown.items()
-            for each in [points[place]]
-        ],
-    }
+    draft: dict[str, dict[int, str]] = {name: {} for name in _PLACES}
+    for number, place in shown.items():
+        point = points[place]
+        draft[point.section or _SKIP][number] = f"{point.speaker}: {plain_line(point.text)}"
+    data = {"draft": draft, "open": {number: plain_line(private(entry.text)) for number, entry in items.items()}}
     instructions = _INSTRUCTIONS.format(criterion=private(criterion.text)[:_LONGEST_CRITERION])
-    reply = llm.ask(instructions, draft, _REPLY, max_tokens=60 + 20 * len(shown))
+    reply = llm.ask(instructions, data, _REPLY, max_tokens=80 + 5 * len(shown) + 15 * len(items))
     points = [*points]
-    for change in reply["corrections"]:
-        if (place := shown.get(change["line"])) is not None and change["section"] != points[place].section:
-            section = None if change["section"] == _SKIP else change["section"]
-            points[place] = points[place]._replace(
-                section=section, kind="reviewed", weight=max(points[place].weight, 3)
-            )
+    for number, place in shown.items():
+        moves = [name for name in _PLACES if number in reply[name]]
+        if len(moves) == 1 and number not in draft[moves[0]]:  # a line that is put in two places stays where it was
+            section = None if moves[0] == _SKIP else moves[0]
+            points[place] = points[place]._replace(section=section, kind="moved", weight=max(points[place].weight, 3))
     for claim in reply["finished"]:
-        place, item = shown.get(claim["line"]), items.get(claim["open"])
-        if place is None or item is None:
-            continue
-        # Hiding work that is still open does the most harm, so the line must at least speak of the item.
-        if (point := points[place]).section == DONE and matching.words(point.text) & matching.words(item.text):
-            points[place] = point._replace(closes=(*point.closes, item.id))
+        if claim["line"] in shown and (item := items.get(claim["open"])):
+            point = points[shown[claim["line"]]]
+            # Hiding work that is still open does the most harm, so the line must at least speak of the item.
+            if point.section == DONE and matching.words(point.text) & matching.words(item.text):
+                points[shown[claim["line"]]] = point._replace(closes=(*point.closes, item.id))
     return points

@@ -6,8 +6,9 @@ from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
-from remanent.journal import english, matching, prose
-from remanent.journal.activity import STILL_FAILS, Activity, covers
+from remanent.journal import closing, english, matching, prose
+from remanent.journal.activity import Activity
+from remanent.journal.agents import READABLE
 from remanent.journal.criterion import Criterion
 from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, SECTIONS, TOOLS, Entry, turn_mark
 from remanent.journal.privacy import plain_line, private
@@ -23,7 +24,7 @@ _PREFIXES = {"proposed": "Proposed: ", "question": "Open question: "}
 _FINISHED = "Dealt with"
 _COMPARED = 150
 _MOST_LINES = 24
-_MOST_PLAIN = 4
+_MOST_PLAIN = 5
 _READ_OF_A_MESSAGE = 6000
 
 
@@ -53,7 +54,8 @@ class Selector:
         self, root: Path, journal: Journal, criterion: Criterion, agent: str, session: str, task_keys: dict[str, str]
     ) -> None:
         self._root, self._criterion, self._agent, self._session = root, criterion, agent, session
-        self._dropped, self._task_keys = journal.dropped, task_keys
+        self._journal, self._task_keys = journal, task_keys
+        self._days: dict[str, dict[str, Entry]] = {}
         self._known = {section: [*islice(journal.standing(section), _COMPARED)] for section in SECTIONS}
         self._stamp = stamped(agent, session, None)
         recent = [entry for entry in journal.entries(None, islice(journal.days, 3)) if self._is_ours(entry)]
@@ -68,10 +70,10 @@ class Selector:
         earlier, listed_before = [*self._known[PENDING]], {text for _, text in self._written}
         activity = Activity(self._clean, self._task_names)
         points = self._points(exchange, activity)
-        if any(point.turn in self._dropped for point in points):  # read before, and since forgotten in part
+        if any(point.turn in self._journal.dropped for point in points):  # read before, and since forgotten in part
             return []
         points = [point for point in points if self._criterion.allows(point.text)]
-        points = _trimmed(points, is_work=len(exchange) > 2 or self._is_opening)
+        points = _trimmed(points, is_work=len(exchange) > 2 or self._is_opening or not _is_only_asking(points))
         if review:
             points = review(points, earlier)
         self._answer(points)
@@ -79,10 +81,9 @@ class Selector:
             if point.section:
                 self._write(point, point.section)
         if points:
-            self._close_by_activity(activity, earlier, listed_before, points[-1].turn)
-            self._close_requested(points, activity, earlier)
-        keys = {entry.text: entry.id for entry in self._known[PENDING]}
-        self._task_keys |= {n: keys[line] for n, name in self._task_names.items() if (line := plain_line(name)) in keys}
+            outcome = closing.Outcome(points, activity, sees_tools=self._agent in READABLE)
+            self._settle(outcome, earlier, listed_before, points[-1].turn)
+        self._remember_lists([point for point in points if point.turn == points[-1].turn])
         self._is_opening = self._is_opening and not self._new
         return self._new
 
@@ -129,13 +130,13 @@ class Selector:
             if entry.text.startswith(_PREFIXES["question"]):
                 self._close(entry, prompt[0].turn, "Answered")
             elif agrees and entry.text.startswith(_PREFIXES["proposed"]) and (entry.day, entry.time) == latest:
-                text = f"Agreed: {entry.text.removeprefix(_PREFIXES['proposed'])}"
+                text = f"Agreed: {self._clean(entry.text).removeprefix(_PREFIXES['proposed'])}"
                 self._add(Point(text, "chosen", DECIDED, 5, "assistant", entry.turn), [entry])
 
     def _write(self, point: Point, section: str) -> None:
         text = plain_line(("User: " if point.speaker == "user" else _PREFIXES.get(point.kind, "")) + point.text)
         point = point._replace(text=text)
-        closes = [entry for entry in self._known[PENDING] if entry.id in point.closes or _closes(point, entry)]
+        closes = [entry for entry in self._known[PENDING] if entry.id in point.closes or closing.closes(point, entry)]
         if section == DECIDED:
             closes += [entry for entry in self._known[DECIDED] if matching.overturns(text, entry.text)]
         is_old = point.kind in ("task", "commit") and (section, text) in self._written  # to-do lists are sent whole
@@ -157,6 +158,8 @@ class Selector:
         # What one exchange both opens and closes is never written.
         unwritten = [entry for entry in closes if entry in self._new]
         self._new = [entry for entry in self._new if entry not in unwritten]
+        for entry in unwritten:
+            self._days[entry.day].pop(entry.key, None)
         ids = [id for entry in closes for id in (entry.closes if entry in unwritten else [entry.id])]
         entry = self._stamp._replace(
             section=point.section,
@@ -166,72 +169,59 @@ class Selector:
             turn=point.turn,
             closes=tuple(ids),
         )
+        entry = self._told_apart(entry)
         self._new.append(entry)
         self._known[entry.section].insert(0, entry)
         del self._known[entry.section][2 * _COMPARED :]
 
+    def _told_apart(self, entry: Entry) -> Entry:
+        """A line is known by its day and text, so one that says something new in the same words needs others."""
+        if entry.day not in self._days:
+            self._days[entry.day] = {each.key: each for each in self._journal.page(entry.day).entries()}
+        day = self._days[entry.day]
+        while (twin := day.get(entry.key)) and (twin.section, twin.turn) != (entry.section, entry.turn):
+            if twin.section == entry.section and twin in self._known[twin.section] and not entry.closes:
+                break
+            again = f"{entry.text} (again)" if twin.section == entry.section else f"{entry.section}: {entry.text}"
+            entry = entry._replace(text=again)
+        day.setdefault(entry.key, entry)
+        return entry
+
     def _close(self, entry: Entry, turn: str, verb: str = _FINISHED) -> None:
         """A line of no weight is only book-keeping, and stays out of briefings."""
         if entry in self._known[entry.section]:
-            self._add(Point(f"{verb}: {entry.text}", "closed", DONE, int(verb == _FINISHED), TOOLS, turn), [entry])
+            self._add(
+                Point(f"{verb}: {self._clean(entry.text)}", "closed", DONE, int(verb == _FINISHED), TOOLS, turn),
+                [entry],
+            )
 
-    def _close_by_activity(self, activity: Activity, earlier: list[Entry], listed_before: set[str], turn: str) -> None:
-        listed = {plain_line(text) for text in activity.tasks}
-        is_same_list = activity.has_whole_list and not listed.isdisjoint(listed_before)
-        deleted = {plain_line(text) for text, status in activity.tasks.items() if status == "deleted"}
+    def _settle(self, outcome: closing.Outcome, earlier: list[Entry], listed_before: set[str], turn: str) -> None:
+        by_id = {entry.id: entry for entry in earlier}
+        listed = {int(name[1:]): by_id.get(key, self._stamp) for name, key in self._task_keys.items() if "#" in name}
+        for entry in outcome.finished(earlier, [*filter(self._is_ours, earlier)], listed):
+            self._close(entry, turn)
         for entry in earlier:
-            if check := re.match(rf"`(.*)` {STILL_FAILS}", entry.text):
-                if any(covers(command, check[1]) for command in activity.passed):
-                    self._close(entry, turn, "No longer so")
-            elif says(english.FAILING_TESTS, entry.text):
-                if (
-                    activity.passed
-                    and not activity.is_failing
-                    and self._is_ours(entry)
-                    and not self._is_restated(entry)
-                ):
-                    self._close(entry, turn, "No longer so")
-            elif entry.text in deleted or (is_same_list and entry.text in listed_before - listed):
+            if outcome.passes_again(entry, is_ours=self._is_ours(entry)):
+                self._close(entry, turn, "No longer so")
+            elif outcome.is_off_the_list(entry, listed_before):
                 self._close(entry, turn, "Taken off the list")
 
-    def _is_restated(self, item: Entry) -> bool:
-        return any(
-            entry.section == PENDING and len(matching.words(entry.text) & matching.words(item.text)) > 1
-            for entry in self._new
-        )
-
-    def _close_requested(self, points: list[Point], activity: Activity, earlier: list[Entry]) -> None:
-        """The user asks for an open item, and the agent does it, though it reports that in other words."""
-        prompt = [point for point in points if point.speaker == "user"]
-        reply = [point for point in points if point.speaker == "assistant" and point.turn == points[-1].turn]
-        doubts = [point.text for point in reply if point.section == PENDING or point.kind == "failed"]
-        all_done = any(says(english.ALL_DONE, point.text) for point in reply)
-        worked = all_done or activity.has_changed_files or any(point.section == DONE for point in reply)
-        if not reply or not worked or activity.is_failing or any(point.kind == "failed" for point in reply):
-            return
-        wanted = []
-        for point in prompt:
-            if all_done and not doubts and says(english.WANTS_THE_REST, point.text):
-                wanted += [entry for entry in earlier if self._is_ours(entry)]
-            for part in re.split(english.LIST_JOINT, point.text):
-                if prose.is_request(part) and not says(english.QUESTION, part) and earlier:
-                    best = max(earlier, key=lambda entry: matching.asks_for(part, entry.text))
-                    wanted += [best] if matching.asks_for(part, best.text) else []
-        put_off = doubts + [part for point in prompt if point.section == PENDING for part in prose.put_off(point.text)]
-        for entry in wanted:
-            if not any(matching.words(text) & matching.words(entry.text) for text in put_off):
-                self._close(entry, points[-1].turn)
+    def _remember_lists(self, points: list[Point]) -> None:
+        """So that a later "task 3 is complete" or "do the first two" can be tied to lines."""
+        keys = {entry.text: entry.id for entry in self._known[PENDING]}
+        self._task_keys |= {n: keys[line] for n, name in self._task_names.items() if (line := plain_line(name)) in keys}
+        left = [point.text for point in points if point.section == PENDING and point.speaker == "assistant"]
+        if len(left) > 1:
+            for name in [name for name in self._task_keys if "#" in name]:
+                del self._task_keys[name]
+            for place, text in enumerate(left, 1):
+                self._task_keys[f"#{place}"] = keys.get(plain_line(text)) or next(
+                    (key for line, key in keys.items() if matching.repeats(text, line)), ""
+                )
 
 
-def _closes(point: Point, item: Entry) -> bool:
-    if point.section == PENDING:  # said again, more fully
-        is_fuller = matching.repeats(item.text, point.text) and not matching.repeats(point.text, item.text)
-        return is_fuller and len(matching.words(item.text)) > 1 and item.speaker not in (TOOLS, "")
-    if point.kind == "dropped":
-        return matching.finishes(point.text, item.text)
-    if point.kind == "task" and point.text == item.text:
-        return True
-    return point.section == DONE and point.kind != "files" and matching.finishes(point.text, item.text)
+def _is_only_asking(points: list[Point]) -> bool:
+    return all(point.kind in ("skip", "courtesy") for point in points if point.speaker == "user")
 
 
 def _trimmed(points: list[Point], *, is_work: bool) -> list[Point]:

@@ -143,7 +143,7 @@ class Spool:
         self._folder = _spools(folder) / digest(destination, 16)
 
     def put(self, note: Note) -> None:
-        _save(self._folder / f"{note.at:020.6f}-{os.getpid()}.note", note)
+        _save(self._folder / f"{note.at:020.6f}-{os.urandom(4).hex()}.note", note)
 
     def _waiting(self) -> list[dict[Path, Note]]:
         """By session. A prompt waits for its reply."""

@@ -94,6 +94,8 @@ def _sentences(text: str, heading: str, *, whole: bool = False) -> Iterator[Stat
 
 def listed_tasks(text: str, *, is_list: bool = False) -> list[str]:
     """The parts of "add a test, bump the version and publish", so that each can be closed alone."""
+    if shared := re.fullmatch(english.SHARED_VERB, text):
+        return [f"{shared[1]} {thing}" for thing in shared.groups()[1:]]
     if named := re.fullmatch(english.NAMES_WHAT_IS_LEFT, text):
         is_list = True
     listing = (named[1] or named[2]) if named else text

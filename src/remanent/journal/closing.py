@@ -1,0 +1,97 @@
+"""Which open items an exchange settles."""
+
+import re
+from collections.abc import Iterator
+
+from remanent.journal import english, prose
+from remanent.journal.activity import STILL_FAILS, Activity, covers
+from remanent.journal.entries import DONE, PENDING, TOOLS, Entry
+from remanent.journal.matching import asks_for, finishes, repeats, words
+from remanent.journal.privacy import plain_line
+from remanent.journal.prose import Point
+from remanent.journal.statements import says
+
+
+def closes(point: Point, item: Entry) -> bool:
+    """Whether a statement does so by itself."""
+    if point.section == PENDING:  # said again, more fully
+        is_fuller = repeats(item.text, point.text) and not repeats(point.text, item.text)
+        return is_fuller and len(words(item.text)) > 1 and item.speaker not in (TOOLS, "")
+    if point.kind == "task" and point.text == item.text:
+        return True
+    if point.kind == "cause":
+        return says(english.INQUIRY, item.text) and len(words(point.text) & words(item.text)) > 1
+    is_report = point.kind == "dropped" or (point.section == DONE and point.kind != "files")
+    return is_report and finishes(point.text, item.text)
+
+
+class Outcome:
+    """How an exchange went as a whole, which closes items that no one statement does."""
+
+    def __init__(self, points: list[Point], activity: Activity, *, sees_tools: bool) -> None:
+        self._activity = activity
+        self._prompt = [point for point in points if point.speaker == "user"]
+        self._reply = [point for point in points if point.speaker == "assistant" and point.turn == points[-1].turn]
+        self._doubts = [point.text for point in self._reply if point.section == PENDING]
+        self._all_done = any(says(english.ALL_DONE, point.text) for point in self._reply)
+        self._requests = [
+            clause
+            for point in self._prompt
+            for clause in re.split(english.LIST_JOINT, point.said)
+            if prose.is_request(clause) and (says(english.POLITE_REQUEST, point.said) or point.kind != "skip")
+        ]
+        has_worked = self._all_done or activity.has_changed_files or any(each.section == DONE for each in self._reply)
+        if not sees_tools:  # then a plain account of how things are is all there is to go by
+            has_worked = has_worked or not any(point.kind in ("skip", "question", "proposed") for point in points)
+        has_failed = activity.is_failing or any(point.kind == "failed" for point in self._reply)
+        self._went_well = bool(self._reply) and has_worked and not has_failed
+
+    def _is_in_doubt(self, item: Entry, shared: int) -> bool:
+        put_off = [clause for point in self._prompt if point.section == PENDING for clause in prose.put_off(point.text)]
+        return any(len(words(text) & words(item.text)) >= shared for text in (*self._doubts, *put_off))
+
+    def passes_again(self, item: Entry, *, is_ours: bool) -> bool:
+        activity = self._activity
+        if check := re.match(rf"`(.*)` {STILL_FAILS}", item.text):
+            return any(covers(command, check[1]) for command in activity.passed)
+        if not activity.passed or activity.is_failing or not says(english.FAILING_TESTS, item.text):
+            return False
+        is_same_suite = is_ours or any(covers(command, "pytest") for command in activity.passed)
+        return is_same_suite and not self._is_in_doubt(item, 2)
+
+    def is_off_the_list(self, item: Entry, listed_before: set[str]) -> bool:
+        """The agent's to-do list no longer has it."""
+        statuses = {plain_line(text): status for text, status in self._activity.tasks.items()}
+        is_same_list = self._activity.has_whole_list and not listed_before.isdisjoint(statuses)
+        return statuses.get(item.text, "deleted" if is_same_list and item.text in listed_before else "") == "deleted"
+
+    def finished(self, items: list[Entry], ours: list[Entry], listed: dict[int, Entry]) -> Iterator[Entry]:
+        """What the user asked for or the reply describes, though not in the words of a report.
+
+        `listed` is the last list of open items that the user was shown, by place.
+        """
+        if not self._went_well:
+            return
+        asked = [listed[place] for point in self._prompt for place in _places(point, len(listed)) if place in listed]
+        if self._all_done and not self._doubts and any(says(english.WANTS_THE_REST, each) for each in self._requests):
+            asked += ours
+        for request in self._requests:
+            best = max(items, key=lambda item: asks_for(request, item.text), default=None)
+            asked += [best] if best and asks_for(request, best.text) else []
+        accounts = [each.text for each in self._reply if each.kind == "plain" and not says(english.HEDGE, each.text)]
+        for item in items:
+            is_meant = any(item is each or repeats(item.text, each.text) for each in asked)
+            is_described = any(finishes(text, item.text) for text in accounts) and len(words(item.text)) > 1
+            if (is_meant or is_described) and not self._is_in_doubt(item, 1 + (len(words(item.text)) > 4)):
+                yield item
+
+
+def _places(point: Point, length: int) -> list[int]:
+    """The places in a list that "do 1 and 3" or "the first two" asks for."""
+    text = point.said.lower()
+    if point.section == PENDING or says(english.NEGATION, text) or not says(english.BY_PLACE, text):
+        return []
+    if span := re.search(english.FIRST_FEW, text):
+        return [*range(1, english.PLACES[span[1]] + 1)]
+    named = (english.PLACES.get(word) for word in re.findall(r"\w+", text) if word not in english.AMOUNTS)
+    return [place if place > 0 else length for place in named if place]

@@ -1,0 +1,92 @@
+import json
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+from journal_scenarios import SECRET
+
+from remanent.journal.agents import AGENTS
+from remanent.journal.installing import hook_health
+
+THEIRS = {"type": "command", "command": "./notify.sh"}
+SERVER = {"mcpServers": {"github": {"command": "gh-mcp", "env": {"TOKEN": SECRET}}}}
+
+
+def files_of(repository):
+    found = (path for path in repository.root.rglob("*") if path.is_file() and not {".git", ".memory"} & {*path.parts})
+    return {str(path.relative_to(repository.root)): path.read_bytes() for path in found}
+
+
+def write(repository, name, content):
+    (repository.root / name).parent.mkdir(parents=True, exist_ok=True)
+    text = content if isinstance(content, str) else json.dumps(content, indent=4) + "\n"
+    (repository.root / name).write_bytes(text.encode())
+
+
+def read(repository, name):
+    return (tomllib.loads if name.endswith(".toml") else json.loads)((repository.root / name).read_text())
+
+
+@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("has_settings", [False, True])
+def test_install_merges_can_be_repeated_and_is_undone(repository, name, has_settings):
+    agent = AGENTS[name]
+    if has_settings:
+        event, group = next(iter(agent.events)), THEIRS if name == "cursor" else {"hooks": [THEIRS]}
+        write(
+            repository, agent.mcp, f'# mine\n[mcp_servers.github]\ntoken = "{SECRET}"\n' if name == "codex" else SERVER
+        )
+        write(repository, agent.hooks, {"version": 1, "theme": "dark", "hooks": {event: [group]}})
+        write(repository, "AGENTS.md", "# Rules\r\n\r\nUse tabs.\r\n")
+    before = files_of(repository)
+    assert "hook" in repository.run("install", name, "--dry-run") and files_of(repository) == before
+    shown = repository.run("install", name)
+    installed = files_of(repository)
+    servers = read(repository, agent.mcp)["mcp_servers" if name == "codex" else "mcpServers"]
+    assert f"hook {name}" in shown and SECRET not in shown and servers["remanent"]["args"][-1] == "mcp"
+    assert installed["AGENTS.md"].startswith(before.get("AGENTS.md", b"")) and b"resume" in installed[agent.resume]
+    assert (b"notify.sh" in installed[agent.hooks]) == has_settings and hook_health(repository.root).agents == [name]
+    assert "Nothing to change" in repository.run("install", name) and files_of(repository) == installed
+    repository.run("uninstall", name)
+    assert files_of(repository) == before and not hook_health(repository.root).agents
+
+
+def test_new_options_replace_the_old_and_each_agent_gets_its_own_units(repository):
+    for name in ("claude-code", "codex", "gemini"):
+        repository.run("install", name, "--briefing")
+        repository.run("install", name, "--recall", "--no-mcp")
+    claude, codex, gemini = (read(repository, AGENTS[name].hooks) for name in ("claude-code", "codex", "gemini"))
+    [[handler]] = [group["hooks"] for group in claude["hooks"]["UserPromptSubmit"]]
+    assert handler["command"].endswith("hook claude-code --recall") and "--briefing" not in str(claude)
+    assert codex["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] == 3
+    assert gemini["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] == 10_000 and "mcpServers" not in gemini
+    assert "resume" in read(repository, AGENTS["gemini"].resume)["prompt"]
+    repository.run("uninstall", "codex")
+    assert b"remanent resume" in files_of(repository)["AGENTS.md"] and "CLAUDE.md" not in files_of(repository)
+
+
+def test_the_installed_command_runs_in_a_shell_and_its_values_stay_text(repository):
+    repository.run("install", "gemini", "--briefing", "--store", repository.store, "--space", "a b'; touch oops")
+    repository.run("journal", "add", "Ask Kim about the quota")
+    command = read(repository, ".gemini/settings.json")["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    event = b'{"hook_event_name": "SessionStart"}'
+    done = subprocess.run(command, shell=True, input=event, capture_output=True, cwd=repository.root)
+    assert "Ask Kim" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+    assert "oops" not in files_of(repository)
+
+
+@pytest.mark.parametrize("content", ['{"a": 1, // mine\n}', "[]", '{"mcpServers": []}'])
+def test_settings_that_cant_be_merged_stop_everything(repository, content):
+    write(repository, ".mcp.json", content)
+    assert ".mcp.json" in repository.run("install", "claude-code", status=1)
+    assert files_of(repository) == {".mcp.json": content.encode()}
+
+
+def test_claude_desktop_gets_the_server_by_its_whole_path(repository, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    [change] = json.loads(repository.run("install", "claude-desktop", "--json"))["changes"]
+    server = json.loads(Path(change["path"]).read_text())["mcpServers"]["remanent"]
+    assert Path(server["command"]).is_file() and not repository.folder.exists()
+    repository.run("uninstall", "claude-desktop")
+    assert not Path(change["path"]).exists()
