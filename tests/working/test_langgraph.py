@@ -147,6 +147,7 @@ def test_values_come_back_exactly_and_old_ones_are_erased(folder, secret):
             store = Store(memory)
             await store.aput(("a",), "k", {"note": "quillwort"})
             await store.aput(("a",), "k", value)
+            await memory.flush()
             return await store.aget(("a",), "k"), repr(await memory.records())
 
     item, shown = asyncio.run(use())

@@ -111,6 +111,15 @@ def test_each_message_is_recorded_once_and_the_start_of_the_prompt_stays(memory)
     assert third[:3] == second[:3] and second[1] == said(QUESTION)
 
 
+def test_what_was_forgotten_can_be_said_anew(memory):
+    with scripted_server(providers.says("Go on?")) as server:
+        create = memory.wrap(openai.OpenAI(base_url=server.url, api_key="k")).chat.completions.create
+        reply = create(model="m", messages=[said("yes")]).choices[0].message
+        memory.forget(memory.records(thread="chat")[0].id)
+        create(model="m", messages=[said("yes"), reply, said("yes")])
+    assert recorded(memory) == ["Go on?", "yes", "Go on?"]
+
+
 def test_the_same_words_on_another_image_are_another_message(memory):
     with scripted_server(providers.says("A bird.")) as server:
         client = memory.wrap(openai.OpenAI(base_url=server.url, api_key="k"))

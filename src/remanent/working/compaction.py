@@ -81,7 +81,7 @@ def _summarise(scope: Scope, earlier: str, lines: Sequence[str], size: int, budg
     readable = max(budget, _SMALLEST_PROMPT)
     newer = list(lines) if count_tokens("\n".join(lines)) <= readable else extract(_sentences(lines), readable)
     reply = llm.ask(
-        _INSTRUCTIONS.format(words=size // 2),
+        _INSTRUCTIONS.format(words=size // 3),
         {"summary": earlier, "newer_messages": newer},
         shape(summary=TEXT),
         max_tokens=size + 50,

@@ -13,6 +13,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from remanent import clock
+from remanent.hashing import keyed_id
 from remanent.scope import Scope
 from remanent.store import queries, spaces
 from remanent.store.database import Transaction
@@ -49,7 +50,7 @@ def identity(form: str, path: Path, key: str) -> str:
 
 def id_in(transaction: Transaction, space: str, identity: str) -> str:
     """`Ledger.id_for`, for a reader."""
-    return blake2b(identity.encode(), digest_size=10, key=spaces.state(transaction, space).salt).hexdigest()
+    return keyed_id(identity, spaces.state(transaction, space).salt)
 
 
 @lru_cache(maxsize=256)

@@ -33,8 +33,22 @@ DELETE = "delete"
 def put(scope: Scope, form: str, puts: Sequence[Put]) -> None:
     drafts = [_draft(scope, form, each) for each in puts]
     with scope.change() as ledger:
-        for each, (record, header) in zip(puts, drafts, strict=True):
-            _put(ledger, each, record, header)
+        # All is read before anything is written: a record can be read only once its log entry is signed.
+        paths = {header.path for _, header in drafts}
+        ids = [ledger.id_for(identity(form, header.path, header.key)) for _, header in drafts]
+        folder_ids = {_folder_id(ledger, form, path): path for path in paths if path}
+        found = queries.latest(ledger.transaction, ledger.space, [*ids, *folder_ids])
+        latest = [_newest(ledger, path) for path in paths] if form == "checkpoint" else []
+        if new_folders := [path for id, path in folder_ids.items() if id not in found]:
+            _make_folders(ledger, form, new_folders, drafts[0][0].at)
+        for id, each, (record, header) in zip(ids, puts, drafts, strict=True):
+            found[id] = _put(ledger, each, replace(record, id=id), header, found.get(id))
+        if form == "checkpoint":
+            _keep_greatest_last(ledger, [*filter(None, latest), *(found[id] for id in ids)])
+    if left := {tuple(each.moved_from.path) for each in puts if each.moved_from}:
+        with scope.change() as ledger:
+            for path in left:
+                _drop_empty_folders(ledger, form, path)
 
 
 def _draft(scope: Scope, form: str, put: Put) -> tuple[Record, Header]:
@@ -62,46 +76,48 @@ def _draft(scope: Scope, form: str, put: Put) -> tuple[Record, Header]:
         expires_at=_expiry(ttl),
         form=form,
     )
-    return record, Header(path, key, checks.label(put.tag, "A tag"), clock.micros(now), ttl, part_of)
+    return scope.intake.screened(record), Header(
+        path, key, checks.label(put.tag, "A tag"), clock.micros(now), ttl, part_of
+    )
 
 
 def _expiry(ttl: float | None) -> datetime | None:
     return None if ttl is None else clock.moment(clock.now() + int(ttl * (1 + SLACK) * clock.SECOND))
 
 
-def _put(ledger: Ledger, put: Put, record: Record, header: Header) -> None:
-    form, path = record.form, header.path
-    id, folder_id = ledger.id_for(identity(form, path, header.key)), _folder_id(ledger, form, path)
-    found = queries.latest(ledger.transaction, ledger.space, [id, folder_id])
-    old = found.get(id)
+def _put(ledger: Ledger, put: Put, record: Record, header: Header, old: Version | None) -> Version:
     if old and not (old.payload and is_live(old)):
-        ledger.erase([id], operation="expire")
+        ledger.erase([record.id], operation="expire")
         old = None
-    replaced = old if put.moved_from is None else _find(ledger, form, checks.address(put.moved_from))
+    replaced = old if put.moved_from is None else _find(ledger, record.form, checks.address(put.moved_from))
     moves_badly = put.moved_from is not None and (old or not replaced)
     if moves_badly or put.expected not in (None, replaced.seq if replaced else 0):
         raise Conflict("Another writer has changed this entry, so nothing was stored. Read it again, and retry.")
     if old and not put.overwrite:
-        return
-    if folder_id not in found:
-        _make_folders(ledger, form, path, record.at)
-    sources = () if header.part_of is None else (ledger.id_for(identity("checkpoint", path, header.part_of)),)
-    record = replace(record, id=id, sources=sources)
+        return old
+    if header.part_of is not None:
+        record = replace(record, sources=(ledger.id_for(identity("checkpoint", header.path, header.part_of)),))
     payload = (header._replace(created=header_of(replaced).created) if replaced else header).before(put.payload)
     if replaced and not old:
         for change in queries.history(ledger.transaction, ledger.space, replaced.record.id):
             if change.record:
                 old = _store(ledger, old, replace(record, text=change.record.text, at=change.record.at), payload)
         ledger.erase([replaced.record.id], operation=DELETE)
-    newest = (
-        next(within(ledger.transaction, ledger.space, form, path, deep=False), None) if form == "checkpoint" else None
-    )
-    _store(ledger, old, record, payload)
-    if newest and newest.payload and header_of(newest).key > header.key:
-        # The greatest id is a thread's latest checkpoint, in whatever order they came.
-        _store(ledger, newest, newest.record, newest.payload)
-    if put.moved_from:
-        _drop_empty_folders(ledger, form, tuple(put.moved_from.path))
+    return _store(ledger, old, record, payload)
+
+
+def _newest(ledger: Ledger, path: Path) -> Version | None:
+    newest = next(within(ledger.transaction, ledger.space, "checkpoint", path, deep=False), None)
+    return newest if newest and newest.payload else None
+
+
+def _keep_greatest_last(ledger: Ledger, checkpoints: Sequence[Version]) -> None:
+    """The greatest id is a thread's latest checkpoint, in whatever order they came."""
+    for thread in {each.record.thread for each in checkpoints}:
+        same = [each for each in checkpoints if each.record.thread == thread]
+        greatest = max(same, key=lambda each: (header_of(each).key, each.seq))
+        if greatest.seq < max(each.seq for each in same):
+            _store(ledger, greatest, greatest.record, greatest.payload)
 
 
 def _store(ledger: Ledger, old: Version | None, record: Record, payload: bytes, operation: str = "update") -> Version:
@@ -145,8 +161,10 @@ def _folder_id(ledger: Ledger, form: str, path: Path) -> str:
     return ledger.id_for(identity(f"{form} {FOLDER}", path, ""))
 
 
-def _make_folders(ledger: Ledger, form: str, path: Path, at: datetime) -> None:
-    paths = {_folder_id(ledger, form, path[:depth]): path[:depth] for depth in range(1, len(path) + 1)}
+def _make_folders(ledger: Ledger, form: str, wanted: Sequence[Path], at: datetime) -> None:
+    paths = {
+        _folder_id(ledger, form, path[:depth]): path[:depth] for path in wanted for depth in range(1, len(path) + 1)
+    }
     existing = queries.latest(ledger.transaction, ledger.space, list(paths))
     missing = {id: each for id, each in paths.items() if id not in existing}
     ledger.add(

@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import StringIO
 from pathlib import Path
 
 from remanent import inputs
@@ -120,7 +121,7 @@ class FolderFiles:
         if self._ttl:
             file.touch()
         try:
-            return mask(content.decode(json.detect_encoding(content)).replace("\r\n", "\n"))
+            return mask(StringIO(content.decode(json.detect_encoding(content)), newline=None).read())
         except UnicodeError as error:
             raise InvalidInput("This file is not Unicode text, so it can't be read. Save it as UTF-8.") from error
 

@@ -67,7 +67,7 @@ def record(
                     first and first.record.details.get("follows") == mark
                 ):
                     continue
-            if first or gist in taken:
+            if first or gist in taken or queries.forgotten(transaction, space, [id]):  # or said anew
                 identity += f"\0{before}"
                 if queries.latest(transaction, space, [ledger.id_for(identity)]):
                     continue
