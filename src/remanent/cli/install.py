@@ -40,7 +40,7 @@ def main(name: str, arguments: list[str]) -> int:
     started: list[Path] = []
     if not options.dry_run:
         started = writing.start(project.folder) if is_install and options.agent != DESKTOP else []
-        installing.apply(edits)
+        installing.apply(edits, project)
     if options.json:
         changes = [{"path": str(edit.path), "diff": _diff(edit)} for edit in edits]
         print(json.dumps({"agent": options.agent, "changes": changes, "applied": not options.dry_run}))

@@ -20,7 +20,7 @@ DEFAULT_BUDGET = 1000
 MAX_BUDGET = 1_000_000
 ORDER = (PENDING, ENCOUNTERED, DECIDED, DONE)
 _LONGEST_LINE = 600
-_TOPIC_DAYS = 20
+_TOPIC_DAYS = 8
 _TOPIC_WORDS = 20
 _PLAN_SHARE = 0.35
 
@@ -38,7 +38,7 @@ def brief(folder: Path, topic: str | None = None, budget: int = DEFAULT_BUDGET, 
         raise InvalidInput(f"A budget is a number of tokens from 0 to {MAX_BUDGET:,}, not {budget}.")
     journal = Journal(folder)
     room = budget - count_tokens(fenced([""]))
-    ranked = _on_topic(journal, topic) if topic else choosing.by_worth(choosing.candidates(journal, budget))
+    ranked = _on_topic(journal, topic, budget) if topic else choosing.by_worth(choosing.candidates(journal, budget))
     plan = [] if topic and not ranked else _plan(folder, int(room * _PLAN_SHARE))
     room -= count_tokens("\n".join([*plan, ""]))
 
@@ -103,14 +103,16 @@ def _within(lines: list[str], room: int) -> list[str]:
     return [line for line in lines if (room := room - count_tokens(f"{line}\n")) >= 0]
 
 
-def _on_topic(journal: Journal, topic: str) -> list[Entry]:
+def _on_topic(journal: Journal, topic: str, budget: int) -> list[Entry]:
     """The lines that have the topic's words, and then the rest of the sessions that matched best."""
     words = re.findall(r"\w+", topic.lower())
     words = [word for word in words if word not in STOP_WORDS] or words
     stems = {re.sub(r"(?<=\w{3})(?:ing|ed|ies|es|[sey])$", "", word) for word in words[:_TOPIC_WORDS]}
-    held = {
-        day: {stem for stem in stems if stem in text} for day, each in journal.days.items() for text in [each.lower()]
-    }
+    most, held, complete = _TOPIC_DAYS + budget // 500, {}, 0
+    for day, text in journal.days.items():
+        held[day] = {*filter(text.lower().__contains__, stems)}
+        if (complete := complete + (held[day] == stems)) == most:
+            break
     days_with = Counter(stem for found in held.values() for stem in found)
     rarity = {stem: log(1 + (len(held) + 1) / (days_with[stem] + 1)) for stem in stems}
     days = sorted((day for day in held if held[day]), key=lambda day: -sum(rarity[stem] for stem in held[day]))
@@ -123,7 +125,7 @@ def _on_topic(journal: Journal, topic: str) -> list[Entry]:
         text = f"{lowered} {re.sub('(?<=[a-z])(?=[A-Z])', ' ', entry.text).lower()}"
         return sum(rarity[stem] for stem in sorted(stems) if starts[stem].search(text))
 
-    matches = {entry: match(entry) for entry in choosing.by_worth([*journal.standing(None, days[:_TOPIC_DAYS])])}
+    matches = {entry: match(entry) for entry in choosing.by_worth([*journal.standing(None, days[:most])])}
     best = max(matches.values(), default=0)
     sessions = {entry.session for entry, score in matches.items() if score and score == best and entry.session}
     return sorted(

@@ -1,8 +1,10 @@
 """Write a session's new turns into the journal."""
 
+from bisect import bisect
 from collections import deque
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +15,7 @@ from remanent.journal.criterion import Criterion, read_criterion
 from remanent.journal.entries import Entry
 from remanent.journal.prose import Point
 from remanent.journal.reading import Journal
-from remanent.journal.selection import Review, Selector, exchanges, stamped
+from remanent.journal.selection import READ_OF_A_MESSAGE, Review, Selector, exchanges, stamped
 from remanent.journal.spool import Backlog
 from remanent.journal.state import log_error
 from remanent.transcripts.turns import Turn
@@ -22,18 +24,32 @@ if TYPE_CHECKING:
     from remanent.models.llm import LLM
 
 FIRST_EXCHANGES, LAST_EXCHANGES = 20, 200
+FIRST_CHARACTERS, LAST_CHARACTERS = 60_000, 240_000
 """Of a longer backlog, the middle is kept only as episodes."""
-_MOST_TURNS = 1000
 _MOST_REVIEWS = 20
 
 
 def _within_limits(turns: Iterable[Turn]) -> list[list[Turn]]:
-    first: list[list[Turn]] = []
+    first: list[Turn] = []
     last = deque[list[Turn]](maxlen=LAST_EXCHANGES)
-    for exchange in exchanges(abridged(turn) if turn.role == "tool" else turn for turn in turns):
-        del exchange[_MOST_TURNS // 2 : -_MOST_TURNS // 2]
-        (first if len(first) < FIRST_EXCHANGES else last).append(exchange)
-    return [*first, *last]
+    room = FIRST_CHARACTERS
+    for number, exchange in enumerate(exchanges(abridged(turn) if turn.role == "tool" else turn for turn in turns)):
+        start = _fitting(exchange, room) if number < FIRST_EXCHANGES and not last else []
+        first += start
+        room -= sum(map(_size, start))
+        if len(start) < len(exchange):
+            last.append(exchange[len(start) :])
+    end = _fitting([turn for exchange in last for turn in exchange][::-1], LAST_CHARACTERS)
+    return [*exchanges([*first, *reversed(end)])]
+
+
+def _size(turn: Turn) -> int:
+    """What it costs to read, in characters of prose."""
+    return 20 + (0 if turn.role == "tool" else min(len(turn.text), 2 * READ_OF_A_MESSAGE))
+
+
+def _fitting(turns: list[Turn], room: int) -> list[Turn]:
+    return turns[: bisect([*accumulate(map(_size, turns))], room)]
 
 
 def _reviewer(llm: "LLM", criterion: Criterion) -> Review:

@@ -8,14 +8,14 @@ from math import log2
 from remanent.journal.entries import DECIDED, PENDING, SECTIONS, Entry
 from remanent.journal.reading import Journal
 
-_SHORTEST_LINE = 12
+_SHORT_LINE = 20
 _MISFITS = 12
 _OPEN_SHARE = 0.6
 
 
 def candidates(journal: Journal, budget: int) -> list[Entry]:
     """Of each section, more of the newest than could fit."""
-    most = 20 + budget // _SHORTEST_LINE
+    most = 30 + budget // _SHORT_LINE
     return [entry for section in SECTIONS for entry in islice(journal.standing(section), most)]
 
 

@@ -6,7 +6,7 @@ The comment, which a Markdown viewer hides, is all that sets a captured line apa
 """
 
 import re
-from hashlib import blake2b
+from _blake2 import blake2b  # hashlib's own, without the wait for OpenSSL
 from typing import NamedTuple
 
 DONE, DECIDED, ENCOUNTERED, PENDING = SECTIONS = ("Done", "Decided", "Encountered", "Pending")
@@ -17,7 +17,7 @@ BY_HAND = 6
 _ITEM_END = re.compile(r"\n(?![ \t]+[^\s*+-])")
 _START = re.compile(r"(?:[-*+•] |\d{1,3}[.)] )?(?:\[([ xX])\] )?(?:\[?(\d{4}-\d\d-\d\d)\]?(?: (\d\d:\d\d))?:? )?")
 _TAG = re.compile(r"(?:\[([^\[\]]{1,80})\]([^\[<]*))?<!-- ([a-z]+) (\d) (\w+) (\w+)(?: closes ([\w ]+))? -->")
-_CLOSES = re.compile(r" closes ([\w ]+) -->")
+_CLOSES = re.compile(r"closes ([\w ]+) -->")
 _SESSION_DIGITS = 6
 
 
@@ -90,6 +90,14 @@ def closed_in(text: str) -> list[str]:
     return [key for keys in _CLOSES.findall(text) for key in keys.split()]
 
 
+def is_settled(day: str, closed: set[str]) -> bool:
+    """A quick look, without parsing: whether a day ends as capture leaves it, with only closed lines pending."""
+    before, found, lines = day.partition(f"\n## {PENDING}\n")
+    if not found or "<!-- pending" in before or "ending\n" in before:
+        return False
+    return all(line[-14:-4] in closed for line in lines.split("\n") if line)
+
+
 class Block(NamedTuple):
     section: str
     """Where its lines count. What people write under no section's heading counts as Encountered."""
@@ -119,7 +127,7 @@ class Page:
             heading, newline, body = f"#{part}".partition("\n")
             inherited = ENCOUNTERED if heading.startswith(("# ", "## ")) else self.blocks[-1].section
             self.blocks.append(Block(_named(heading) or inherited, heading, newline + body))
-        headings = [block.heading for block in self.blocks if block.heading]
+        headings = [block.heading for block in self.blocks if _named(block.heading)]
         if len(set(headings)) < len(headings):
             self._undo_union()
 

@@ -1,6 +1,7 @@
 """Read and change the files of a journal's folder. It may come from a stranger's clone, so no link is followed."""
 
 import os
+import stat
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,23 +15,28 @@ DROPPED = ".dropped"
 _PATIENCE_SECONDS = 60
 
 
-def read_strictly(path: Path) -> str:
-    """A file that isn't there is empty."""
+def read_strictly(path: Path | str) -> str:
+    """A file that isn't there is empty. Paths and text mode would double the time that a year of days takes."""
     try:
-        if path.is_symlink():
-            raise InvalidInput(f"{path.name} in the journal is a link, which is never followed. Make it a file.")
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE + 1)
+        found = os.lstat(path)
+        if not stat.S_ISREG(found.st_mode):
+            raise _unreadable(path, "it is a link or a folder. Make it a file")
+        if found.st_size > MAX_FILE:
+            raise _unreadable(path, f"it has over {MAX_FILE:,} bytes. Move some of it elsewhere")
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            text = file.read().decode("utf-8-sig")
     except FileNotFoundError:
         return ""
     except (UnicodeError, OSError) as error:
-        raise InvalidInput(f"{path.name} in the journal can't be read: {error}. Save it as UTF-8 text.") from error
-    if len(text) > MAX_FILE:
-        raise InvalidInput(f"{path.name} in the journal has over {MAX_FILE:,} characters. Move some of it elsewhere.")
-    return text
+        raise _unreadable(path, f"{error}. Save it as UTF-8 text") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def read(path: Path) -> str:
+def _unreadable(path: Path | str, why: str) -> InvalidInput:
+    return InvalidInput(f"{Path(path).name} in the journal can't be read: {why}.")
+
+
+def read(path: Path | str) -> str:
     """One bad file doesn't hide the others."""
     try:
         return read_strictly(path)

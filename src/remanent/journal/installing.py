@@ -111,7 +111,7 @@ def plan(name: str, project: Project, options: Options | None) -> list[Edit]:
     return [each for each in edits.values() if each.before != each.after]
 
 
-def apply(edits: list[Edit]) -> None:
+def apply(edits: list[Edit], project: Project) -> None:
     for path, _, after in edits:
         try:
             if after:
@@ -121,8 +121,9 @@ def apply(edits: list[Edit]) -> None:
                 files.replace(path.resolve(), "")
             else:
                 path.unlink()
-                with suppress(OSError):
-                    os.removedirs(path.parent)  # only those left empty
+                for folder in (each for each in path.parents if project.root in each.parents):
+                    with suppress(OSError):
+                        folder.rmdir()  # only if it is left empty
         except OSError as error:
             raise StoreError(f"{path} can't be written: {error}. Check its permissions, and try again.") from error
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from remanent.journal import files
-from remanent.journal.entries import Entry, Page, closed_in
+from remanent.journal.entries import PENDING, Entry, Page, closed_in, is_settled
 from remanent.journal.project import LONG_MEMORY
 
 MARK_DIGITS = 6
@@ -16,7 +16,7 @@ CONDENSED = r"(?m)^<!-- condensed ([\w ]*)-->\n?"
 
 class Journal:
     def __init__(self, folder: Path, long_memory: str | None = None) -> None:
-        self.days = {name[:10]: files.read(folder / name) for name in files.day_files(folder)}
+        self.days = {name[:10]: files.read(f"{folder}/{name}") for name in files.day_files(folder)}
         """The text of each day, newest first."""
         self._pages: dict[str, Page] = {}
         text = files.read(folder / LONG_MEMORY) if long_memory is None else long_memory
@@ -52,6 +52,8 @@ class Journal:
     def standing(self, section: str | None = None, days: Iterable[str] | None = None) -> Iterator[Entry]:
         """Those that no later line has closed, each text once."""
         said: set[tuple[str, str]] = set()
+        if section == PENDING and days is None:
+            days = (day for day, text in self.days.items() if not is_settled(text, self.closed))
         for entry in self.entries(section, days):
             if entry.weight and entry.id not in self.closed and (entry.section, entry.text) not in said:
                 said.add((entry.section, entry.text))

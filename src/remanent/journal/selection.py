@@ -25,7 +25,7 @@ _FINISHED = "Dealt with"
 _COMPARED = 150
 _MOST_LINES = 24
 _MOST_PLAIN = 5
-_READ_OF_A_MESSAGE = 6000
+READ_OF_A_MESSAGE = 6000
 
 
 def exchanges(turns: Iterable[Turn]) -> Iterator[list[Turn]]:
@@ -105,8 +105,8 @@ class Selector:
                 continue
             text, is_last = self._clean(turn.text), place > last_call and turn.role == "assistant"
             marks.append(turn_mark(self._session, turn.role, text))
-            if len(text) > 2 * _READ_OF_A_MESSAGE:
-                text = f"{text[:_READ_OF_A_MESSAGE]}\n{text[-_READ_OF_A_MESSAGE:]}"
+            if len(text) > 2 * READ_OF_A_MESSAGE:
+                text = f"{text[:READ_OF_A_MESSAGE]}\n{text[-READ_OF_A_MESSAGE:]}"
             said = prose.points(text, turn.role, is_last=is_last, attempt=attempt)
             tries = [point.text for point in said if point.kind == "narration" and says(english.ATTEMPT, point.text)]
             attempt = tries[-1] if tries else ""
