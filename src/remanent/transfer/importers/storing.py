@@ -72,7 +72,7 @@ def _draft(intake: Intake, item: Item) -> Draft:
     )
     if item.id is None:
         return Draft(record, _by_content(inputs.text(item.key, "A key", may_be_blank=True), record))
-    # As `add` makes it, so that a message that was captured live is not imported again.
+    # As `add` makes it, so that a message that was added under its own id is not imported again.
     return Draft(record, f"{record.thread or ''}\0{_name(item.id, 'An id')}")
 
 
