@@ -16,7 +16,6 @@ from langgraph.types import Command, interrupt
 
 from remanent import AsyncMemory, InvalidInput
 from remanent.integrations.langgraph import Checkpointer, Store
-from remanent.working.erasure import holders_of
 
 THREAD = {"configurable": {"thread_id": "t"}}
 
@@ -49,8 +48,7 @@ def test_a_graph_resumes_exactly_while_only_masked_text_is_found(memory, secret)
     assert [message.content for message in messages] == [request, "Approved by Ada"]
     hit = memory.recall("heron", effort="fast")[0]
     assert hit.text.startswith("Deploy the heron") and hit.origin == "user" and secret not in repr(memory.records())
-    with memory._scope.change() as ledger:
-        ledger.erase(holders_of(ledger, [hit]))
+    memory.forget(hit.id)
     assert "heron" not in repr(list(graph.get_state_history(THREAD)))
     graph.checkpointer.delete_thread("t")
     assert memory.records() == [] and memory.verify().ok

@@ -125,7 +125,7 @@ class Working(Base):
         with self._scope.change() as ledger:
             return conversation.fork(ledger, *names, before)
 
-    @operation("erase", on_command_line=False, newest_only="Erase only the newest message, and return it")
+    @operation("read", "erase", on_command_line=False, newest_only="Erase only the newest message, and return it")
     def erase_from_thread(self, thread: str, *, newest_only: bool = False) -> list[Message]:
         """Erase a thread, with all that was derived from it."""
         from remanent.working import conversation
