@@ -88,7 +88,9 @@ def year(scratch):
         for number, section in enumerate([PENDING] * 5 + [DONE] * 19 + [ENCOUNTERED] * 12 + [DECIDED] * 4):
             text = f"{' '.join(random.choice(SAID).split())[:110]} ({age}.{number})"
             closes = (entries[-5].key,) if 5 <= number < 10 and age > 14 else ()
-            entries.append(Entry(section, text, day, "12:00", "codex 1234abcd assistant", 3, digest(day, 16), "", closes))
+            entries.append(
+                Entry(section, text, day, "12:00", "codex 1234abcd assistant", 3, digest(day, 16), "", closes)
+            )
     writing.start(root / ".memory")
     writing.append(root / ".memory", entries)
     writing.condense(root / ".memory")

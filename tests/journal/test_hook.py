@@ -1,4 +1,5 @@
 import threading
+from contextlib import closing
 
 import apsw
 import pytest
@@ -9,6 +10,10 @@ from remanent.journal.installing import hook_health
 from remanent.journal.state import recent_errors
 
 WORK = "@user The zanzibar importer crashes on empty rows.\n@assistant We still need to guard the zanzibar row parser."
+
+
+def connection_to(folder):
+    return apsw.Connection(str(next(path for path in folder.iterdir() if path.read_bytes().startswith(b"SQLite"))))
 
 
 def is_stored(repository):
@@ -37,7 +42,7 @@ def test_garbage_is_logged_and_fails_nothing(repository, garbage):
 def test_a_locked_store_holds_up_neither_the_agent_nor_the_journal(repository, eventually, folder):
     with repository.memory() as memory:
         memory.remember("A first note", kind="episodic")
-    holder = apsw.Connection(str(next(path for path in folder.iterdir() if path.read_bytes().startswith(b"SQLite"))))
+    holder = connection_to(folder)
     holder.execute("BEGIN IMMEDIATE")
     repository.hook(*next(repository.events(WORK)))
     eventually(lambda: "row parser" in repository.brief() and "locked" in str(recent_errors()))
@@ -57,7 +62,7 @@ def test_a_model_that_hangs_holds_up_neither_the_agent_nor_the_store(repository,
         eventually(lambda: "row parser" in repository.brief())
 
 
-def test_what_a_session_and_a_prompt_are_given(repository):
+def test_what_a_session_and_a_prompt_are_given(repository, eventually):
     start = {"hook_event_name": "SessionStart", "source": "startup"}
     prompt = {
         "hook_event_name": "UserPromptSubmit",
@@ -74,7 +79,16 @@ def test_what_a_session_and_a_prompt_are_given(repository):
     assert given(start, "--briefing") == repository.brief()
     assert repository.hook("cursor", {"hook_event_name": "sessionStart"}) == {"additional_context": notice}
     assert repository.hook("claude-code", prompt) is None
-    assert "crashes on empty rows" in given(prompt, "--recall")
+    eventually(lambda: "crashes on empty rows" in str(repository.hook("claude-code", prompt, "--recall")))
+
+
+def test_a_prompt_goes_ahead_without_memories_if_the_store_cant_be_read(repository, folder):
+    repository.work(WORK, store=True)
+    with closing(connection_to(folder)) as holder:
+        holder.execute("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").fetchall()
+        prompt = {"hook_event_name": "BeforeAgent", "prompt": "Why does the zanzibar importer crash?"}
+        assert repository.hook("gemini", prompt, "--recall") is None
+    assert "without memories" in recent_errors()[-1]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Memories that bear on a prompt, if they can be had in time."""
 
+import os
 import threading
 
 from remanent.journal.project import Project, chosen_space
@@ -30,4 +31,5 @@ def recalled(project: Project, prompt: str, store: str | None, space: str | None
         thread.join(_PATIENCE_SECONDS)
         if thread.is_alive():
             log_error(f"The store gave nothing in {_PATIENCE_SECONDS} s, so a prompt went ahead without memories.")
+            os._exit(0)  # a model that is still running could crash an orderly exit
     return "".join(found)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from remanent.journal import english, prose
 from remanent.journal.activity import STILL_FAILS, Activity, covers
@@ -31,7 +32,8 @@ class Outcome:
     def __init__(self, points: list[Point], activity: Activity, *, sees_tools: bool) -> None:
         self._activity = activity
         self._prompt = [point for point in points if point.speaker == "user"]
-        self._reply = [point for point in points if point.speaker == "assistant" and point.turn == points[-1].turn]
+        self._said = [point for point in points if point.speaker == "assistant"]
+        self._reply = [point for point in self._said if point.turn == points[-1].turn]
         self._doubts = [point.text for point in self._reply if point.section == PENDING]
         self._all_done = any(says(english.ALL_DONE, point.text) for point in self._reply)
         self._requests = [
@@ -40,7 +42,8 @@ class Outcome:
             for clause in re.split(english.LIST_JOINT, point.said)
             if prose.is_request(clause) and (says(english.POLITE_REQUEST, point.said) or point.kind != "skip")
         ]
-        has_worked = self._all_done or activity.has_changed_files or any(each.section == DONE for each in self._reply)
+        self._has_reported = self._all_done or any(point.section == DONE for point in self._reply)
+        has_worked = self._has_reported or activity.has_changed_files
         if not sees_tools:  # then a plain account of how things are is all there is to go by
             has_worked = has_worked or not any(point.kind in ("skip", "question", "proposed") for point in points)
         has_failed = activity.is_failing or any(point.kind == "failed" for point in self._reply)
@@ -65,6 +68,16 @@ class Outcome:
         is_same_list = self._activity.has_whole_list and not listed_before.isdisjoint(statuses)
         return statuses.get(item.text, "deleted" if is_same_list and item.text in listed_before else "") == "deleted"
 
+    def has_met(self, need: Entry) -> bool:
+        """For "we need to…" in this very prompt, which may as well ask for it now as note it for later."""
+        if not self._went_well or says(english.PUT_OFF, need.text):
+            return False
+        on_it = [point for point in self._said if point.kind != "narration" and words(need.text) & words(point.text)]
+        is_doubted = any(
+            point.section == PENDING or (point.section != DONE and says(english.HEDGE, point.text)) for point in on_it
+        )
+        return bool(on_it) and not is_doubted and (self._activity.has_changed_files or self._has_reported)
+
     def finished(self, items: list[Entry], ours: list[Entry], listed: dict[int, Entry]) -> Iterator[Entry]:
         """What the user asked for or the reply describes, though not in the words of a report.
 
@@ -76,14 +89,18 @@ class Outcome:
         if self._all_done and not self._doubts and any(says(english.WANTS_THE_REST, each) for each in self._requests):
             asked += ours
         for request in self._requests:
-            best = max(items, key=lambda item: asks_for(request, item.text), default=None)
-            asked += [best] if best and asks_for(request, best.text) else []
+            meant = sorted((item for item in items if asks_for(request, item.text)), key=partial(_fit, request))
+            asked += [item for item in meant if words(meant[-1].text) <= words(item.text)]
         accounts = [each.text for each in self._reply if each.kind == "plain" and not says(english.HEDGE, each.text)]
         for item in items:
-            is_meant = any(item is each or repeats(item.text, each.text) for each in asked)
+            is_meant = any(item is each or frozenset() < words(item.text) <= words(each.text) for each in asked)
             is_described = any(finishes(text, item.text) for text in accounts) and len(words(item.text)) > 1
             if (is_meant or is_described) and not self._is_in_doubt(item, 1 + (len(words(item.text)) > 4)):
                 yield item
+
+
+def _fit(request: str, item: Entry) -> float:
+    return asks_for(request, item.text)
 
 
 def _places(point: Point, length: int) -> list[int]:

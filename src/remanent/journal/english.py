@@ -185,6 +185,7 @@ NEGATION = r"(?i)\b(?:no|not|never)\b|n['’]t\b"
 ALL_DONE = rf"{_NOTHING_LEFT}|^(?:that's )?(?:all|both|everything)(?: \w+){{0,4}} (?:done|finished|completed?)\b"
 WANTS_THE_REST = _word(r"the_rest remaining all_of_(?:them|it|those) everything both what's_left finish_(?:up|th)")
 FAILING_TESTS = rf"(?:test|spec|build|suite).*{_STILL_BROKEN}"
+PUT_OFF = rf"{LATER}|\b(?:remind|remember|forget|list|backlog|wait|park|postpone|defer|block|sign-?off|to-?do|yet)"
 INQUIRY = r"^(?:user: )?(?:find|figure|work) out\b|\b(?:investigate|diagnose|look into)\b"
 POLITE_REQUEST = r"\b(?:can|could|would|will) (?:you|we)\b"
 HEDGE = r"\b(?:could|should|would|might|may|needs?|still|not|no|if|same)\b|n't"
@@ -239,9 +240,10 @@ GENERIC = """
     let make need new next now ok okay open pending please quick real really remain remaining remind something sort
     still thing todo try update use want week work yet item task step handle complete forget follow leave park rest
     care friday time way like one tackle take look continue create write put place fail failing broken today loose
-    worth
+    worth pick first yes yeah quickly ahead
 """
 """Words that say nothing of which piece of work is meant."""
+NOUN_ENDINGS = ("ion", "ions")
 KINDS_OF_WORK = (
     "test spec coverage",
     "document doc docs documentation readme",

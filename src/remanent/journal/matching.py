@@ -25,12 +25,16 @@ _GENERIC = frozenset(map(_stem, english.GENERIC.split()))
 _KINDS = {_stem(word): _stem(kind.split()[0]) for kind in english.KINDS_OF_WORK for word in kind.split()}
 
 
+def _is_telling(word: str) -> bool:
+    is_noun = word.endswith(english.NOUN_ENDINGS)  # "completions" has the stem of "complete"
+    return word[0].isalnum() and word not in STOP_WORDS and (is_noun or _stem(word) not in _GENERIC)
+
+
 @lru_cache(4096)
 def _stems(text: str) -> tuple[str, ...]:
     """With "" in the place of each word that says nothing, so that neighbours stay neighbours."""
     found = (word.lower() for word in _WORD.findall(_UNTELLING.sub("", text.replace("’", "'"))))
-    stems = (_stem(word) if word[0].isalnum() and word not in STOP_WORDS else "" for word in found)
-    return tuple("" if stem in _GENERIC else _KINDS.get(stem, stem) for stem in stems)
+    return tuple(_KINDS.get(_stem(word), _stem(word)) if _is_telling(word) else "" for word in found)
 
 
 @lru_cache(4096)
@@ -43,7 +47,7 @@ def words(text: str) -> frozenset[str]:
 def _gist(item: str) -> str:
     """An item without its reasons and asides."""
     short = re.sub(english.ASIDE, "", re.sub(_LABELS, "", item))
-    return short if len(words(short)) > 1 else item
+    return short if len(words(short)) > (": " in item.removeprefix("User: ")) else item
 
 
 def _swaps_a_word(item: str, evidence: str) -> bool:
@@ -65,7 +69,7 @@ def finishes(evidence: str, item: str) -> bool:
     if any((part := words(each)) and shared.isdisjoint(part) for each in re.split(" and | or ", gist)):
         return False
     if not missing:
-        return len(shared) > 1 or len(have) <= 6 or shared <= {*_KINDS.values()}
+        return len(shared) > 1 or len(have) <= 8 or shared <= {*_KINDS.values()}
     if len(shared) < max(2, len(missing)) or _swaps_a_word(gist, evidence):
         return False
     # What an item asks for comes before where it goes: "caching" in "add caching to the search endpoint".

@@ -200,6 +200,9 @@ class Selector:
         listed = {int(name[1:]): by_id.get(key, self._stamp) for name, key in self._task_keys.items() if "#" in name}
         for entry in outcome.finished(earlier, [*filter(self._is_ours, earlier)], listed):
             self._close(entry, turn)
+        for entry in [*self._new]:
+            if (entry.section, entry.speaker) == (PENDING, "user") and outcome.has_met(entry):
+                self._close(entry, turn)
         for entry in earlier:
             if outcome.passes_again(entry, is_ours=self._is_ours(entry)):
                 self._close(entry, turn, "No longer so")
@@ -229,7 +232,8 @@ def _trimmed(points: list[Point], *, is_work: bool) -> list[Point]:
     is_work = is_work or any(point.section in (DONE, PENDING, DECIDED) or point.weight > 3 for point in points)
     kept, plain = [], 0
     for point in points:
-        least = {DONE: 2, ENCOUNTERED: 4 if point.weight < 4 else 2}.get(point.section or "", 1)
+        is_concrete = point.weight > 3 or re.search(r"[\d`]", point.text)
+        least = {DONE: 2, ENCOUNTERED: 2 if is_concrete else 4}.get(point.section or "", 1)
         if point.speaker != TOOLS and len(matching.words(point.text)) < least and point.text.isascii():
             point = point._replace(section=None)
         if point.section and point.kind in ("plain", "request"):
