@@ -18,6 +18,7 @@ from scipy.special import expit
 from remanent.models.encoder import centred
 from remanent.recall import question as questions
 from remanent.recall import ranking, relevance, signals
+from remanent.recall.layout import layout_of
 from remanent.store import queries
 from remanent.store.vectors import PASSAGE_BITS
 from remanent.upkeep.embedding import centres_of
@@ -72,19 +73,20 @@ def samples(source, store, haystack, asked, *, use_model, stage):
     engine = store._scope.engine
     encoder = engine.encoder(engine.embedder_name())
     centres = centres_of(engine.database, encoder)
-    with engine.searcher.get().indexes.current(haystack.name) as (index, transaction, state):
+    with engine.indexes.get().current(haystack.name) as (index, transaction, state):
         turn_of = {
             version.seq: version.record.metadata.get("turn", "")
             for version in queries.written(transaction, haystack.name, 0, state.head)
         }
         turns = np.array([turn_of.get(key >> PASSAGE_BITS, "") for key in index.column["key"].tolist()])
+        layout = layout_of(index)
         for each in asked:
             names = questions.speakers_named(each.text, index)
             question = questions.parse(each.text, datetime.fromisoformat(each.asked_at).date(), names)
             query = centred(encoder.embed([question.for_model])[0], centres) if use_model else None
-            found = ranking.shortlist(question, query, index, transaction, index.alive, 10)
+            found = ranking.shortlist(question, query, index, transaction, layout, layout.searchable, 10)
             if stage == "survey":
-                alive = index.alive
+                alive = layout.searchable
                 yield Sample(
                     source, each.evidence, turns[alive], {k: v[alive] for k, v in found.survey.signals.items()}, found
                 )

@@ -8,15 +8,17 @@ if TYPE_CHECKING:
     from remanent.errors import *  # noqa: F403
     from remanent.memory import Memory as Memory
     from remanent.records import *  # noqa: F403
+    from remanent.transfer.importers.report import ImportReport as ImportReport
 
 _HOMES = {
     name: module
     for module, names in {
         "async_memory": "AsyncMemory",
         "memory": "Memory",
-        "records": "Change Context Hit Record Status Verification",
+        "transfer.importers.report": "ImportReport",
+        "records": "Answer Change Context Entity Exported Grant Hit Record Status Verification",
         "errors": "Conflict EmbedderMismatch InvalidInput MissingExtra ModelError ModelUnavailable NotFound "
-        "PermissionDenied RemanentError RemanentWarning StoreBusy StoreError TimedOut",
+        "PermissionDenied RemanentError RemanentWarning StoreBusy StoreError Tampered TimedOut TooLarge RateLimited Unauthenticated WrongKey",
     }.items()
     for name in names.split()
 }

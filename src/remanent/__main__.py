@@ -6,6 +6,12 @@ import sys
 COMMANDS = {
     "chat": ("cli.chat", "Talk to a language model that remembers you."),
     "import": ("cli.importing", "Bring in chats, notes or a bundle."),
+    "export": ("cli.exporting", "Write a signed bundle, JSON Lines or Markdown."),
+    "encrypt": ("cli.exporting", "Encrypt the store, or change its secret."),
+    "serve": ("server.serve", "Serve the store over HTTP and MCP, with a page to look inside."),
+    "mcp": ("server.serve", "Serve one space over MCP on standard input and output."),
+    "migrate": ("cli.migrate", "Move a store between a folder and PostgreSQL."),
+    "doctor": ("cli.doctor", "Check the model, the store, the hooks and the jobs."),
     "install": ("cli.install", "Set up hooks and tools for a coding agent."),
     "uninstall": ("cli.install", "Undo `install`."),
     "hook": ("hook.entry", "Take an event from a coding agent."),

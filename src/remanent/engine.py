@@ -4,24 +4,36 @@ NumPy and the models are imported where they are first needed, so that a write n
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
-from remanent import writing
-from remanent.errors import ModelError
 from remanent.forking import PerProcess, no_fork
 from remanent.models import choice
-from remanent.store import jobs, queries, spaces
+from remanent.store import spaces
 from remanent.store.ledger import Ledger
 from remanent.store.store import Location, Store, open_database
+from remanent.trust.vault import Secret
+from remanent.upkeep.chores import Chores
+from remanent.upkeep.usage_log import UsageLog
 
 if TYPE_CHECKING:
+    from remanent.index.cache import IndexCache
     from remanent.models.encoder import Encoder
     from remanent.models.llm import LLM
     from remanent.recall.search import Searcher
     from remanent.upkeep.crew import Crew
-    from remanent.upkeep.worker import Assignment, Handlers
+    from remanent.upkeep.worker import Handlers
+
+
+class Learner(Protocol):
+    """The layer above, which makes facts."""
+
+    def without_llm(self) -> "Handlers": ...
+
+    def with_llm(self) -> "Handlers": ...
+
+    def settle(self, space: str) -> None: ...
 
 
 def _language_model(choice: Any) -> "LLM | None":
@@ -33,13 +45,26 @@ def _language_model(choice: Any) -> "LLM | None":
 
 
 class Engine:
-    def __init__(self, location: Location | None, *, embedder: Any, llm: Any, background: bool) -> None:
+    def __init__(
+        self,
+        location: Location | None,
+        *,
+        embedder: Any,
+        llm: Any,
+        secret: Secret | None,
+        background: bool,
+        learner: Callable[["Engine"], Learner],
+    ) -> None:
         self.llm = _language_model(os.environ.get("REMANENT_LLM") if llm is None else llm)
         name = None if embedder is None else choice.embedder_name(embedder)
-        self.database = open_database(location)
-        self.store = Store(self.database, name)
-        self.crew = PerProcess(self._hire)
+        self.database = database = open_database(location)
+        self.store = Store(database, name, secret)
+        self.learner = learner(self)
+        self.indexes = PerProcess(self._make_indexes)
         self.searcher = PerProcess(self._make_searcher)
+        self.usage = PerProcess(lambda: UsageLog(database))
+        self.crew = PerProcess(self._hire)
+        self.chores = Chores(self.store, self.indexes, self.usage, self.encoder)
         self._background = background
         self._given = {} if name is None else {name: embedder}
         self._encoders: dict[str, Encoder] = {}
@@ -47,14 +72,14 @@ class Engine:
         self._closed = False
 
     @contextmanager
-    def change(self, space: str) -> Iterator[Ledger]:
-        with self.store.change(space) as ledger:
+    def change(self, space: str, delegate: str | None = None, *, patient: bool = True) -> Iterator[Ledger]:
+        with self.store.change(space, delegate=delegate, patient=patient) as ledger:
             yield ledger
-        if ledger.has_erased:
+        if ledger.has_forgotten:
             self._to_scrub.add(space)
-        self._call_workers()
+        self.call_workers()
 
-    def _call_workers(self) -> None:
+    def call_workers(self) -> None:
         if self._background:
             self.crew.get().wake()
 
@@ -97,57 +122,27 @@ class Engine:
         if crew := self.crew.peek():
             crew.stop()
         try:
-            for space in self._to_scrub:
-                self._finish_erasing(space)
+            if usage := self.usage.peek():
+                usage.save(patient=False)
+            self.chores.finish_erasing(self._to_scrub)
         finally:
             self.database.close()
-
-    def _finish_erasing(self, space: str) -> None:
-        from remanent.upkeep.erasure import finish
-
-        finish(self.database, space)
 
     def _hire(self) -> "Crew":
         from remanent.upkeep.crew import Crew
 
-        return Crew(self.database, [self._upkeep])
+        return Crew(self.database, [self._upkeep, self.learner.without_llm, *[self.learner.with_llm] * bool(self.llm)])
+
+    def _upkeep(self) -> "Handlers":
+        name = self.embedder_name()
+        return self.chores.handlers(name if name in self._given or choice.can_load(name) else None)
+
+    def _make_indexes(self) -> "IndexCache":
+        from remanent.index.cache import IndexCache
+
+        return IndexCache(self.database)
 
     def _make_searcher(self) -> "Searcher":
         from remanent.recall.search import Searcher
 
-        return Searcher(self.store, self.encoder, self._call_workers)
-
-    def _upkeep(self) -> "Handlers":
-        handlers = {jobs.SEAL: self._seal, jobs.SCRUB: self._scrub, jobs.EXPIRE: self._expire}
-        name = self.embedder_name()
-        if name in self._given or choice.can_load(name):
-            handlers[jobs.Need(jobs.EMBED, name)] = self._embed
-        return handlers
-
-    def _embed(self, work: "Assignment") -> None:
-        with no_fork:
-            from remanent.upkeep.embedding import embed_stretch
-
-        try:
-            encoder = self.encoder(self.embedder_name())
-            embed_stretch(self.database, work.space, encoder, work.first, work.last, between=work.carry_on)
-        except ModelError:
-            self._seal(work)
-            raise
-        self._seal(work)
-
-    def _seal(self, work: "Assignment") -> None:
-        with no_fork:
-            from remanent.upkeep.sealing import seal
-
-        seal(self.database, work.space)
-
-    def _scrub(self, work: "Assignment") -> None:
-        with no_fork:
-            from remanent.upkeep.erasure import scrub
-
-        scrub(self.database, work.space)
-
-    def _expire(self, work: "Assignment") -> None:
-        with self.store.change(work.space) as ledger:
-            writing.erase_with_derived(ledger, queries.expired(ledger.transaction, work.space), operation="expire")
+        return Searcher(self.store, self.indexes.get(), self.encoder, self.call_workers, self.learner.settle)

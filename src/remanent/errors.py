@@ -23,6 +23,18 @@ class PermissionDenied(RemanentError):
     code = "permission_denied"
 
 
+class Unauthenticated(PermissionDenied):
+    code = "unauthenticated"
+
+
+class RateLimited(RemanentError):
+    code = "rate_limited"
+
+
+class TooLarge(InvalidInput):
+    code = "too_large"
+
+
 class TimedOut(RemanentError, TimeoutError):
     code = "timed_out"
 
@@ -33,6 +45,21 @@ class StoreError(RemanentError):
 
 class StoreBusy(StoreError):
     code = "store_busy"
+
+
+class Tampered(StoreError):
+    code = "tampered"
+
+
+class WrongKey(StoreError):
+    code = "wrong_key"
+
+    @classmethod
+    def missing(cls) -> "WrongKey":
+        return cls(
+            "This store is encrypted. Open it with its current `passphrase` or `key_file`, "
+            "or set REMANENT_PASSPHRASE or REMANENT_KEY_FILE."
+        )
 
 
 class EmbedderMismatch(StoreError):

@@ -16,6 +16,7 @@ MAX_METADATA = 65_536
 MAX_DEPTH = 32
 MAX_QUERY = 8_000
 MAX_RESULTS = 10_000
+RESERVED = "remanent:"
 MAX_BUDGET = 10_000_000
 _YEARS = range(1000, 9000)
 
@@ -55,6 +56,12 @@ def name(value: object, what: str) -> str:
     return value
 
 
+def space(value: object) -> str:
+    if (checked := name(value, "A space")).startswith(RESERVED):
+        raise InvalidInput(f"Names that begin with {RESERVED!r} are Remanent's own. Choose another.")
+    return checked
+
+
 def record_id(value: object) -> str:
     return name(value, "A record's id")
 
@@ -69,6 +76,25 @@ def count(value: object, what: str, most: int = MAX_RESULTS) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or not 0 <= value.__index__() <= most:
         raise InvalidInput(f"{what} must be a whole number from 0 to {most:,}, not {value!r}.")
     return int(value.__index__())
+
+
+def limit(value: object, what: str = "`limit`") -> int | None:
+    return None if value is None else count(value, what, 2**62)
+
+
+def amount(value: object, what: str, most: float = 1e9) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= most:
+        raise InvalidInput(f"{what} must be a number from 0 to {most:,g}, not {value!r}.")
+    return float(value)
+
+
+def weights(value: object) -> dict[str, float]:
+    """Relevance has weight 1 unless it is given. Empty if nothing else counts."""
+    given = {"relevance": 1.0} | metadata(value, "`weights`")
+    if not given.keys() <= {"relevance", "recency", "importance"}:
+        raise InvalidInput("`weights` takes relevance, recency and importance.")
+    checked = {name: amount(weight, f"The weight of {name}") for name, weight in given.items()}
+    return checked if checked.get("recency") or checked.get("importance") else {}
 
 
 def kind(value: object) -> Kind:
@@ -124,9 +150,7 @@ def duration(value: object, what: str) -> timedelta:
 
 
 def timeout(value: object) -> float | None:
-    if value is not None and (not isinstance(value, int | float) or not value >= 0):
-        raise InvalidInput(f"`timeout` must be a number of seconds, not {value!r}.")
-    return value
+    return None if value is None else amount(value, "`timeout`")
 
 
 def metadata(value: object, what: str = "Metadata") -> dict[str, Any]:

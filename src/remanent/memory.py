@@ -1,26 +1,39 @@
 """The library's front door. Its methods are in `facade`."""
 
 import copy
+import os
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import tzinfo
 from typing import Any, Self
 
-from remanent import inputs
+from remanent import access, inputs
 from remanent.engine import Engine
-from remanent.facade.importing import Importing
+from remanent.errors import InvalidInput
+from remanent.facade.governing import Governing
+from remanent.facade.knowing import Knowing
+from remanent.facade.owning import Owning
+from remanent.facade.practising import Practising
 from remanent.facade.remembering import Remembering
+from remanent.facade.revising import Revising
 from remanent.facade.tending import Tending
+from remanent.facade.transferring import Transferring
 from remanent.facade.working import Working
+from remanent.learn.lanes import Learner
+from remanent.records import Grant
 from remanent.scope import Scope
+from remanent.store.attempts import Attempt
 from remanent.store.store import Location
+from remanent.trust.personal import patterns
+from remanent.trust.vault import Secret
 from remanent.writing import Intake
 
 
-class Memory(Remembering, Working, Importing, Tending):
+class Memory(Remembering, Revising, Knowing, Practising, Governing, Working, Transferring, Owning, Tending):
     """One space of a store. Any number of threads and processes may use a store at once.
 
-    `location` is a folder; None means REMANENT_STORE, else the user's data folder. Times without a zone are in
-    `timezone`, by default the machine's. Without `background`, jobs wait for `flush` or for `remanent worker`.
+    `location` is a folder, a postgresql:// URL or a server's URL; None means REMANENT_STORE, else the user's data
+    folder. Times without a zone are in `timezone`, by default the machine's. docs/reference.md has the rest.
     """
 
     def __init__(
@@ -32,22 +45,60 @@ class Memory(Remembering, Working, Importing, Tending):
         embedder: Any = None,
         timezone: str | tzinfo | None = None,
         mask_secrets: bool = True,
+        mask: Sequence[str] | None = None,
+        passphrase: str | None = None,
+        key_file: str | os.PathLike[str] | None = None,
+        token: str | None = None,
         background: bool = True,
     ) -> None:
-        name, intake = inputs.name(space, "A space"), Intake(inputs.zone(timezone), mask_secrets)
-        self._scope = Scope(Engine(location, embedder=embedder, llm=llm, background=background), name, intake)
-        self._owns_engine = True
+        self._space, self._owns_store = inputs.space(space), True
+        intake = Intake(inputs.zone(timezone), mask_secrets, patterns(mask))
+        location = os.environ.get("REMANENT_STORE") or None if location is None else location
+        if isinstance(location, str) and location.lower().startswith(("http://", "https://")):
+            if any(each is not None for each in (llm, embedder, mask, passphrase, key_file)) or not mask_secrets:
+                raise InvalidInput("A server has its own models, masking and encryption. Set them where it is started.")
+            from remanent.remote import Client
+
+            self._remote = Client(location, token, intake.zone)
+            return
+        secret = Secret.given(passphrase, key_file, variables="REMANENT")
+        engine = Engine(
+            location,
+            embedder=embedder,
+            llm=llm,
+            secret=secret,
+            background=background,
+            learner=lambda engine: Learner(engine, intake),
+        )
+        self._local = Scope(engine, self._space, intake)
 
     def space(self, name: str) -> Self:
         """The same store, seen from another space. It stays open until the memory that it came from is closed."""
+        return self._seen_with(space=inputs.space(name))
+
+    def acting_for(self, token: str) -> Self:
+        """This space as a delegate sees it: for one request, as a revocation is looked for only now."""
+        return self._seen_with(caller=access.of_token(self._scope.engine.database, token))
+
+    def _seen_with(
+        self,
+        *,
+        space: str | None = None,
+        caller: Grant | None = None,
+        zone: tzinfo | None = None,
+        attempt: "Attempt | None" = None,
+    ) -> Self:
         other = copy.copy(self)
-        other._scope, other._owns_engine = replace(self._scope, space=inputs.name(name, "A space")), False
+        other._space, other._owns_store = space or self._space, False
+        if scope := self._local:
+            intake = replace(scope.intake, zone=zone) if zone else scope.intake
+            other._local = Scope(scope.engine, other._space, intake, caller or scope.caller, attempt)
         return other
 
     def close(self) -> None:
         """Finish erasing, and release the store. Other background work is left queued for the next worker."""
-        if self._owns_engine:
-            self._scope.engine.close()
+        if self._owns_store:
+            (self._remote or self._scope.engine).close()
 
     def __enter__(self) -> Self:
         return self
@@ -56,4 +107,4 @@ class Memory(Remembering, Working, Importing, Tending):
         self.close()
 
     def __repr__(self) -> str:
-        return f"Memory({self._scope.engine.database.location!r}, space={self._scope.space!r})"
+        return f"Memory({(self._remote or self._scope.engine.database).location!r}, space={self._space!r})"

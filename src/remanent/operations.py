@@ -1,13 +1,17 @@
 """The table of operations. Each is declared once, as a method of `Memory`; every other way in derives from that."""
 
+import base64
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
 from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar
 
-Access = Literal["read", "write", "erase", "own"]
+from remanent.records import Access
+
+Reach = Literal["space", "store", "machine", "any"]
+"""What its access is to. "machine" is never served, and "any" is open to every delegate."""
 Progress = Callable[[int, int], None]
 """Called with how much is done, and how much there is in all."""
 
@@ -15,8 +19,9 @@ Progress = Callable[[int, int], None]
 @dataclasses.dataclass(frozen=True)
 class Operation:
     name: str
-    access: Access
+    access: tuple[Access, ...]
     method: Callable[..., Any]
+    scope: Reach
     on_command_line: bool
     described: Mapping[str, str]
 
@@ -33,6 +38,10 @@ class Operation:
         """Those that can be sent as JSON."""
         return [each for name, each in self.signature.parameters.items() if name not in ("self", "progress")]
 
+    def bound(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        given = self.signature.bind(None, *args, **kwargs).arguments
+        return {name: value for name, value in given.items() if name not in ("self", "progress")}
+
 
 OPERATIONS: dict[str, Operation] = {}
 
@@ -43,7 +52,9 @@ PARAMETERS = {
     "budget": "The most tokens to use",
     "effort": '"fast" runs no model',
     "embedder": "The embedding model to switch to",
+    "form": "Only records of this form, such as message, note, fact or task",
     "id": "A record's id",
+    "importance": "From 0 to 1; by default it is judged from the words",
     "k": "How many memories to return",
     "kind": "semantic (a fact), episodic (an event) or procedural (how to do something)",
     "kinds": "Only memories of these kinds",
@@ -58,6 +69,7 @@ PARAMETERS = {
     "thread": "The name of the conversation",
     "timeout": "The most seconds to wait",
     "ttl": "Erase it after this long: seconds, or a span such as 30d",
+    "weights": "Rank by a mix of relevance, recency and importance, each with this weight",
     "where": "Only memories whose metadata, speaker, thread, origin or form has these values",
 }
 """What the common parameters mean."""
@@ -73,13 +85,13 @@ _Self = TypeVar("_Self", bound=Performer)
 
 
 def operation(
-    access: Access, *, on_command_line: bool = True, **described: str
+    *access: Access, scope: Reach = "space", on_command_line: bool = True, **described: str
 ) -> Callable[[Callable[Concatenate[_Self, _P], _R]], Callable[Concatenate[_Self, _P], _R]]:
     """Declare a method as an operation. `described` says what its parameters mean, where `PARAMETERS` doesn't."""
 
     def declare(method: Callable[Concatenate[_Self, _P], _R]) -> Callable[Concatenate[_Self, _P], _R]:
         declared = OPERATIONS[method.__name__] = Operation(
-            method.__name__, access, method, on_command_line, PARAMETERS | described
+            method.__name__, access, method, scope, on_command_line, PARAMETERS | described
         )
 
         @functools.wraps(method)
@@ -102,4 +114,12 @@ def jsonable(value: Any) -> Any:
         return value.total_seconds()
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, bytes):
+        return base64.urlsafe_b64encode(value).decode()
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", exclude_unset=True)
+    if isinstance(value, Iterable):
+        return list(value)
+    if type(value).__name__ == "UUID":
+        return str(value)
     raise TypeError(f"JSON can't hold a {type(value).__name__}")

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 Kind = Literal["episodic", "semantic", "procedural"]
 Origin = Literal["user", "assistant", "tool", "import"]
+Access = Literal["read", "write", "erase", "own"]
 KINDS: tuple[Kind, ...] = ("episodic", "semantic", "procedural")
 ORIGINS: tuple[Origin, ...] = ("user", "assistant", "tool", "import")
 
@@ -33,6 +34,12 @@ class Record:
     """How it came to be: "message" from `add`, "note" from `remember`, or the name of what derived it."""
     details: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)
     """What Remanent itself knows of a record of this form. `metadata` is the caller's."""
+    importance: float = 0.0
+    """From 0 to 1."""
+    author: str = field(default="", compare=False)
+    """The id of the key that signed this version and then, after a slash, the delegate that it acted for."""
+    receipt: str | None = field(default=None, compare=False, repr=False)
+    """Only as a write returns it. Given to `verify` later, it proves that the log still holds that write."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,6 +64,42 @@ class Context:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    text: str
+    citations: list[Hit]
+    known: bool
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entity:
+    """A person, place or system."""
+
+    name: str
+    facts: int
+    linked: list[str]
+    """The others that its facts name."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Grant:
+    """What a delegate may do."""
+
+    id: str
+    name: str
+    spaces: tuple[str, ...] | None
+    """None: every space."""
+    access: tuple[Access, ...]
+    expires_at: datetime | None = None
+    revoked: bool = False
+    public_key: str | None = None
+    token: str | None = field(default=None, repr=False)
+    """Only as `grant` returns it: the store keeps just its hash."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
     """One entry of a record's history. `record` is what it became, or None once that is erased."""
 
@@ -78,6 +121,8 @@ class Verification:
     ok: bool
     entries: int
     head: str
+    """Keep it, and `owner`, somewhere else: given back to `verify`, they expose a rollback or a rewritten log."""
+    owner: str
     problems: list[str]
 
     def __bool__(self) -> bool:
@@ -99,3 +144,16 @@ class Status:
     llm_calls: int = 0
     llm_input_tokens: int = 0
     llm_output_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Exported:
+    location: str
+    format: str
+    spaces: list[str]
+    records: int
+    encrypted: bool
+    owner: str
+    """The public key that signs a bundle."""
+    expires_at_epoch: int | None = None
+    """On Walrus."""

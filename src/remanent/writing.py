@@ -6,11 +6,16 @@ from datetime import datetime, tzinfo
 from typing import Any, NamedTuple
 
 from remanent import inputs, messages
+from remanent.claims.importance import importance_of
+from remanent.claims.suspicion import reads_as_an_order
 from remanent.errors import Conflict, InvalidInput
+from remanent.language.harness import without_harness
 from remanent.records import Record
 from remanent.store import jobs, queries
 from remanent.store.ledger import Ledger, new_id
+from remanent.trust.personal import Patterns, mask_personal
 from remanent.trust.redact import mask, mask_data
+from remanent.upkeep.cascade import erase_with_derived as erase_with_derived
 
 
 class Draft(NamedTuple):
@@ -26,9 +31,11 @@ class Intake:
 
     zone: tzinfo | None
     mask_secrets: bool
+    patterns: Patterns = ()
 
     def masked(self, text: str) -> str:
-        return mask(text) if self.mask_secrets else text
+        text = mask(text) if self.mask_secrets else text
+        return mask_personal(text, self.patterns) if self.patterns else text
 
     def text(self, value: object, what: str = "The text", *, may_be_blank: bool = False) -> str:
         return self.masked(inputs.text(value, what, may_be_blank=may_be_blank))
@@ -38,7 +45,8 @@ class Intake:
 
     def metadata(self, value: object) -> dict[str, Any]:
         checked = inputs.metadata(value)
-        return mask_data(checked) if checked and self.mask_secrets else checked
+        checked = mask_data(checked) if checked and self.mask_secrets else checked
+        return mask_personal(checked, self.patterns) if self.patterns else checked
 
     def thread(self, value: object) -> str | None:
         if value is None:
@@ -51,18 +59,42 @@ class Intake:
     def time(self, value: object, what: str = "at") -> datetime:
         return inputs.moment(value, self.zone, what)
 
-    def note(self, text: object, *, kind: object, at: object, metadata: object, ttl: object, pinned: object) -> Record:
-        said = self.time(at)
+    def note(
+        self,
+        text: object,
+        *,
+        kind: object,
+        at: object = None,
+        metadata: object = None,
+        ttl: object = None,
+        pinned: object = False,
+        importance: object = None,
+    ) -> Record:
+        said, checked, kind = self.time(at), self.text(text), inputs.kind(kind)
+        # Our own context, or a harness's notice, is no fact. What else the note says is learned from it.
+        kind = (
+            "episodic"
+            if kind == "semantic" and "<" in checked and without_harness(checked) != checked.strip()
+            else kind
+        )
         return Record(
             id=new_id(),
-            text=self.text(text),
-            kind=inputs.kind(kind),
+            text=checked,
+            kind=kind,
             at=said,
             metadata=self.metadata(metadata),
             valid_from=said if kind == "semantic" else None,
             pinned=bool(pinned),
             expires_at=None if ttl is None else self.time(None) + inputs.duration(ttl, "ttl"),
+            importance=importance_of(checked) if importance is None else inputs.amount(importance, "`importance`", 1),
         )
+
+    @staticmethod
+    def screened(record: Record) -> Record:
+        """Held for review if it comes from a tool or an import, and reads as an order."""
+        if record.origin in ("tool", "import") and reads_as_an_order(record.text):
+            return replace(record, details=record.details | {"held": True})
+        return record
 
     def episodes(self, given: object, *, thread: object, at: object) -> list[Draft]:
         name, said = self.thread(thread), self.time(at)
@@ -76,9 +108,10 @@ class Intake:
 
     def _episode(self, message: messages.Message, thread: str | None, said: datetime) -> Draft:
         name, at, id = (message.fields.get(field) for field in ("name", "at", "id"))
+        text = self.text(message.text, "Its text", may_be_blank=True)
         record = Record(
             id=new_id(),
-            text=self.text(message.text, "Its text", may_be_blank=True),
+            text=text,
             kind="episodic",
             at=said if at is None else self.time(at),
             speaker=self.masked(inputs.name(name, "Its name")) if name else message.role,
@@ -86,36 +119,33 @@ class Intake:
             metadata=self.metadata(message.fields.get("metadata")),
             origin=message.origin,
             form="message",
+            importance=importance_of(text),
         )
         return Draft(record, None if id is None else f"{thread or ''}\0{inputs.label(id, 'Its id')}")
 
 
 def add_once(ledger: Ledger, drafts: Sequence[Draft], *then: jobs.Need) -> list[Record]:
-    """Store the drafts that aren't there yet, and return a record for each."""
-    records = [replace(record, id=ledger.id_for(identity)) if identity else record for record, identity, _ in drafts]
+    """Store the drafts that aren't there yet. Returns a record for each, but for those that were forgotten."""
+    transaction, space = ledger.transaction, ledger.space
+    records = [
+        Intake.screened(replace(record, id=ledger.id_for(identity)) if identity else record)
+        for record, identity, _ in drafts
+    ]
     identified = [record.id for record, draft in zip(records, drafts, strict=True) if draft.identity]
-    first = queries.originals(ledger.transaction, ledger.space, identified)
-    stored = {
-        id: version.record for id, version in queries.latest(ledger.transaction, ledger.space, list(first)).items()
-    }
+    stored = {id: version.record for id, version in queries.latest(transaction, space, identified).items()}
+    first = queries.originals(transaction, space, list(stored))
+    forgotten = queries.forgotten(transaction, space, [id for id in identified if id not in stored])
     new = []
     for number, record in enumerate(records, 1):
-        if record.id not in first:
+        if record.id not in stored and record.id not in forgotten:
             first[record.id] = stored[record.id] = record
             new.append(record)
-        elif first[record.id].text != record.text:
+        elif first.get(record.id, record).text != record.text:
             raise Conflict(
                 f"Message {number} has the id of another message in its thread, so none was stored. "
                 f"Give it an id of its own, or correct the other with update({record.id!r}, ...)."
             )
-    ledger.add(new, *then, payloads={record.id: draft.payload for record, draft in zip(records, drafts, strict=True)})
-    return [stored[record.id] for record in records]
-
-
-def erase_with_derived(ledger: Ledger, ids: Sequence[str], *, operation: str = "forget") -> list[str]:
-    erased: list[str] = []
-    while ids:
-        gone = ledger.erase(ids, operation=operation)
-        erased += gone
-        ids = queries.derived_from(ledger.transaction, ledger.space, gone)
-    return erased
+    teaches = any(record.origin in ("user", "import") for record in new)
+    payloads = {record.id: draft.payload for record, draft in zip(records, drafts, strict=True) if draft.payload}
+    ledger.add(new, *then * teaches, payloads=payloads)
+    return [stored[record.id] for record in records if record.id in stored]

@@ -36,11 +36,19 @@ def open_memory(options: argparse.Namespace, *, background: bool = False) -> "Me
 
     project = find_project()
     memory = Memory(options.store, space=(space := chosen_space(options.space, project)), background=background)
-    if project and project.has_journal and space == project.space:
+    if project and project.has_journal and space == project.space and memory._local:
         from remanent.journal.indexing import index_if_free
 
         index_if_free(memory._scope, project.folder)
     return memory
+
+
+def finish_later(memory: "Memory", *, wrote: bool = True) -> None:
+    """A server does its own background work."""
+    from remanent.upkeep.detached import leave_worker
+
+    if memory._local:
+        leave_worker(memory._local.engine.database, memory._space, wrote=wrote)
 
 
 def reporting(main: Callable[Concatenate[str, list[str], _P], int]) -> Callable[Concatenate[str, list[str], _P], int]:

@@ -11,12 +11,11 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from remanent.cli import arguments as readers
 from remanent.cli import display
-from remanent.cli.command import new_parser, open_memory, reporting
+from remanent.cli.command import finish_later, new_parser, open_memory, reporting
 from remanent.errors import InvalidInput
 from remanent.memory import Memory
 from remanent.operations import OPERATIONS, Operation, jsonable
 from remanent.records import Status, Verification
-from remanent.upkeep.detached import leave_worker
 
 _NEED_CONSENT = {"clear": "erases the whole space"}
 
@@ -39,7 +38,7 @@ def main(name: str, arguments: list[str], other_commands: dict[str, str]) -> int
         if "progress" in operation.signature.parameters:
             given["progress"] = progress
         result = getattr(memory, operation.name)(**given)
-        leave_worker(memory._scope.engine.database, memory._scope.space, wrote=operation.access != "read")
+        finish_later(memory, wrote=operation.access != ("read",))
     if shown := json.dumps(result, default=jsonable) if options.json else display.readable(name, result):
         print(shown)
     unfinished = isinstance(result, Status) and name != "status" and result.pending and result.failures

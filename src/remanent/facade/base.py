@@ -1,13 +1,51 @@
-"""What every operation passes through."""
+"""What every operation passes through: permission, tracing and, for a remote store, the network."""
 
-from typing import Any
+from functools import partial
+from typing import Any, Protocol
 
+from remanent import tracing
+from remanent.errors import InvalidInput
 from remanent.operations import Operation
 from remanent.scope import Scope
 
 
+class Remote(Protocol):
+    location: str
+
+    def call(self, operation: Operation, space: str, arguments: dict[str, Any]) -> Any: ...
+
+    def close(self) -> None: ...
+
+
 class Base:
-    _scope: Scope
+    _space: str
+    _local: Scope | None = None
+    _remote: Remote | None = None
+
+    @property
+    def _scope(self) -> Scope:
+        if self._local is None:
+            raise InvalidInput(
+                "This is done on the server's own machine, with the store itself, and not through a URL."
+            )
+        return self._local
 
     def _perform(self, operation: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return operation.method(self, *args, **kwargs)
+        if self._remote and operation.scope != "machine":
+            run = partial(self._remote.call, operation, self._space, operation.bound(args, kwargs))
+        else:
+            if self._scope.caller:
+                _check(self._scope, operation)
+            run = partial(operation.method, self, *args, **kwargs)
+        if tracing.is_on() and operation.name in tracing.SPAN_NAMES:
+            return tracing.traced(
+                operation.name, self._space, operation.bound(args, kwargs), run, is_remote=bool(self._remote)
+            )
+        return run()
+
+
+def _check(scope: Scope, operation: Operation) -> None:
+    if operation.scope == "space":
+        scope.require(*operation.access)
+    elif operation.scope != "any":
+        scope.require_whole_store()

@@ -1,18 +1,19 @@
 """Store, find, correct and erase."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
-from remanent import clock, inputs, writing
+from remanent import inputs, writing
 from remanent.errors import InvalidInput
 from remanent.facade.base import Base
+from remanent.forking import no_fork
 from remanent.inputs import Duration, Time
 from remanent.operations import operation
 from remanent.records import Change, Context, Hit, Kind, Record
 from remanent.store import queries
 
 Effort = Literal["default", "fast"]
+_DERIVED = ("fact", "reflection", "settings")
 
 
 class Remembering(Base):
@@ -23,7 +24,7 @@ class Remembering(Base):
         if not drafts:
             return []
         with self._scope.change() as ledger:
-            return writing.add_once(ledger, drafts)
+            return writing.add_once(ledger, drafts, *self._scope.learning)
 
     @operation("write")
     def remember(
@@ -35,11 +36,14 @@ class Remembering(Base):
         metadata: Mapping[str, Any] | None = None,
         ttl: Duration | None = None,
         pinned: bool = False,
+        importance: float | None = None,
     ) -> Record:
         """Store a note."""
-        record = self._scope.intake.note(text, kind=kind, at=at, metadata=metadata, ttl=ttl, pinned=pinned)
+        record = self._scope.intake.note(
+            text, kind=kind, at=at, metadata=metadata, ttl=ttl, pinned=pinned, importance=importance
+        )
         with self._scope.change() as ledger:
-            ledger.add([record])
+            ledger.add([record], *self._scope.learning)
         return record
 
     @operation("read")
@@ -53,12 +57,13 @@ class Remembering(Base):
         kinds: Sequence[Kind] | None = None,
         where: Mapping[str, Any] | None = None,
         effort: Effort = "default",
+        weights: Mapping[str, float] | None = None,
     ) -> list[Hit]:
         """Find the memories that best match a query, best first."""
         if effort not in ("default", "fast"):
             raise InvalidInput(f'`effort` is "default" or "fast", not {effort!r}.')
         return self._scope.search(
-            query, k=k, now=now, as_of=as_of, kinds=kinds, where=where, fast=effort == "fast"
+            query, k=k, now=now, as_of=as_of, kinds=kinds, where=where, fast=effort == "fast", weights=weights
         ).hits
 
     @operation("read")
@@ -70,13 +75,19 @@ class Remembering(Base):
         now: Time | None = None,
         where: Mapping[str, Any] | None = None,
     ) -> Context:
-        """Lay out the memories that matter to a query for a prompt, within a budget of tokens."""
-        budget = inputs.count(budget, "`budget`", inputs.MAX_BUDGET)
-        self._scope.engine.searcher.get()
-        from remanent.recall import context
+        """Lay out the memories that matter to a query for a prompt, within a budget of tokens.
 
-        found = self._scope.search(query or "", k=context.hits_to_fill(budget), now=now, where=where)
-        return context.pack(context.strong(found), budget)
+        With no query, it is a profile: the current facts that a new session should know.
+        """
+        budget = inputs.count(budget, "`budget`", inputs.MAX_BUDGET)
+        with no_fork:
+            from remanent.recall import context
+
+        most = context.hits_to_fill(budget)
+        found = self._scope.search(query or "", k=most, now=now, where=where, standing=2 * most, counts_as_use=False)
+        laid_out = context.lay_out(found, budget, query or "")
+        self._scope.note_use(laid_out.hits)
+        return laid_out
 
     @operation("read")
     def get(self, id: str) -> Record:
@@ -89,31 +100,34 @@ class Remembering(Base):
         self,
         *,
         kinds: Sequence[Kind] | None = None,
+        form: str | None = None,
         thread: str | None = None,
         after: str | None = None,
         limit: int | None = None,
         newest_first: bool = False,
     ) -> list[Record]:
-        """List records in the order in which they were stored. To page, pass the last one's id as `after`."""
+        """List records in the order in which they were stored. To page, pass the last one's id as `after`.
+
+        Facts and reflections that were derived are listed only when `kinds` or `form` asks for them.
+        """
         scope = self._scope
         wanted, name = inputs.kinds(kinds), scope.intake.thread(thread)
-        most = None if limit is None else inputs.count(limit, "`limit`", clock.NEVER)
         with scope.read() as transaction:
             start = None if after is None else queries.position(transaction, scope.space, inputs.record_id(after))
             if after is not None and start is None:
                 raise scope.not_found(after)
             found = queries.page(
-                transaction, scope.space, kinds=wanted, thread=name, after=start, limit=most, newest_first=newest_first
+                transaction,
+                scope.space,
+                kinds=wanted,
+                form=None if form is None else inputs.name(form, "`form`"),
+                without=() if wanted or form else _DERIVED,
+                thread=name,
+                after=start,
+                limit=inputs.limit(limit),
+                newest_first=newest_first,
             )
         return [version.record for version in found]
-
-    @operation("write")
-    def update(self, id: str, text: str) -> Record:
-        """Correct a record's text. The earlier text stays in its history."""
-        corrected = self._scope.intake.text(text)
-        with self._scope.change() as ledger:
-            old = self._scope.latest(ledger.transaction, id)
-            return ledger.replace(old, replace(old.record, text=corrected)).record
 
     @operation("read")
     def history(self, id: str) -> list[Change]:
@@ -123,17 +137,3 @@ class Remembering(Base):
         if not changes:
             raise self._scope.not_found(id)
         return changes
-
-    @operation("erase")
-    def forget(self, id: str) -> int:
-        """Erase a record, its history and all that was derived from it. Returns how many records went."""
-        with self._scope.change() as ledger:
-            if queries.position(ledger.transaction, ledger.space, inputs.record_id(id)) is None:
-                raise self._scope.not_found(id)
-            return len(writing.erase_with_derived(ledger, [id]))
-
-    @operation("erase")
-    def clear(self) -> int:
-        """Erase every record of the space. Returns how many records went."""
-        with self._scope.change() as ledger:
-            return ledger.clear()

@@ -4,7 +4,7 @@ import numpy as np
 
 from remanent.index.arrays import Array
 from remanent.store import vectors
-from remanent.store.database import Row, Transaction
+from remanent.store.database import Transaction
 
 FORMAT = 1
 DTYPES = ("<i8", "<u8", "<i8", "<u8")
@@ -47,8 +47,8 @@ def build(transaction: Transaction, space: str, after: int, upto: int) -> list[A
     ]
 
 
-def _keys_and_signs(rows: list[Row]) -> tuple[Array, Array]:
+def _keys_and_signs(rows: dict[int, bytes]) -> tuple[Array, Array]:
     if not rows:
         return np.zeros(0, "<i8"), np.zeros(0, "<u8")
-    keys, blobs = zip(*rows, strict=True)
+    keys, blobs = list(rows), rows.values()
     return np.array(keys, "<i8"), signs(np.frombuffer(b"".join(blobs), np.int8).reshape(len(keys), -1)).ravel()

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from remanent.claims.tags import tags_of
 from remanent.hashing import hash64
 from remanent.language.words import plain_words
 from remanent.records import Record
@@ -16,6 +17,7 @@ def of_record(record: Record) -> set[int]:
     for field in ("speaker", "thread", "origin", "form"):
         if (value := getattr(record, field)) is not None:
             facets.add(value_facet(field, value))
+    facets.update(map(tag_facet, tags_of(record)))
     if has_name(record):
         facets.update(map(name_facet, plain_words(record.speaker or "")))
     return facets
@@ -23,6 +25,10 @@ def of_record(record: Record) -> set[int]:
 
 def has_name(record: Record) -> bool:
     return record.speaker is not None and record.speaker not in ROLES
+
+
+def tag_facet(tag: str) -> int:
+    return hash64(f"\0tag\0{tag}")
 
 
 def name_facet(word: str) -> int:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from remanent import clock
+from remanent.claims import tags
+from remanent.claims.importance import importance_of
 from remanent.hashing import hash64
 from remanent.index import facets
 from remanent.index.arrays import Array
@@ -16,12 +18,12 @@ from remanent.index.postings import Block
 from remanent.language.dates import find_periods
 from remanent.language.passages import passage_spans
 from remanent.language.words import chunks
-from remanent.records import KINDS, ORIGINS
+from remanent.records import KINDS, ORIGINS, Record
 from remanent.store import queries
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
 
-FORMAT = 3
+FORMAT = 1
 """Raise it when the rows or terms made from the same records would differ; old segments are then rebuilt."""
 
 ROW = np.dtype(
@@ -44,6 +46,12 @@ ROW = np.dtype(
         ("origin", "u1"),
         ("is_message", "u1"),
         ("has_name", "u1"),
+        ("visibility", "u1"),
+        ("is_fact", "u1"),
+        ("in_profile", "u1"),
+        ("pinned", "u1"),
+        ("evictable", "u1"),
+        ("importance", "u1"),  # in hundredths
         ("first_person", "u1"),
         ("asks", "u1"),
         ("ends_asking", "u1"),
@@ -54,6 +62,9 @@ ROW = np.dtype(
 )
 DTYPES: tuple[Any, ...] = (ROW, "<i8", "<i8", "<i4", "<i4", "u1")
 _MAX_COUNT = 255
+SHOWN, SHADOWED, HIDDEN = range(3)
+"""A derived fact is shadowed: its source says more, and is searched in its place unless facts are asked for."""
+_EVICTABLE = ("message", "note", "task", "plan", "passage")
 
 
 def build(transaction: Transaction, space: str, after: int, upto: int) -> list[Array]:
@@ -83,7 +94,13 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[int, ...], Count
         clock.micros(record.valid_until) if record.valid_until else clock.NEVER,
         clock.micros(record.expires_at) if record.expires_at else clock.NEVER,
     )
-    labels = (KINDS.index(record.kind), ORIGINS.index(record.origin), is_message, facets.has_name(record))
+    labels = (
+        KINDS.index(record.kind),
+        ORIGINS.index(record.origin),
+        is_message,
+        facets.has_name(record),
+        *_standing(record),
+    )
     speaker = hash64(record.speaker or "") >> 32
     filters = facets.of_record(record)
     for number, (start, end) in enumerate(passage_spans(record.text)):
@@ -106,6 +123,22 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[int, ...], Count
             *(min(count, _MAX_COUNT) for count in style),
         )
         yield row, held
+
+
+def _standing(record: Record) -> tuple[int, ...]:
+    details, is_derived = record.details, record.form in ("fact", "reflection")
+    is_fact = tags.is_fact(record) and not details.get("repeats") and not details.get("held")
+    is_hidden = details.get("repeats") or record.form == "proposal"
+    visibility = HIDDEN if is_hidden else SHADOWED if is_derived and not details.get("standalone") else SHOWN
+    importance = round(100 * (record.importance or importance_of(record.text)))
+    return (
+        visibility,
+        is_fact,
+        is_fact and tags.is_trusted(record),
+        record.pinned,
+        record.form in _EVICTABLE,
+        importance,
+    )
 
 
 def _event_days(text: str, day: date) -> tuple[int, int]:

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 
 from remanent import clock
-from remanent.index import streams
+from remanent.index import facets, streams
 from remanent.index.arrays import Array, extended, ranges
 from remanent.index.passage_table import ROW
 from remanent.index.postings import Block, Postings
@@ -19,7 +19,7 @@ NONE = 0
 _SESSION_GAP = 3 * 3600 * clock.SECOND
 _SPARE_BLOCKS = 12
 # Columns that every query scans are kept apart from the rows, where a scan would stride past all the others.
-_SCANNED = ("key", "chain", "day", "event_first", "event_last", "length", "origin")
+_SCANNED = ("key", "chain", "day", "event_first", "event_last", "length", "origin", "visibility")
 
 
 class SpaceIndex:
@@ -31,6 +31,8 @@ class SpaceIndex:
     def _start_over(self, epoch: int) -> None:
         self._epoch, self._head, self._stamp = epoch, 0, 0
         self._sealed_blocks = 0
+        self.centres: bytes | None = None
+        self.learned_upto = 0
         self.damaged: list[tuple[streams.Stream, int, int]] = []
         self.rows = np.zeros(1, ROW)
         self.column = {name: np.zeros(1, ROW[name]) for name in _SCANNED}
@@ -49,6 +51,11 @@ class SpaceIndex:
         """For what ranking works out from the index alone; emptied when the passages change."""
         self.similar_terms: dict[int, tuple[Array, Array]] = {}
         """Each query term's nearest terms; emptied when new terms arrive."""
+
+    def tagged(self, tag: str) -> Array:
+        places = self.postings.find(np.array([facets.tag_facet(tag)], np.int64)).passages
+        live: Array = places[self.alive[places]]
+        return live
 
     @property
     def size(self) -> int:

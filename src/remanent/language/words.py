@@ -59,6 +59,12 @@ def plain_words(text: str) -> list[str]:
     return [word.lower().removesuffix("'s") for piece in text.split() for word in _compounds(piece)]
 
 
+@functools.lru_cache(maxsize=1 << 15)
+def stem(lowered: str) -> str:
+    stemmed: str = _stemmer.stemWord(IRREGULAR.get(lowered, lowered))
+    return stemmed
+
+
 def spelled_out(text: str) -> str:
     """With identifiers as words, which a model reads better: it cuts `createSession` into "creates", "ess", "ion"."""
     return _CAMEL_CASE.sub(lambda name: " ".join(_ASCII_PART.findall(name[0])), text)
@@ -66,6 +72,7 @@ def spelled_out(text: str) -> str:
 
 def forget_cached_words() -> None:
     _cached_chunk.cache_clear()
+    stem.cache_clear()
 
 
 def _chunk(piece: str) -> Chunk:
@@ -137,8 +144,7 @@ def _word_term(word: str) -> Iterator[Term]:
     lowered = word.lower()
     if lowered in STOP_WORDS and not (word.isupper() and 1 < len(word) < 4):  # US, IT and WHO are names
         return
-    stem = _stemmer.stemWord(IRREGULAR.get(lowered, lowered))
-    yield Term(hash64(stem), lowered if lowered.isalpha() and 2 < len(lowered) < 25 else "")
+    yield Term(hash64(stem(lowered)), lowered if lowered.isalpha() and 2 < len(lowered) < 25 else "")
 
 
 def _character_terms(run: str) -> Iterator[Term]:

@@ -1,17 +1,19 @@
-"""Lay hits out for a prompt, within a budget."""
+"""Choose the hits that are worth a place in a prompt, and lay them out within a budget."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from remanent.language.fence import fenced, one_line
+from remanent.language.fence import fenced, one_line, without_fenced
 from remanent.language.tokens import clip, count_tokens
+from remanent.language.words import terms
 from remanent.recall.search import Found
 from remanent.records import Context, Hit
 
-_MIN_MARGIN, _MAX_MARGIN = 4.0, 8.0
+_MIN_MARGIN, _MAX_MARGIN, _CLOSE = 4.0, 8.0, 2.5
 _TOKENS_PER_HIT = 40
 _WORTH_CLIPPING = 12
 _MISFITS = 4
+_FENCE = count_tokens(fenced([""])) + 1
 
 
 def hits_to_fill(budget: int) -> int:
@@ -19,44 +21,106 @@ def hits_to_fill(budget: int) -> int:
 
 
 def strong(found: Found) -> list[Hit]:
-    """Nothing, if the space holds nothing on the question."""
-    if found.relevance < 0:
-        return []
+    """Nothing, if the space holds nothing on the question; and never what waits for review."""
     # The less sure the best hit is, the less reason there is to go beyond it.
-    widest = min(_MIN_MARGIN + 2 * found.relevance, _MAX_MARGIN)
-    return [hit for hit, margin in zip(found.hits, found.margins, strict=True) if margin <= widest]
+    widest = min(_MIN_MARGIN + 2 * found.relevance, _MAX_MARGIN) if found.relevance >= 0 else -1
+    return [
+        hit
+        for hit, margin in zip(found.hits, found.margins, strict=True)
+        if margin <= widest and not hit.details.get("held")
+    ]
 
 
-def pack(hits: Iterable[Hit], budget: int) -> Context:
-    """In the order given. A hit that doesn't fit is passed over, unless it is the first."""
-    lines: list[str] = []
-    packed: list[Hit] = []
-    said: set[str] = set()
-    room, misfits = budget - count_tokens(fenced([""])), 0
-    for hit in hits:
-        label, text = _label(hit), one_line(hit.text)
-        if text.casefold() in said:
-            continue
-        cost = count_tokens(f"{label}{text}\n")
-        if cost > room and not packed and (left := room - count_tokens(f"{label}\n")) >= _WORTH_CLIPPING:
-            text = clip(text, left)
-            hit, cost = replace(hit, text=text), count_tokens(f"{label}{text}\n")
-        if cost <= room:
-            said.add(text.casefold())
-            lines.append(label + text)
-            packed.append(hit)
-            room -= cost
-        elif (misfits := misfits + 1) >= _MISFITS:
-            break
-    text = fenced(lines)
-    return Context(text=text, tokens=count_tokens(text), hits=packed)
+def closest(found: Found, query: str) -> list[Hit]:
+    """The hits that hold all of the query's words or, if none does, those that stand with the best."""
+    asked = {term.id for term in terms(query)}
+    exact = [hit for hit in found.hits if asked and asked <= {term.id for term in terms(hit.text)}]
+    return exact or [
+        hit for hit, margin in zip(found.hits, found.margins, strict=True) if margin <= _CLOSE and found.relevance >= 0
+    ]
+
+
+def lay_out(found: Found, budget: int, query: str) -> Context:
+    """What must always be there gets up to half of the budget first, and then whatever the query leaves."""
+    hits, standing = strong(found), found.standing
+    page = _Page(budget)
+    if hits:
+        asked = {term.id for term in terms(query)} | {term.id for hit in hits[:3] for term in terms(hit.text)}
+        standing = sorted(
+            standing, key=lambda hit: (not hit.pinned, asked.isdisjoint(term.id for term in terms(hit.text)))
+        )
+        page.fill(standing, keep_free=budget // 2 if budget > 4 * _FENCE else 0)
+    page.fill(hits)
+    page.fill(standing)
+    return page.finished()
+
+
+class _Page:
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._room = budget - _FENCE
+        self._lines: list[str] = []
+        self._hits: list[Hit] = []
+        self._said: set[str] = set()
+        self._cited: set[str] = set()
+
+    def fill(self, hits: Iterable[Hit], keep_free: int = 0) -> None:
+        """A hit that doesn't fit is passed over, unless it is the first."""
+        misfits = 0
+        for hit in hits:
+            label, text = _label(hit), one_line(without_fenced(hit.text))
+            sources = hit.sources if hit.form == "fact" else ()
+            if not text or {text.casefold(), hit.id} & self._said or not self._said.isdisjoint(sources):
+                continue
+            if hit.id in self._cited:
+                self._give_way_to(hit, count_tokens(f"{label}{text}\n") + 1)
+                if hit.id in self._cited:
+                    continue
+            room, cost = self._room - keep_free, count_tokens(f"{label}{text}\n") + 1
+            if cost > room and not self._hits and (left := room - count_tokens(f"{label}\n") - 3) >= _WORTH_CLIPPING:
+                hit, cost = replace(hit, text=(text := clip(text, left))), room
+            if cost <= room:
+                self._said |= {text.casefold(), hit.id}
+                self._cited.update(sources)
+                self._lines.append(label + text)
+                self._hits.append(hit)
+                self._room -= cost
+            elif (misfits := misfits + 1) >= _MISFITS:
+                return
+
+    def _give_way_to(self, episode: Hit, cost: int) -> None:
+        """An episode says all that its facts do, and may say more."""
+        facts = [number for number, hit in enumerate(self._hits) if hit.form == "fact" and episode.id in hit.sources]
+        shown = [self._hits[number].details.get("spans", {}).get(episode.id, (0, 0)) for number in facts]
+        if (
+            cost > self._room
+            or episode.valid_until
+            or any(self._hits[number].details.get("corrected") for number in facts)
+        ):
+            return
+        if max(end for _, end in shown) <= len(episode.text) and len(episode.text) > 10 + sum(
+            end - start for start, end in shown
+        ):
+            for number in reversed(facts):
+                del self._hits[number]
+                self._room += count_tokens(self._lines.pop(number))
+            self._cited.discard(episode.id)
+
+    def finished(self) -> Context:
+        while (tokens := count_tokens(text := fenced(self._lines))) > self._budget:
+            del self._lines[-1], self._hits[-1]
+        return Context(text=text, tokens=tokens, hits=self._hits)
 
 
 def _label(hit: Hit) -> str:
     notes = [hit.at.date().isoformat()]
     if hit.valid_until:
-        notes.append(f"outdated since {hit.valid_until.date()}")
-    if hit.origin in ("tool", "import"):
+        notes.append(
+            f"outdated since {hit.valid_until.date()}"
+            if hit.kind == "episodic" or "closed_by" in hit.details
+            else f"until {hit.valid_until.date()}"
+        )
+    if hit.origin in ("tool", "import") and not hit.details.get("approved"):
         notes.append(f"unverified {hit.origin} text")
     speaker = one_line(hit.speaker)[:60] if hit.form == "message" and hit.speaker else None
     return f"- [{', '.join(notes)}] {f'{speaker}: ' if speaker else ''}"

@@ -12,8 +12,17 @@ from remanent.index.space_index import SpaceIndex
 from remanent.recall.request import Request
 from remanent.records import KINDS
 
+Conditions = dict[str, list[object]]
 
-def allowed(index: SpaceIndex, request: Request, conditions: dict[str, list[object]]) -> Array:
+
+def wants_facts(request: Request, conditions: Conditions) -> bool:
+    """Whether the episodes that would stand for derived facts are ruled out."""
+    return (request.kinds is not None and "episodic" not in request.kinds) or "message" not in conditions.get(
+        "form", ["message"]
+    )
+
+
+def allowed(index: SpaceIndex, request: Request, conditions: Conditions) -> Array:
     mask = index.alive
     if request.kinds is not None:
         mask = mask & np.array([kind in request.kinds for kind in KINDS])[index.rows["kind"]]
@@ -28,9 +37,9 @@ def allowed(index: SpaceIndex, request: Request, conditions: dict[str, list[obje
     return mask
 
 
-def conditions(where: dict[str, Any], within: str = "") -> dict[str, list[object]]:
+def conditions(where: dict[str, Any], within: str = "") -> Conditions:
     """For each dotted path, the values of which a record must have one."""
-    found: dict[str, list[object]] = {}
+    found: Conditions = {}
     for key, value in where.items():
         values = value if isinstance(value, list) else [value]
         if isinstance(value, dict):

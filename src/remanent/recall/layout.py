@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from remanent.index.arrays import Array
+from remanent.index.passage_table import SHADOWED, SHOWN
 from remanent.index.space_index import SpaceIndex
 from remanent.records import ORIGINS
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
+    searchable: Array
     passages: int
     relative_length: Array
     session: Array
@@ -22,22 +24,24 @@ class Layout:
     from_assistant: Array
 
 
-def layout_of(index: SpaceIndex) -> Layout:
-    layout = index.derived.get("layout")
+def layout_of(index: SpaceIndex, *, with_facts: bool = False) -> Layout:
+    layout = index.derived.get(f"layout {with_facts}")
     if not isinstance(layout, Layout):
-        layout = index.derived["layout"] = _measure(index)
+        layout = index.derived[f"layout {with_facts}"] = _measure(index, SHADOWED if with_facts else SHOWN)
     return layout
 
 
-def _measure(index: SpaceIndex) -> Layout:
-    passages = max(int(np.count_nonzero(index.alive)), 1)
-    lengths = np.multiply(index.column["length"], index.alive, dtype=np.float32)
+def _measure(index: SpaceIndex, visibility: int) -> Layout:
+    searchable = index.alive & (index.column["visibility"] <= visibility)
+    passages = max(int(np.count_nonzero(searchable)), 1)
+    lengths = np.multiply(index.column["length"], searchable, dtype=np.float32)
     opens = (index.previous == 0) & (index.next != 0)
     session = (opens.cumsum() * opens)[index.session]
     session_lengths = np.bincount(session, lengths).astype(np.float32)
     session_lengths[0] = 0
     origin = index.column["origin"]
     return Layout(
+        searchable=searchable,
         passages=passages,
         relative_length=lengths / np.float32(max(lengths.sum() / passages, 1)),
         session=session,

@@ -6,6 +6,8 @@ from datetime import date
 
 import numpy as np
 
+from remanent.claims.attributes import ATTRIBUTES
+from remanent.claims.cues import PEOPLE
 from remanent.index import facets
 from remanent.index.space_index import SpaceIndex
 from remanent.language import english
@@ -31,7 +33,13 @@ class Question:
     asks_when: bool
     asks_amount: bool
     asks_name: bool
-    asks_list: bool
+    asks_of_the_past: bool
+    is_about_the_present: bool
+    proper_or_coded: bool
+    attribute: str
+    """The one that it asks for, such as "home"."""
+    subjects: list[str]
+    """Whose attribute that may be; "" for the user's."""
 
 
 def parse(text: str, today: date, names: list[str]) -> Question:
@@ -42,6 +50,9 @@ def parse(text: str, today: date, names: list[str]) -> Question:
     everything = list({term.id: term for term in terms(text)}.values())
     subject = {term.id for term in terms(undated)} - {term.id for name in names for term in terms(name)}
     lowered = text.lower().strip()
+    asks_of_the_past = bool(re.search(english.ASKS_OF_THE_PAST, lowered)) and not re.search(english.ASKS_NOW, lowered)
+    asked = " ".join(undated.lower().split())
+    attribute = next((name for name, each in ATTRIBUTES.items() if re.search(each.asked, asked)), "")
     return Question(
         terms=[term for term in everything if term.id in subject or not subject],
         asides=[term for term in everything if subject and term.id not in subject],
@@ -54,8 +65,24 @@ def parse(text: str, today: date, names: list[str]) -> Question:
         asks_when=bool(re.search(english.ASKS_WHEN, lowered)),
         asks_amount=bool(re.search(english.ASKS_AMOUNT, lowered)),
         asks_name=bool(re.search(english.ASKS_NAME, lowered)),
-        asks_list=bool(re.search(english.ASKS_LIST, lowered)),
+        asks_of_the_past=asks_of_the_past,
+        is_about_the_present=bool(re.search(english.ASKS_NOW, lowered)),
+        proper_or_coded=any(map(str.isdigit, undated)),
+        attribute=attribute,
+        subjects=_subjects(text) if attribute else [],
     )
+
+
+def _subjects(text: str) -> list[str]:
+    words = plain_words(text)
+    others = [
+        word
+        for word in words
+        if word not in english.STOP_WORDS
+        and (word in PEOPLE - {"manager", "boss"} or f" {word.title()}" in text or f"{word}'s" in text.lower())
+    ]
+    is_own = not english.FIRST_PERSON.isdisjoint(words) or "user" in words
+    return [word for word in others if word != "user"] or ["user", ""] * is_own or words
 
 
 def speakers_named(text: str, index: SpaceIndex) -> list[str]:

@@ -11,9 +11,10 @@ import numpy as np
 from remanent.index.arrays import Array, best
 from remanent.index.space_index import SpaceIndex
 from remanent.models.encoder import Encoded
-from remanent.recall import relevance
-from remanent.recall.layout import layout_of
+from remanent.recall import blend, relevance
+from remanent.recall.layout import Layout
 from remanent.recall.question import Question
+from remanent.recall.request import Request
 from remanent.recall.signals import Candidates, with_model, without_model
 from remanent.recall.survey import Signals, survey
 from remanent.recall.word_match import match
@@ -45,10 +46,17 @@ def weights() -> dict[str, dict[str, float]]:
 
 
 def rank(
-    question: Question, query: Encoded | None, index: SpaceIndex, transaction: Transaction, allowed: Array, records: int
+    question: Question,
+    query: Encoded | None,
+    index: SpaceIndex,
+    transaction: Transaction,
+    layout: Layout,
+    allowed: Array,
+    request: Request,
 ) -> Ranking:
-    """Score enough of the allowed passages to fill `records` places. At least one must be allowed."""
-    found = shortlist(question, query, index, transaction, allowed, records)
+    """Score enough of the allowed passages to fill the request. At least one must be allowed."""
+    leaning = blend.leaning(index, request)
+    found = shortlist(question, query, index, transaction, layout, allowed, request.k, leaning)
     signals = plain = without_model(found)
     model = "words"
     embedded = index.has_vector[found.places]
@@ -63,20 +71,31 @@ def rank(
         scores[~embedded] = _on_the_same_scale(by_words[~embedded], by_words[embedded], scores[embedded])
         if not embedded[scores.argmax()]:
             odds = max(odds, _log_odds(relevance.evidence(found, plain, by_words), "words"))
+    if leaning:
+        names, shares = leaning.blend(found.places, scores, list(signals), shares)
+        return Ranking(found.places, shares.sum(axis=0), names, shares, odds)
     return Ranking(found.places, scores, list(signals), shares, odds)
 
 
 def shortlist(
-    question: Question, query: Encoded | None, index: SpaceIndex, transaction: Transaction, allowed: Array, records: int
+    question: Question,
+    query: Encoded | None,
+    index: SpaceIndex,
+    transaction: Transaction,
+    layout: Layout,
+    allowed: Array,
+    records: int,
+    leaning: blend.Leaning | None = None,
 ) -> Candidates:
-    layout = layout_of(index)
     words = match(question, index, layout, transaction)
     surveyed = survey(question, query, words, index, layout)
     chosen = weights()["survey" if "meaning" in surveyed.signals else "survey_words"]
     scores = np.zeros(index.size, np.float32)
     for name, values in surveyed.signals.items():
         scores += values * np.float32(chosen[name])
-    places = _best_places(scores, allowed, index, max(CANDIDATES, 2 * records))
+    places = _best_places(
+        leaning.tilt(scores, allowed) if leaning else scores, allowed, index, max(CANDIDATES, 2 * records)
+    )
     return Candidates(question, words, surveyed, index, layout, places)
 
 

@@ -17,3 +17,6 @@ class Request:
     kinds: Sequence[Kind] | None = None
     where: dict[str, Any] = field(default_factory=dict)
     fast: bool = False
+    weights: dict[str, float] = field(default_factory=dict)
+    standing: int = 0
+    """How many pinned records and constraints, or facts of the profile, to fetch as well."""

@@ -1,31 +1,32 @@
-"""Answer a request: read the question, run the model on it, rank, and fetch the records."""
+"""Answer a request: catch up with what was just written, read the question, rank, and fetch the records."""
 
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
-
-import numpy as np
 
 from remanent.errors import ModelError, ModelUnavailable, RemanentWarning, StoreError
 from remanent.index.cache import IndexCache
 from remanent.index.space_index import SpaceIndex
 from remanent.models.encoder import Centres, Encoded, Encoder, centred
-from remanent.recall import filters
-from remanent.recall.question import parse, speakers_named
-from remanent.recall.ranking import Ranking, rank
+from remanent.recall import filters, standing
+from remanent.recall.currency import Currency
+from remanent.recall.layout import layout_of
+from remanent.recall.picks import Pick, best_records
+from remanent.recall.question import Question, parse, speakers_named
+from remanent.recall.ranking import rank
 from remanent.recall.request import Request
 from remanent.records import Hit
-from remanent.store import codec, queries, spaces
+from remanent.store import jobs, spaces
 from remanent.store.database import Transaction
-from remanent.store.jobs import stretches
 from remanent.store.store import Store
 from remanent.store.vectors import PASSAGE_BITS
 from remanent.upkeep.embedding import embed_stretch
 
 _EMBEDDED_ON_THE_SPOT = 32
 """So few waiting passages are embedded by the search itself: what was just said is what is asked about next."""
-_SUREST = 4.0
+_SURE = 4.0
+_SPARE = 2  # a fact may take the place of its source
 
 
 class Found(NamedTuple):
@@ -34,45 +35,48 @@ class Found(NamedTuple):
     """The log odds that the space holds anything on the question."""
     margins: list[float]
     """How far each hit's log odds fall short of the best one's."""
-
-
-NOTHING = Found([], -math.inf, [])
+    standing: list[Hit]
 
 
 class Searcher:
-    def __init__(self, store: Store, encoder: Callable[[str], Encoder], call_workers: Callable[[], None]) -> None:
-        self.indexes = IndexCache(store.database)
+    def __init__(
+        self,
+        store: Store,
+        indexes: IndexCache,
+        encoder: Callable[[str], Encoder],
+        call_workers: Callable[[], None],
+        settle: Callable[[str], None],
+    ) -> None:
         self._store = store
+        self._indexes = indexes
         self._encoder = encoder
         self._call_workers = call_workers
+        self._settle = settle
         self._refused: set[tuple[str, int]] = set()
 
     def search(self, space: str, request: Request) -> Found:
         conditions = filters.conditions(request.where)
-        if not request.k or not request.text.strip():
-            return NOTHING
         # Two views of the store, with the model's run between them.
-        with self.indexes.current(space) as (index, transaction, before):
-            if not index.alive.any():
-                return NOTHING
+        with self._indexes.current(space) as (index, transaction, before):
             self._store.check_embedder(before.embedder)
+            is_asked = bool(request.k and request.text.strip() and index.alive.any())
             names = speakers_named(request.text, index)
+            if request.fast:
+                question = parse(request.text, request.now.date(), names) if is_asked else None
+                return _answer(request, conditions, question, None, index, transaction)
             waiting = index.column["key"][index.alive > index.has_vector] >> PASSAGE_BITS
-            centres = None if request.fast else spaces.centres(transaction, before.embedder)
-        question = parse(request.text, request.now.date(), names)
-        query = (
-            None
-            if request.fast
-            else self._encode(question.for_model, space, before.embedder, centres, waiting.tolist())
-        )
-        with self.indexes.current(space) as (index, transaction, state):
-            allowed = filters.allowed(index, request, conditions)
-            if not allowed.any():
-                return NOTHING
-            ranking = rank(
-                question, query if state.embedder == before.embedder else None, index, transaction, allowed, request.k
+            if index.learned_upto != before.head and not jobs.of_task(transaction, space, jobs.LEARN.task, limit=1):
+                index.learned_upto = before.head
+            is_learned = index.learned_upto == before.head
+            centres = index.centres = index.centres or spaces.centres(transaction, before.embedder)
+        if not is_learned:
+            self._settle(space)
+        question = parse(request.text, request.now.date(), names) if is_asked else None
+        query = question and self._encode(question.for_model, space, before.embedder, centres, waiting.tolist())
+        with self._indexes.current(space) as (index, transaction, state):
+            return _answer(
+                request, conditions, question, query if state.embedder == before.embedder else None, index, transaction
             )
-            return _found(ranking, index, transaction, request.k)
 
     def _encode(self, text: str, space: str, model: str, centres: bytes | None, waiting: list[int]) -> Encoded | None:
         try:
@@ -93,7 +97,9 @@ class Searcher:
             return None
 
     def _embed_waiting(self, space: str, encoder: Encoder, waiting: list[int]) -> None:
-        for first, last in stretches((seq, seq) for seq in dict.fromkeys(waiting) if (space, seq) not in self._refused):
+        for first, last in jobs.stretches(
+            (seq, seq) for seq in dict.fromkeys(waiting) if (space, seq) not in self._refused
+        ):
             try:
                 embed_stretch(self._store.database, space, encoder, first, last, between=lambda: None, patient=False)
             except ModelUnavailable:
@@ -104,32 +110,35 @@ class Searcher:
                 return  # busy, or read-only
 
 
-def _found(ranking: Ranking, index: SpaceIndex, transaction: Transaction, k: int) -> Found:
-    order = np.lexsort((-ranking.places, -index.rows["at"][ranking.places], -ranking.scores.round(3)))
-    seqs = (index.column["key"][ranking.places[order]] >> PASSAGE_BITS).tolist()
-    best_of_record = dict(zip(reversed(seqs), reversed(order.tolist()), strict=True))
-    chosen = list(dict.fromkeys(seqs))[:k]
-    bodies = queries.bodies(transaction, index.space, chosen)
-    picks = [best_of_record[seq] for seq in chosen]
-    margins = (ranking.scores[picks[0]].round(3) - ranking.scores[picks].round(3)).tolist()
-    spans = index.rows[["start", "end"]][ranking.places[picks]].tolist()
-    hits = []
-    for seq, (start, end), margin, why in zip(chosen, spans, margins, _reasons(ranking, picks), strict=True):
-        fields = codec.fields(bodies[seq])
-        if end - start < len(fields["text"]):
-            fields["text"] = fields["text"][start:end].strip()
-        hits.append(Hit(**fields, score=_probability(min(ranking.relevance, _SUREST) - margin / 2), why=why))
-    return Found(hits, ranking.relevance, margins)
+def _answer(
+    request: Request,
+    conditions: filters.Conditions,
+    question: Question | None,
+    query: Encoded | None,
+    index: SpaceIndex,
+    transaction: Transaction,
+) -> Found:
+    allowed = filters.allowed(index, request, conditions)
+    always = standing.standing(index, transaction, allowed, request.standing) if request.standing else []
+    if request.standing and not request.text.strip():
+        always += standing.profile(index, transaction, allowed, request.standing)
+    standing_hits = [Hit(**pick.fields, score=1.0, why=pick.why) for pick in always]
+    layout = layout_of(index, with_facts=filters.wants_facts(request, conditions))
+    if question is None or not (searchable := allowed & layout.searchable).any():
+        return Found([], -math.inf, [], standing_hits)
+    ranking = rank(question, query, index, transaction, layout, searchable, request)
+    picks, relevance = best_records(ranking, index, transaction, request.k + _SPARE), ranking.relevance
+    if not request.weights:
+        picks, is_answered = Currency(question, request, index, transaction, allowed).apply(picks)
+        relevance = max(relevance, _SURE) if is_answered else relevance
+    picks = picks[: request.k]
+    return Found(_hits(picks, relevance), relevance, [pick.margin for pick in picks], standing_hits)
 
 
-def _reasons(ranking: Ranking, picks: list[int]) -> Iterator[dict[str, float]]:
-    groups = [name.partition(".")[0] for name in ranking.signals]
-    names = [name for name in dict.fromkeys(groups) if name != "sort"]
-    members = np.array([[group == name for group in groups] for name in names], np.float32)
-    gains = (members @ ranking.shares[:, picks]).clip(0).astype(float)
-    for shares in (gains / np.maximum(gains.sum(axis=0), 1e-9)).round(4).T.tolist():
-        yield {name: share for name, share in zip(names, shares, strict=True) if share}
-
-
-def _probability(log_odds: float) -> float:
-    return 0.5 + math.tanh(log_odds / 2) / 2
+def _hits(picks: list[Pick], relevance: float) -> list[Hit]:
+    """Scores fall with the order, also where the last stage changed that."""
+    odds = [min(relevance, _SURE) - margin / 2 for margin in sorted(pick.margin for pick in picks)]
+    return [
+        Hit(**pick.fields, score=0.5 + math.tanh(each / 2) / 2, why=pick.why)
+        for pick, each in zip(picks, odds, strict=True)
+    ]

@@ -63,7 +63,7 @@ def match(question: Question, index: SpaceIndex, layout: Layout, transaction: Tr
     owner = np.concatenate([numbers, numbers.repeat(np.array([len(ids) for ids, _ in similar], int))])
     found = index.postings.find(wanted)
     if layout.passages < index.size - 1:
-        live = index.alive[found.passages]
+        live = layout.searchable[found.passages]
         found = Found(*(array[live] for array in found))
     frequency = np.bincount(found.wanted, minlength=len(wanted))
     own = rarity(frequency[: len(terms)], layout.passages)

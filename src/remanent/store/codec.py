@@ -7,11 +7,10 @@ import json
 from datetime import datetime
 from typing import Any
 
-from remanent.errors import StoreError
 from remanent.records import Record
 
 _TIMES = ("at", "valid_from", "valid_until", "expires_at")
-_OPTIONAL = ("speaker", "thread", "metadata", "sources", "pinned", "details")
+_OPTIONAL = ("speaker", "thread", "metadata", "sources", "pinned", "details", "importance")
 _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _decoder = json.JSONDecoder()
 
@@ -30,21 +29,14 @@ def encode(record: Record, payload: bytes = b"") -> bytes:
 
 def fields(body: bytes) -> dict[str, Any]:
     """The arguments for a `Record`."""
-    try:
-        found: dict[str, Any] = _decoder.decode(body.partition(b"\0")[0].decode())
-        for name in _TIMES:
-            if name in found:
-                found[name] = datetime.fromisoformat(found[name])
-        if "sources" in found:
-            found["sources"] = tuple(found["sources"])
-    except (ValueError, TypeError, AttributeError) as error:
-        raise StoreError("A stored record is damaged. `remanent verify` names it; forget it or restore it.") from error
+    found: dict[str, Any] = _decoder.raw_decode(body.partition(b"\0")[0].decode())[0]
+    for name in _TIMES:
+        if name in found:
+            found[name] = datetime.fromisoformat(found[name])
+    if "sources" in found:
+        found["sources"] = tuple(found["sources"])
     return found
 
 
 def payload(body: bytes) -> bytes:
     return body.partition(b"\0")[2]
-
-
-def decode(body: bytes) -> Record:
-    return Record(**fields(body))

@@ -5,11 +5,15 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol
 
+from remanent.trust.vault import Keyring
+
 Row = tuple[Any, ...]
 _MAX_LISTED = 512
 
 
 class Transaction(Protocol):
+    keyring: Keyring
+
     def run(self, sql: str, *values: Any) -> list[Row]: ...
 
     def run_many(self, sql: str, rows: Iterable[Row]) -> None: ...
@@ -23,11 +27,13 @@ class Database(Protocol):
     location: str
     """For people to read: it holds no password."""
     address: str
+    keyring: Keyring
+    is_local: bool
     folder: Path
     """For the files that live beside the data: the default key and locks."""
 
-    def read(self) -> AbstractContextManager[Transaction]:
-        """One consistent view."""
+    def read(self, *, fresh: bool = False) -> AbstractContextManager[Transaction]:
+        """One consistent view. It holds every write that was acknowledged before; `fresh` also rules out a replica."""
         ...
 
     def write(

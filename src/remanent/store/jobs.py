@@ -26,6 +26,9 @@ EMBED = "embed"
 SEAL = Need("seal")
 SCRUB = Need("scrub")
 EXPIRE = Need("expire")
+EVICT = Need("evict")
+LEARN = Need("learn")
+EXTRACT, REFLECT = "extract", "reflect"
 
 
 class Job(NamedTuple):
@@ -57,6 +60,12 @@ def enqueue(transaction: Transaction, space: str, need: Need, first: int, last: 
             for start in range(first, last + 1, BATCH)
         ],
     )
+
+
+def put_off(transaction: Transaction, space: str, need: Need, due: int) -> None:
+    """Queue a space's one job of this kind for a later time, whenever it was due before."""
+    transaction.run(f"DELETE FROM jobs WHERE {_ONE_JOB}", space, need.task, 0)
+    enqueue(transaction, space, need, 0, 0, due)
 
 
 def soonest(transaction: Transaction, needs: Iterable[Need]) -> Job | None:

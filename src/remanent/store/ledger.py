@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from hashlib import blake2b
 from typing import TYPE_CHECKING
 
 from remanent import clock
-from remanent.hashing import hash64
+from remanent.hashing import keyed_hash64, keyed_id
 from remanent.records import Record
 from remanent.store import codec, jobs, queries, spaces, vectors
 from remanent.store.database import Row, Transaction, run_for_each
 from remanent.store.jobs import EMBED, EXPIRE, SCRUB, SEAL
-from remanent.store.queries import Version
-from remanent.trust.chain import Entry, key_id, record_digest
+from remanent.store.reading import Version, header
+from remanent.trust.chain import Checkpoint, Entry, key_id, record_digest
 
 if TYPE_CHECKING:
     from remanent.trust.keys import SigningKey
@@ -20,48 +19,58 @@ if TYPE_CHECKING:
 _ID_BYTES = 10
 _SEAL_EVERY = 128
 # A scrub rewrites the whole file, so erasures wait for company. `flush` and `close` don't wait.
-_SCRUB_DELAY = {"forget": 30 * clock.SECOND, "clear": 30 * clock.SECOND}
-_ROUTINE_SCRUB_DELAY = 3600 * clock.SECOND
+_SCRUB_DELAY, _ROUTINE_SCRUB_DELAY = 30 * clock.SECOND, 3600 * clock.SECOND
+_ASKED_FOR = ("forget", "redact", "clear")
+_EVICTION_DELAY = 5 * clock.SECOND
+
+
+def _cited(record: Record) -> Sequence[str]:
+    """The records whose erasure bears on this one."""
+    if not record.details:
+        return record.sources
+    return [*record.sources, *filter(None, map(record.details.get, ("closed_by", "repeats")))]
 
 
 def new_id() -> str:
     return os.urandom(_ID_BYTES).hex()
 
 
-def lookup_columns(record: Record) -> Row:
-    """The parts of a record that its row repeats, so that SQL can select on them."""
-    thread = None if record.thread is None else hash64(record.thread)
-    return record.id, record.kind, record.form, thread, record.expires_at and clock.micros(record.expires_at)
-
-
 class Ledger:
-    def __init__(self, transaction: Transaction, space: str, state: spaces.SpaceState, key: "SigningKey") -> None:
+    def __init__(
+        self, transaction: Transaction, space: str, state: spaces.SpaceState, key: "SigningKey", delegate: str | None
+    ) -> None:
         self.transaction = transaction
         self.space = space
+        self.author = key_id(key.public) if delegate is None else f"{key_id(key.public)}/{delegate}"
+        self.at = clock.now()
         self._state = state
         self._key = key
-        self._author = key_id(key.public)
-        self._at = clock.now()
         self._entries: list[Entry] = []
-        self._wrote = False
+        self._written: list[Record] = []
 
     @property
     def head(self) -> int:
         return self._state.head + len(self._entries)
 
     @property
-    def has_erased(self) -> bool:
-        return any(not entry.digest for entry in self._entries)
+    def has_forgotten(self) -> bool:
+        return any(entry.operation in _ASKED_FOR for entry in self._entries)
 
     def id_for(self, identity: str) -> str:
         """The same record id for the same identity, in this space only."""
-        return blake2b(identity.encode(), digest_size=_ID_BYTES, key=self._state.salt).hexdigest()
+        return keyed_id(identity, self._state.salt)
 
-    def add(self, records: Sequence[Record], *then: jobs.Need, payloads: Mapping[str, bytes] | None = None) -> None:
+    def add(
+        self,
+        records: Sequence[Record],
+        *then: jobs.Need,
+        payloads: Mapping[str, bytes] | None = None,
+        operation: str = "add",
+    ) -> None:
         """Store new records, and queue the tasks that should `then` be run on them. Payloads go by record id."""
         first, payload = self.head + 1, (payloads or {}).get
         self._put(
-            [(record, self._row(record, payload(record.id, b""), "add", None)) for record in records], first, then
+            [(record, self._row(record, payload(record.id, b""), operation, None)) for record in records], first, then
         )
 
     def replace(
@@ -78,20 +87,47 @@ class Ledger:
         """Delete every version of these records, and return the ids of those that existed."""
         sql = "DELETE FROM records WHERE space = ? AND id IN ({}) RETURNING seq, id, latest"
         erased = sorted((seq, id) for seq, id, last in run_for_each(self.transaction, sql, self.space, ids) if last)
+        run_for_each(self.transaction, "DELETE FROM uses WHERE space = ? AND id IN ({})", self.space, ids)
         run_for_each(self.transaction, "DELETE FROM citations WHERE space = ? AND record_id IN ({})", self.space, ids)
         for seq, id in erased:
             vectors.delete_version(self.transaction, self.space, seq)
             self._log(operation, id, replaces=seq)
         return [id for _, id in erased]
 
+    def redact(self, old: Version, record: Record, *then: jobs.Need) -> None:
+        """Store a record's next version, and erase all the earlier ones."""
+        self.erase([record.id], operation="redact")
+        row = self._row(record, b"", "redacted", old._replace(seq=0))
+        self._put([(record, row)], self.head, then)
+
     def clear(self) -> int:
         """Delete all of the space's records, and return how many there were."""
         erased = queries.count(self.transaction, self.space)
-        for table in ("records", "citations", "jobs", "vectors", "terms", "segments"):
+        for table in ("records", "citations", "jobs", "vectors", "terms", "segments", "marks", "uses", "attempts"):
             self.transaction.run(f"DELETE FROM {table} WHERE space = ?", self.space)
         spaces.start_epoch(self.transaction, self.space)
+        self.set_evicts(False)
+        self.set_salt(os.urandom(16))  # so that the ids in the log no longer tell what was there
         self._log("clear", "")
         return erased
+
+    def set_salt(self, salt: bytes) -> None:
+        """Only while the space holds no record."""
+        self.transaction.run("UPDATE spaces SET salt = ? WHERE space = ?", self._state.vault.seal(salt), self.space)
+        self._state = self._state._replace(salt=salt)
+
+    def set_evicts(self, evicts: bool) -> None:
+        self.transaction.run("UPDATE spaces SET evicts = ? WHERE space = ?", int(evicts), self.space)
+        self._state = self._state._replace(evicts=evicts)
+
+    def note_erased(self, id: str, operation: str) -> None:
+        """Log a record that was erased before it could be stored here."""
+        self._log(operation, id)
+
+    def rotate(self, public: bytes) -> None:
+        """Hand the space to another key. Nothing may follow in this transaction."""
+        self.transaction.run("UPDATE spaces SET owner = ? WHERE space = ?", public, self.space)
+        self._log("rotate", public.hex())
 
     def sign_off(self) -> None:
         """Sign and store the entries, and queue the upkeep that they call for."""
@@ -99,42 +135,56 @@ class Ledger:
             return
         last = self._entries[-1]
         last = self._entries[-1] = last._replace(signature=self._key.sign(last.statement()))
-        run, space, first = self.transaction, self.space, self._state.head + 1
+        run, space, link = self.transaction, self.space, last.link()
         run.run_many("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [(space, *e) for e in self._entries])
-        erasures = [entry for entry in self._entries if not entry.digest]
-        erased = erasures[-1].seq if erasures else self._state.erased
-        run.run(
-            "UPDATE spaces SET head = ?, link = ?, erased = ? WHERE space = ?", last.seq, last.link(), erased, space
-        )
-        if last.seq // _SEAL_EVERY > self._state.head // _SEAL_EVERY:
+        erased = max((entry.seq for entry in self._erasures()), default=self._state.erased)
+        run.run("UPDATE spaces SET head = ?, link = ?, erased = ? WHERE space = ?", last.seq, link, erased, space)
+        self._queue_upkeep()
+        receipt = str(Checkpoint(last.seq, link))
+        for record in self._written:  # frozen, but these two can't be known before now
+            object.__setattr__(record, "author", self.author)
+            object.__setattr__(record, "receipt", receipt)
+
+    def _erasures(self) -> list[Entry]:
+        return [entry for entry in self._entries if not entry.digest and entry.operation != "rotate"]
+
+    def _queue_upkeep(self) -> None:
+        run, space, now = self.transaction, self.space, clock.now()
+        if self.head // _SEAL_EVERY > self._state.head // _SEAL_EVERY:
             # Ahead of the vectors, which take far longer: until then, each new process must read these records.
             jobs.enqueue(run, space, SEAL, 0, 0, due=0)
-        if self._wrote:
-            jobs.enqueue(run, space, jobs.Need(EMBED, self._state.embedder), first, last.seq)
-        if erasures:
-            delay = min(_SCRUB_DELAY.get(entry.operation, _ROUTINE_SCRUB_DELAY) for entry in erasures)
-            jobs.enqueue(run, space, SCRUB, 0, 0, due=self._at + delay)
+        if any(record.text for record in self._written):
+            jobs.enqueue(run, space, jobs.Need(EMBED, self._state.embedder), self._state.head + 1, self.head)
+        if self._written and self._state.evicts:
+            jobs.enqueue(run, space, jobs.EVICT, 0, 0, due=now + _EVICTION_DELAY)
+        if erasures := self._erasures():
+            is_asked_for = any(entry.operation in _ASKED_FOR for entry in erasures)
+            jobs.enqueue(run, space, SCRUB, 0, 0, due=now + (_SCRUB_DELAY if is_asked_for else _ROUTINE_SCRUB_DELAY))
 
     def _row(self, record: Record, payload: bytes, operation: str, old: Version | None) -> Row:
         salt, body = os.urandom(16), codec.encode(record, payload)
-        self._log(operation, record.id, replaces=old.seq if old else 0, digest=record_digest(salt, body))
-        return self.space, self.head, old.position if old else self.head, *lookup_columns(record), salt, body
+        position = old.position if old else self.head + 1
+        thread = None if record.thread is None else keyed_hash64(record.thread, self._state.salt)
+        columns = record.id, record.kind, record.form, thread, record.expires_at and clock.micros(record.expires_at)
+        digest = record_digest(salt, header(position, *columns), body)
+        self._log(operation, record.id, replaces=old.seq if old else 0, digest=digest)
+        return self.space, self.head, position, *columns, salt, self._state.vault.seal(body)
 
     def _put(self, versions: Sequence[tuple[Record, Row]], first: int, then: Sequence[jobs.Need]) -> None:
         if not versions:
             return
         run = self.transaction
         run.run_many("INSERT INTO records VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?)", [row for _, row in versions])
-        if citations := [(self.space, source, record.id) for record, _ in versions for source in record.sources]:
+        if citations := [(self.space, cited, record.id) for record, _ in versions for cited in _cited(record)]:
             run.run_many("INSERT INTO citations VALUES (?, ?, ?) ON CONFLICT DO NOTHING", citations)
         for seq, (record, _) in enumerate(versions, first):
             if record.expires_at:
                 jobs.enqueue(run, self.space, EXPIRE, seq, seq, due=clock.micros(record.expires_at))
         for need in then:
             jobs.enqueue(run, self.space, need, first, self.head)
-        self._wrote = self._wrote or any(record.text for record, _ in versions)
+        self._written += [record for record, _ in versions]
 
     def _log(self, operation: str, record_id: str, *, replaces: int = 0, digest: bytes = b"") -> None:
         previous = self._entries[-1].link() if self._entries else self._state.link
-        entry = Entry(self.head + 1, previous, operation, record_id, replaces, digest, self._author, self._at)
+        entry = Entry(self.head + 1, previous, operation, record_id, replaces, digest, self.author, self.at)
         self._entries.append(entry)

@@ -1,48 +1,81 @@
 """Reading records and their log."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from remanent import clock
-from remanent.hashing import hash64
+from remanent.hashing import keyed_hash64
 from remanent.records import Change, Record
-from remanent.store import codec
+from remanent.store import reading, spaces
 from remanent.store.database import Transaction, run_for_each
+from remanent.store.reading import SELECT
+from remanent.store.reading import Version as Version
 
 
-class Version(NamedTuple):
-    """A record as one log entry wrote it."""
-
-    seq: int
-    position: int
-    """The `seq` of its first version: its place among the records, which an update doesn't change."""
-    record: Record
-    payload: bytes = b""
-
-
-def _version(seq: int, position: int, body: bytes) -> Version:
-    return Version(seq, position, codec.decode(body), codec.payload(body))
-
-
-def latest(transaction: Transaction, space: str, ids: Sequence[str]) -> dict[str, Version]:
-    sql = "SELECT id, seq, position, body FROM records WHERE space = ? AND id IN ({}) AND latest > 0"
-    return {id: _version(*row) for id, *row in run_for_each(transaction, sql, space, ids)}
+def latest(transaction: Transaction, space: str, ids: Sequence[str], *, strict: bool = False) -> dict[str, Version]:
+    rows = run_for_each(transaction, f"{SELECT} AND r.id IN ({{}}) AND r.latest > 0", space, ids)
+    return {version.record.id: version for version in reading.versions(transaction, space, rows, strict=strict)}
 
 
 def originals(transaction: Transaction, space: str, ids: Sequence[str]) -> dict[str, Record]:
-    sql = "SELECT id, body FROM records WHERE space = ? AND id IN ({}) AND seq = position"
-    return {id: codec.decode(body) for id, body in run_for_each(transaction, sql, space, ids)}
+    rows = run_for_each(transaction, f"{SELECT} AND r.id IN ({{}}) AND r.seq = r.position", space, ids)
+    return {version.record.id: version.record for version in reading.versions(transaction, space, rows)}
 
 
-def bodies(transaction: Transaction, space: str, seqs: Sequence[int]) -> dict[int, bytes]:
-    sql = "SELECT seq, body FROM records WHERE space = ? AND seq IN ({})"
-    return dict(run_for_each(transaction, sql, space, seqs))
+def at_seqs(transaction: Transaction, space: str, seqs: Sequence[int]) -> dict[int, Version]:
+    rows = run_for_each(transaction, f"{SELECT} AND r.seq IN ({{}})", space, seqs)
+    return {version.seq: version for version in reading.versions(transaction, space, rows)}
+
+
+def fields_at(transaction: Transaction, space: str, seqs: Sequence[int]) -> dict[int, dict[str, Any]]:
+    """The arguments for each version's `Record`."""
+    rows = run_for_each(transaction, f"{SELECT} AND r.seq IN ({{}})", space, seqs)
+    return {seq: fields for seq, _, fields, _ in reading.checked(transaction, space, rows)}
 
 
 def written(transaction: Transaction, space: str, after: int, upto: int) -> Iterator[Version]:
     """The versions written in a stretch of the log that are still the latest."""
-    sql = "SELECT seq, position, body FROM records WHERE space = ? AND seq > ? AND seq <= ? AND latest > 0 ORDER BY seq"
-    return (_version(*row) for row in transaction.stream(sql, space, after, upto))
+    sql = f"{SELECT} AND r.seq > ? AND r.seq <= ? AND r.latest > 0 ORDER BY r.seq"
+    return reading.versions(transaction, space, transaction.stream(sql, space, after, upto))
+
+
+def forgotten(transaction: Transaction, space: str, ids: Sequence[str]) -> set[str]:
+    """The log is the list of what must not come back: a stable id is a keyed hash of its source's identity."""
+    sql = "SELECT record_id, seq FROM log WHERE space = ? AND record_id IN ({}) AND operation = 'forget'"
+    found = run_for_each(transaction, sql, space, ids)
+    cleared = last_cleared(transaction, space) if found else 0
+    return {id for id, seq in found if seq > cleared}
+
+
+def has_learned_since(transaction: Transaction, space: str, seq: int) -> bool:
+    sql = "SELECT 1 FROM log WHERE space = ? AND seq > ? AND operation IN ('learn', 'close', 'reopen', 'clear') LIMIT 1"
+    return bool(transaction.run(sql, space, seq))
+
+
+def touched(transaction: Transaction, space: str, first: int, last: int) -> list[Version]:
+    """The records that a stretch of the log wrote, as they are now."""
+    sql = "SELECT id FROM records WHERE space = ? AND seq >= ? AND seq <= ? ORDER BY seq"
+    ids = list(dict.fromkeys(id for (id,) in transaction.run(sql, space, first, last)))
+    found = latest(transaction, space, ids)
+    return [found[id] for id in ids if id in found]
+
+
+def log_entries(transaction: Transaction, space: str, after: int, upto: int) -> list[tuple[int, str, str, str, int]]:
+    sql = "SELECT seq, operation, record_id, author, at FROM log WHERE space = ? AND seq > ? AND seq <= ? ORDER BY seq"
+    return transaction.run(sql, space, after, upto)
+
+
+def last_cleared(transaction: Transaction, space: str) -> int:
+    return transaction.run("SELECT max(seq) FROM log WHERE space = ? AND record_id = ''", space)[0][0] or 0
+
+
+def stored_at(transaction: Transaction, space: str) -> dict[int, tuple[str, int]]:
+    """For each latest version, its record's id and when that was first stored."""
+    sql = (
+        "SELECT r.seq, r.id, l.at FROM records r JOIN log l ON l.space = r.space AND l.seq = r.position "
+        "WHERE r.space = ? AND r.latest > 0"
+    )
+    return {seq: (id, at) for seq, id, at in transaction.run(sql, space)}
 
 
 def sizes(transaction: Transaction, space: str, after: int, upto: int) -> list[tuple[int, int]]:
@@ -73,23 +106,26 @@ def page(
     *,
     kinds: Sequence[str] | None = None,
     form: str | None = None,
+    without: Sequence[str] = (),
     thread: str | None = None,
     after: int | None = None,
     limit: int | None = None,
     newest_first: bool = False,
 ) -> list[Version]:
     """Unexpired records in the order in which they were first written, from just past the position `after`."""
-    conditions = ["space = ?", "(expires_at IS NULL OR expires_at > ?)"]
+    conditions = ["(expires_at IS NULL OR expires_at > ?)"]
     values: list[Any] = [space, clock.now()]
     # Each condition is spelled as its partial index spells it, and only one index can apply.
     narrowed = thread is not None or form not in (None, "message")
     conditions.append("latest > 0" if narrowed else "latest = 1")
     if thread is not None:
         conditions.append("thread = ?")
-        values.append(hash64(thread))
+        values.append(keyed_hash64(thread, spaces.state(transaction, space).salt))
     if form is not None:
         conditions.append("form = ?" if form == "message" else "form = ? AND form <> 'message'")
         values.append(form)
+    conditions += ["form <> ?"] * len(without)
+    values += without
     if kinds is not None:
         conditions.append(f"kind IN ({', '.join('?' * len(kinds)) or 'NULL'})")
         values += kinds
@@ -97,13 +133,31 @@ def page(
         conditions.append("position < ?" if newest_first else "position > ?")
         values.append(after)
     order = "position DESC" if newest_first else "position"
-    sql = f"SELECT seq, position, body FROM records WHERE {' AND '.join(conditions)} ORDER BY {order} LIMIT ?"
-    return [_version(*row) for row in transaction.run(sql, *values, clock.NEVER if limit is None else limit)]
+    rows = transaction.run(
+        f"{SELECT} AND {' AND '.join(conditions)} ORDER BY {order} LIMIT ?",
+        *values,
+        clock.NEVER if limit is None else limit,
+    )
+    found = list(reading.versions(transaction, space, rows))
+    if len(found) < len(rows) == limit:  # a withheld record must not look like the end
+        found += page(
+            transaction,
+            space,
+            kinds=kinds,
+            form=form,
+            without=without,
+            thread=thread,
+            after=rows[-1][1],
+            limit=limit - len(found),
+            newest_first=newest_first,
+        )
+    return found
 
 
 def position(transaction: Transaction, space: str, id: str) -> int | None:
     """Where a record stands or stood: the log remembers erased ones too."""
-    first: int | None = transaction.run("SELECT min(seq) FROM log WHERE space = ? AND record_id = ?", space, id)[0][0]
+    sql = "SELECT max(seq) FROM log WHERE space = ? AND record_id = ? AND replaces = 0 AND operation <> 'redacted'"
+    first: int | None = transaction.run(sql, space, id)[0][0]
     return first
 
 
@@ -122,16 +176,17 @@ def derived_from(transaction: Transaction, space: str, ids: Sequence[str]) -> li
 
 
 def history(transaction: Transaction, space: str, id: str) -> list[Change]:
-    rows = transaction.run(
-        "SELECT log.seq, operation, at, author, body FROM log "
-        "LEFT JOIN records ON records.space = log.space AND records.seq = log.seq "
-        "WHERE log.space = ? AND record_id = ?",
-        space,
-        id,
+    entries = sorted(
+        transaction.run("SELECT seq, operation, at, author FROM log WHERE space = ? AND record_id = ?", space, id)
     )
+    kept = at_seqs(transaction, space, [seq for seq, *_ in entries])
     return [
         Change(
-            sequence=seq, operation=operation, at=clock.moment(at), author=author, record=body and codec.decode(body)
+            sequence=seq,
+            operation=operation,
+            at=clock.moment(at),
+            author=author,
+            record=kept[seq].record if seq in kept else None,
         )
-        for seq, operation, at, author, body in sorted(rows)
+        for seq, operation, at, author in entries
     ]

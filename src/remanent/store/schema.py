@@ -10,7 +10,7 @@ MIGRATIONS: list[str] = [
     CREATE TABLE spaces (
         space TEXT PRIMARY KEY, owner {blob} NOT NULL, salt {blob} NOT NULL, head BIGINT NOT NULL,
         link {blob} NOT NULL, stamp BIGINT NOT NULL, epoch BIGINT NOT NULL, erased BIGINT NOT NULL,
-        embedder TEXT NOT NULL
+        embedder TEXT NOT NULL, evicts INTEGER NOT NULL, founder {blob} NOT NULL, wrapped_key {blob} NOT NULL
     ) {clustered};
     CREATE TABLE log (
         space TEXT, seq BIGINT, previous {blob} NOT NULL, operation TEXT NOT NULL, record_id TEXT NOT NULL,
@@ -39,14 +39,20 @@ MIGRATIONS: list[str] = [
     ) {clustered};
     CREATE INDEX jobs_by_due ON jobs (task, model, due);
     CREATE TABLE vectors (
-        space TEXT, passage BIGINT, stamp BIGINT NOT NULL, pooled {blob} NOT NULL, words {blob} NOT NULL,
-        PRIMARY KEY (space, passage)
+        space TEXT, passage BIGINT, stamp BIGINT NOT NULL, content {blob} NOT NULL, PRIMARY KEY (space, passage)
     );
     CREATE INDEX vectors_by_stamp ON vectors (space, stamp);
     CREATE TABLE terms (
-        space TEXT, term BIGINT, stamp BIGINT NOT NULL, vector {blob} NOT NULL, PRIMARY KEY (space, term)
+        space TEXT, term BIGINT, stamp BIGINT NOT NULL, content {blob} NOT NULL, PRIMARY KEY (space, term)
     );
     CREATE INDEX terms_by_stamp ON terms (space, stamp);
+    CREATE TABLE marks (space TEXT, name TEXT, value {blob} NOT NULL, PRIMARY KEY (space, name));
+    CREATE TABLE uses (space TEXT, id TEXT, at BIGINT NOT NULL, times BIGINT NOT NULL, PRIMARY KEY (space, id)) {clustered};
+    CREATE TABLE attempts (
+        space TEXT, key TEXT, request {blob} NOT NULL, at BIGINT NOT NULL, after BIGINT NOT NULL, upto BIGINT NOT NULL,
+        PRIMARY KEY (space, key)
+    ) {clustered};
+    CREATE INDEX attempts_by_time ON attempts (space, at);
     CREATE TABLE llm_usage (
         space TEXT PRIMARY KEY, calls BIGINT NOT NULL, input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL,
         failure TEXT

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from remanent.store.database import Transaction
+from remanent.store.spaces import vault_of
 
 
 class Segment(NamedTuple):
@@ -20,14 +21,14 @@ def listed(transaction: Transaction, space: str, stream: str, past: int = 0) -> 
 
 def content(transaction: Transaction, space: str, stream: str, after: int) -> bytes:
     sql = "SELECT content FROM segments WHERE space = ? AND stream = ? AND after = ?"
-    found: bytes = transaction.run(sql, space, stream, after)[0][0]
-    return found
+    return vault_of(transaction, space).open(transaction.run(sql, space, stream, after)[0][0])
 
 
 def put(transaction: Transaction, space: str, stream: str, after: int, upto: int, items: int, content: bytes) -> None:
     """Store a segment in place of those that it overlaps."""
     delete(transaction, space, stream, after, upto)
-    transaction.run("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", space, stream, after, upto, items, content)
+    sealed = vault_of(transaction, space).seal(content)
+    transaction.run("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", space, stream, after, upto, items, sealed)
 
 
 def delete(transaction: Transaction, space: str, stream: str, after: int, upto: int) -> None:

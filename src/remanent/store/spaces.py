@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+from remanent.errors import WrongKey
 from remanent.store.database import Transaction
+from remanent.trust.vault import PLAIN, Vault
 
 
 class SpaceState(NamedTuple):
     owner: bytes
     salt: bytes
+    """Keys the hashes of thread names and of message ids."""
     head: int
     """The newest log entry."""
     link: bytes
@@ -18,18 +21,37 @@ class SpaceState(NamedTuple):
     erased: int
     """The newest log entry that erased something."""
     embedder: str
+    evicts: int
+    """Whether it has a policy of eviction."""
+    founder: bytes
+    """Its first owner's key."""
+    vault: Vault
 
 
-UNWRITTEN = SpaceState(owner=b"", salt=b"", head=0, link=b"", stamp=0, epoch=0, erased=0, embedder="")
+UNWRITTEN = SpaceState(b"", b"", 0, b"", 0, 0, 0, "", 0, b"", PLAIN)
 
 
 def state(transaction: Transaction, space: str) -> SpaceState:
     rows = transaction.run("SELECT * FROM spaces WHERE space = ?", space)
-    return SpaceState(*rows[0][1:]) if rows else UNWRITTEN
+    if not rows:
+        return UNWRITTEN
+    _, owner, salt, *counters, wrapped_key = rows[0]
+    vault = transaction.keyring.vault(space, wrapped_key)
+    return SpaceState._make((owner, vault.open(salt), *counters, vault))
+
+
+def vault_of(transaction: Transaction, space: str) -> Vault:
+    keyring = transaction.keyring
+    return PLAIN if keyring.master is None else keyring.vaults.get(space) or state(transaction, space).vault
 
 
 def create(transaction: Transaction, space: str, first: SpaceState) -> None:
-    transaction.run("INSERT INTO spaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", space, *first)
+    keyring = transaction.keyring
+    if setting(transaction, "encryption") != keyring.lock:
+        raise WrongKey.missing()  # it was encrypted, or its secret changed, since it was opened
+    wrapped_key = keyring.new_key()
+    first = first._replace(salt=keyring.unwrapped(wrapped_key).seal(first.salt))
+    transaction.run(f"INSERT INTO spaces VALUES (?{', ?' * len(first)})", space, *first[:-1], wrapped_key)
 
 
 def names(transaction: Transaction) -> list[str]:

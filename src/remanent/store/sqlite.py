@@ -15,6 +15,7 @@ from remanent.forking import no_fork
 from remanent.private_files import make_private_folder, open_private
 from remanent.store import schema
 from remanent.store.database import Row
+from remanent.trust.vault import Keyring
 
 FILE_NAME = "memory.db"
 _APPLICATION_ID = 0x524D4E54  # "RMNT"
@@ -28,7 +29,8 @@ _creating = threading.Lock()
 
 
 class _Connection:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, keyring: Keyring) -> None:
+        self.keyring = keyring
         self.patience = _PATIENCE_SECONDS
         self._give_up_at = 0.0
         self._durable = True
@@ -73,9 +75,12 @@ class _Connection:
 
 
 class SQLite:
+    is_local = True
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.location = self.address = str(folder)
+        self.keyring = Keyring()
         self._path = folder / FILE_NAME
         self._idle: list[_Connection] = []
         self._writing = threading.Lock()
@@ -111,7 +116,7 @@ class SQLite:
         return int(version)
 
     @contextmanager
-    def read(self) -> Iterator[_Connection]:
+    def read(self, *, fresh: bool = False) -> Iterator[_Connection]:
         with self._connection(_PATIENCE_SECONDS) as connection:
             connection.run("BEGIN")
             yield connection
@@ -177,7 +182,7 @@ class SQLite:
         with suppress(IndexError):
             return self._idle.pop()
         try:
-            return _Connection(self._path)
+            return _Connection(self._path, self.keyring)
         except OSError as error:
             raise self._unusable(error) from error
 

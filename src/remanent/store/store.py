@@ -4,20 +4,17 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from remanent.errors import EmbedderMismatch, InvalidInput, PermissionDenied
-from remanent.store import spaces
+from remanent.errors import EmbedderMismatch, InvalidInput
+from remanent.store import encryption, spaces
 from remanent.store.database import Database, Transaction
 from remanent.store.ledger import Ledger
 from remanent.store.sqlite import SQLite
-from remanent.trust.chain import first_link, key_id
-
-if TYPE_CHECKING:
-    from remanent.trust.keys import SigningKey
+from remanent.trust.chain import first_link
+from remanent.trust.key_source import KeySource
+from remanent.trust.vault import Secret
 
 DEFAULT_EMBEDDER = "minilm"
-KEY_FILE = "signing.key"
 Location = str | os.PathLike[str]
 
 
@@ -39,14 +36,19 @@ def _default_folder() -> Path:
 
 
 class Store:
-    def __init__(self, database: Database, embedder: str | None) -> None:
+    def __init__(self, database: Database, embedder: str | None, secret: Secret | None) -> None:
         self.database = database
         self.wanted_embedder = embedder
-        self._key_path = Path(os.environ.get("REMANENT_KEY") or database.folder / KEY_FILE).expanduser().absolute()
-        self._key: SigningKey | None = None
-        if embedder is not None:
-            with database.read() as transaction:
-                self.embedder(transaction)
+        self.secret = secret
+        self.keys = KeySource(database.folder)
+        try:
+            encryption.unlock(database, secret)
+            if embedder is not None:
+                with database.read() as transaction:
+                    self.embedder(transaction)
+        except BaseException:
+            database.close()
+            raise
 
     def embedder(self, transaction: Transaction) -> str:
         """The name of the store's model. The first write settles it, and only `reindex` changes it."""
@@ -61,38 +63,40 @@ class Store:
                 f"Open it without naming an embedder; then, to switch, call reindex({wanted!r})."
             )
 
-    def key(self) -> "SigningKey | None":
-        if self._key is None:
-            from remanent.trust.keys import read_key
-
-            self._key = read_key(self._key_path)
-        return self._key
-
     @contextmanager
-    def change(self, space: str, *, durable: bool = True, patient: bool = True) -> Iterator[Ledger]:
+    def change(
+        self, space: str, *, delegate: str | None = None, durable: bool = True, patient: bool = True
+    ) -> Iterator[Ledger]:
         """Everything done to the ledger is committed together, or not at all."""
         with self.database.write(space, durable=durable, patient=patient) as transaction:
             state = spaces.state(transaction, space)
             if state is spaces.UNWRITTEN:
                 state = self._create(transaction, space)
-            key = self.key()
-            if key is None or key.public != state.owner:
-                raise PermissionDenied(
-                    f"The space {space!r} belongs to the key {key_id(state.owner)}, which is not in {self._key_path}. "
-                    "Restore that file, or point REMANENT_KEY at it."
-                )
-            ledger = Ledger(transaction, space, state, key)
+            ledger = Ledger(transaction, space, state, self.keys.matching(state.owner, space), delegate)
             yield ledger
             ledger.sign_off()
 
-    def _create(self, transaction: Transaction, space: str) -> spaces.SpaceState:
-        from remanent.trust.keys import make_key
+    def rotate_key(self) -> bytes:
+        """Hand every space of ours to a new key. If that is stopped, both keys work until it is run again."""
+        old, new = self.keys.current(), self.keys.successor()
+        while True:
+            with self.database.read() as transaction:
+                ours = [
+                    space for space in spaces.names(transaction) if spaces.state(transaction, space).owner == old.public
+                ]
+            if not ours or old.public == new.public:
+                break
+            for space in ours:
+                with self.change(space) as ledger:
+                    ledger.rotate(new.public)
+        self.keys.succeed()
+        return new.public
 
-        key = self._key = self.key() or make_key(self._key_path)
-        embedder = self.embedder(transaction)
+    def _create(self, transaction: Transaction, space: str) -> spaces.SpaceState:
+        owner, embedder = self.keys.newest().public, self.embedder(transaction)
         spaces.put_setting(transaction, "embedder", embedder.encode(), replace=False)
-        state = spaces.UNWRITTEN._replace(
-            owner=key.public, salt=os.urandom(16), link=first_link(space, key.public), embedder=embedder
+        first = spaces.UNWRITTEN._replace(
+            owner=owner, founder=owner, salt=os.urandom(16), link=first_link(space, owner), embedder=embedder
         )
-        spaces.create(transaction, space, state)
-        return state
+        spaces.create(transaction, space, first)
+        return spaces.state(transaction, space)

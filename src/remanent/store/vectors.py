@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
-from remanent.store.database import Row, Transaction, run_for_each
+from remanent.store.database import Transaction, run_for_each
+from remanent.store.spaces import vault_of
+from remanent.trust.vault import Vault
 
 PASSAGE_BITS = 16
 """A passage's key is its version's `seq`, shifted by this, plus its number."""
+# A passage's row holds the size of its pooled vector, that vector, and its word vectors. A term's holds its id first.
+_SIZE, _ID = 4, 8
 
 
 def put(
@@ -14,28 +18,53 @@ def put(
     passages: Sequence[tuple[int, bytes, bytes]],
     terms: Sequence[tuple[int, bytes]],
 ) -> None:
-    added = len(passages) + len(terms)
+    added, vault = len(passages) + len(terms), vault_of(transaction, space)
     [(newest,)] = transaction.run("UPDATE spaces SET stamp = stamp + ? WHERE space = ? RETURNING stamp", added, space)
     stamps = iter(range(newest - added + 1, newest + 1))
     transaction.run_many(
         "INSERT INTO terms VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        [(space, term, next(stamps), vector) for term, vector in terms],
+        [
+            (space, vault.blind(term), next(stamps), vault.seal(term.to_bytes(_ID, "little", signed=True) + vector))
+            for term, vector in terms
+        ],
     )
     transaction.run_many(
-        "INSERT INTO vectors VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        [(space, key, next(stamps), pooled, words) for key, pooled, words in passages],
+        "INSERT INTO vectors VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        [
+            (space, key, next(stamps), vault.seal(len(pooled).to_bytes(_SIZE, "little") + pooled + words))
+            for key, pooled, words in passages
+        ],
     )
 
 
-def of_passages(transaction: Transaction, space: str, keys: Sequence[int]) -> dict[int, Row]:
+def _passages(
+    transaction: Transaction, space: str, rows: Sequence[tuple[int, bytes]]
+) -> dict[int, tuple[bytes, bytes]]:
+    unseal = vault_of(transaction, space).open
+    opened = [(key, content) for key, sealed in rows if (content := unseal(sealed))]
+    end = _SIZE + int.from_bytes(opened[0][1][:_SIZE], "little") if opened else 0
+    return {key: (content[_SIZE:end], content[end:]) for key, content in opened}
+
+
+def _terms(transaction: Transaction, space: str, rows: Sequence[tuple[bytes]]) -> dict[int, bytes]:
+    unseal = vault_of(transaction, space).open
+    return {
+        int.from_bytes(content[:_ID], "little", signed=True): content[_ID:]
+        for (sealed,) in rows
+        if (content := unseal(sealed))
+    }
+
+
+def of_passages(transaction: Transaction, space: str, keys: Sequence[int]) -> dict[int, tuple[bytes, bytes]]:
     """The pooled vector and the word vectors, by key."""
-    sql = "SELECT passage, pooled, words FROM vectors WHERE space = ? AND passage IN ({})"
-    return {row[0]: row[1:] for row in run_for_each(transaction, sql, space, keys)}
+    sql = "SELECT passage, content FROM vectors WHERE space = ? AND passage IN ({})"
+    return _passages(transaction, space, run_for_each(transaction, sql, space, keys))
 
 
 def of_terms(transaction: Transaction, space: str, terms: Sequence[int]) -> dict[int, bytes]:
-    sql = "SELECT term, vector FROM terms WHERE space = ? AND term IN ({})"
-    return dict(run_for_each(transaction, sql, space, terms))
+    blinded = list(map(vault_of(transaction, space).blind, terms))
+    sql = "SELECT content FROM terms WHERE space = ? AND term IN ({})"
+    return _terms(transaction, space, run_for_each(transaction, sql, space, blinded))
 
 
 def embedded(transaction: Transaction, space: str, first_seq: int, last_seq: int) -> set[int]:
@@ -43,14 +72,15 @@ def embedded(transaction: Transaction, space: str, first_seq: int, last_seq: int
     return {key for (key,) in transaction.run(sql, space, first_seq << PASSAGE_BITS, (last_seq + 1) << PASSAGE_BITS)}
 
 
-def passages_stamped(transaction: Transaction, space: str, after: int, upto: int) -> list[Row]:
-    sql = "SELECT passage, pooled FROM vectors WHERE space = ? AND stamp > ? AND stamp <= ?"
-    return transaction.run(sql, space, after, upto)
+def passages_stamped(transaction: Transaction, space: str, after: int, upto: int) -> dict[int, bytes]:
+    sql = "SELECT passage, content FROM vectors WHERE space = ? AND stamp > ? AND stamp <= ?"
+    found = _passages(transaction, space, transaction.run(sql, space, after, upto))
+    return {key: pooled for key, (pooled, _) in found.items()}
 
 
-def terms_stamped(transaction: Transaction, space: str, after: int, upto: int) -> list[Row]:
-    sql = "SELECT term, vector FROM terms WHERE space = ? AND stamp > ? AND stamp <= ? ORDER BY stamp"
-    return transaction.run(sql, space, after, upto)
+def terms_stamped(transaction: Transaction, space: str, after: int, upto: int) -> dict[int, bytes]:
+    sql = "SELECT content FROM terms WHERE space = ? AND stamp > ? AND stamp <= ? ORDER BY stamp"
+    return _terms(transaction, space, transaction.run(sql, space, after, upto))
 
 
 def count_stamped(transaction: Transaction, space: str, after: int, upto: int) -> int:
@@ -58,8 +88,11 @@ def count_stamped(transaction: Transaction, space: str, after: int, upto: int) -
     return sum(transaction.run(sql.format(table), space, after, upto)[0][0] for table in ("vectors", "terms"))
 
 
-def all_terms(transaction: Transaction, space: str) -> list[int]:
-    return [term for (term,) in transaction.run("SELECT term FROM terms WHERE space = ?", space)]
+def blind_terms(transaction: Transaction, space: str, vault: Vault) -> None:
+    """Encrypt a plain space's terms."""
+    rows = transaction.run("DELETE FROM terms WHERE space = ? RETURNING term, stamp, content", space)
+    sealed = [(space, vault.blind(term), stamp, vault.seal(content)) for term, stamp, content in rows]
+    transaction.run_many("INSERT INTO terms VALUES (?, ?, ?, ?)", sealed)
 
 
 def delete_version(transaction: Transaction, space: str, seq: int) -> None:
@@ -68,7 +101,8 @@ def delete_version(transaction: Transaction, space: str, seq: int) -> None:
 
 
 def delete_terms(transaction: Transaction, space: str, terms: Sequence[int]) -> None:
-    run_for_each(transaction, "DELETE FROM terms WHERE space = ? AND term IN ({})", space, terms)
+    blinded = list(map(vault_of(transaction, space).blind, terms))
+    run_for_each(transaction, "DELETE FROM terms WHERE space = ? AND term IN ({})", space, blinded)
 
 
 def delete_all(transaction: Transaction, space: str) -> None:

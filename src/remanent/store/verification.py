@@ -1,72 +1,121 @@
 """Check that a space's log is whole and signed, and that its records are exactly those that the log vouches for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
 
-from remanent.errors import StoreError
 from remanent.records import Verification
-from remanent.store import codec, spaces
+from remanent.store import spaces
 from remanent.store.database import Transaction
-from remanent.store.ledger import lookup_columns
-from remanent.trust.chain import Entry, first_link, key_id, record_digest
+from remanent.store.reading import HEADER
+from remanent.trust.chain import STATEMENT, Checkpoint, Entry, first_link, key_id, record_digest
 from remanent.trust.keys import is_signed
 
-_ENTRY_TYPES = (int, bytes, str, str, int, bytes, str, int, bytes)
 
+def verify(
+    transaction: Transaction, space: str, owners: Sequence[bytes], kept: Checkpoint | None = None
+) -> Verification:
+    """One of `owners` must have signed it, or have handed it on.
 
-def verify(transaction: Transaction, space: str, own_key: bytes | None) -> Verification:
+    `kept` is a head or receipt from earlier.
+    """
     state = spaces.state(transaction, space)
-    expected: dict[str, list[tuple[int, bytes]]] = {}
-    problems = [*_check_log(transaction, space, state, expected), *_check_records(transaction, space, expected)]
-    if state.head and own_key != state.owner:
-        problems.append(f"The log is signed by the key {key_id(state.owner)}, which is not this store's key.")
-    return Verification(ok=not problems, entries=state.head, head=state.link.hex(), problems=problems)
+    audit = _Audit(transaction, space, state)
+    problems = [*audit.check_log(kept), *audit.check_records()]
+    if state.head and set(owners).isdisjoint(audit.owners):
+        problems.append(f"The log is signed by the key {key_id(state.owner)}, which is not the owner's.")
+    if kept and kept.seq > audit.last:
+        problems.append(f"The log ends at entry {audit.last}, but once reached {kept.seq}: the store was rolled back.")
+    head = str(Checkpoint(state.head, state.link)) if state.head else ""
+    return Verification(ok=not problems, entries=state.head, head=head, owner=state.owner.hex(), problems=problems)
 
 
-def _check_log(
-    transaction: Transaction, space: str, state: spaces.SpaceState, expected: dict[str, list[tuple[int, bytes]]]
-) -> Iterator[str]:
-    """Also fills `expected` with the versions that each record should have."""
-    link = first_link(space, state.owner)
-    last = None
-    for _, *row in transaction.stream("SELECT * FROM log WHERE space = ? ORDER BY seq", space):
-        entry = Entry._make(row)
-        if tuple(map(type, entry)) != _ENTRY_TYPES:
-            yield f"Log entry {entry.seq} is damaged."
-            continue
-        due = last.seq + 1 if last else 1
-        if entry.seq != due:
-            yield f"Log entries {due} to {entry.seq - 1} are missing."
-        elif entry.previous != link:
-            yield f"Log entry {entry.seq} (record {entry.record_id}), or the one before it, was changed."
+class _Audit:
+    def __init__(self, transaction: Transaction, space: str, state: spaces.SpaceState) -> None:
+        self._transaction, self._space, self._state = transaction, space, state
+        self.owners = [state.founder]
+        self.last = 0
+        self._digests: dict[int, bytes] = {}
+        """Of the versions that should exist."""
+        self._earlier: dict[int, int] = {}
+        """For each version that replaced another, that other."""
+
+    def check_log(self, kept: Checkpoint | None) -> Iterator[str]:
+        link, kept_seq, row = first_link(self._space, self._state.founder), kept.seq if kept else 0, None
+        digests, last = self._digests, 0
+        sql = f"SELECT {', '.join(Entry._fields)} FROM log WHERE space = ? ORDER BY seq"
+        for row in self._transaction.stream(sql, self._space):
+            seq, previous, operation, id, replaces, digest, author, at, signature = row
+            if seq != last + 1:
+                yield f"Log entries are missing or out of place after entry {last}."
+            elif previous != link:
+                yield f"Log entry {seq} (record {id}), or the one before it (record {self._id_at(last)}), was changed."
+            try:
+                statement = STATEMENT % (
+                    seq,
+                    previous,
+                    operation.encode(),
+                    id.encode(),
+                    replaces,
+                    digest,
+                    author.encode(),
+                    at,
+                )
+                link = sha256(statement + signature).digest()
+                last = seq + 0
+            except (TypeError, AttributeError):
+                yield f"Log entry {seq} (record {id}) is damaged."
+                continue
+            if digest:
+                digests[seq] = digest
+            if replaces or not digest:
+                yield from self._follow(Entry._make(row))
+            if seq == kept_seq and kept and link != kept.link:
+                yield f"Log entry {seq} is not the one that was kept: the log was rewritten."
+        self.last = last
+        yield from self._check_end(row and Entry._make(row), link)
+
+    def _follow(self, entry: Entry) -> Iterator[str]:
         if entry.digest:
-            expected.setdefault(entry.record_id, []).append((entry.seq, entry.digest))
+            self._earlier[entry.seq] = entry.replaces
         elif entry.operation == "clear":
-            expected.clear()
+            self._digests.clear()
+        elif entry.operation == "rotate":
+            if not is_signed(self.owners[-1], entry.signature, entry.statement()):
+                yield f"Log entry {entry.seq} changes the owner's key, but the owner didn't sign it."
+            self.owners.append(entry.new_owner())
         else:
-            expected.pop(entry.record_id, None)
-        last, link = entry, entry.link()
-    if (last or state.head) and (last.seq if last else 0, link) != (state.head, state.link):
-        yield f"The log should end with entry {state.head}; its last entries were changed or removed."
-    if last and not is_signed(state.owner, last.signature, last.statement()):
-        yield f"Log entry {last.seq} (record {last.record_id}) is not signed by the owner."
+            seq: int | None = entry.replaces
+            while seq and self._digests.pop(seq, None):
+                seq = self._earlier.pop(seq, None)
 
+    def _check_end(self, last: Entry | None, link: bytes) -> Iterator[str]:
+        state = self._state
+        if (last or state.head) and (self.last, link) != (state.head, state.link):
+            yield f"The log should end with entry {state.head}; its last entries were changed or removed."
+        elif last and last.operation != "rotate" and not is_signed(self.owners[-1], last.signature, last.statement()):
+            yield f"Log entry {last.seq} (record {last.record_id}) is not signed by the owner."
+        if self.owners[-1] != state.owner:
+            yield "The space names an owner to whom its log never passed it."
 
-def _check_records(transaction: Transaction, space: str, expected: dict[str, list[tuple[int, bytes]]]) -> Iterator[str]:
-    versions = {
-        seq: (id, digest, (history[0][0], int(seq == history[-1][0])))
-        for id, history in expected.items()
-        for seq, digest in history
-    }
-    for _, seq, *columns, salt, body in transaction.stream("SELECT * FROM records WHERE space = ?", space):
-        if seq not in versions:
-            yield f"Record {columns[2]} is not in the log: it was inserted, or brought back after erasure."
-            continue
-        id, digest, place = versions.pop(seq)
-        try:
-            intact = record_digest(salt, body) == digest and columns == [*place, *lookup_columns(codec.decode(body))]
-        except (TypeError, StoreError):
-            intact = False
-        if not intact:
-            yield f"Record {id} was changed after log entry {seq} wrote it."
-    for seq, (id, _, _) in versions.items():
-        yield f"Record {id}, written by log entry {seq}, was removed."
+    def check_records(self) -> Iterator[str]:
+        digests, unseal = self._digests, self._state.vault.open
+        replaced = set(self._earlier.values())
+        sql = f"SELECT r.seq, r.latest, r.salt, {HEADER}, r.body FROM records r WHERE r.space = ?"
+        for seq, latest, salt, columns, body in self._transaction.stream(sql, self._space):
+            digest = digests.pop(seq, None)
+            try:
+                if record_digest(salt, columns, unseal(body)) == digest and latest == (seq not in replaced):
+                    continue
+            except (TypeError, AttributeError):
+                pass
+            if digest:
+                yield f"Record {self._id_at(seq)} was changed or moved after log entry {seq} wrote it."
+            else:
+                id = str(columns).split()[1:2]
+                yield f"Record {''.join(id)} is not in the log: it was inserted, moved, or brought back after erasure."
+        for seq in digests:
+            yield f"Record {self._id_at(seq)}, written by log entry {seq}, was removed."
+
+    def _id_at(self, seq: int) -> str:
+        rows = self._transaction.run("SELECT record_id FROM log WHERE space = ? AND seq = ?", self._space, seq)
+        return str(rows[0][0]) if rows else "unknown"

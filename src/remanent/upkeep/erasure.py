@@ -1,6 +1,7 @@
 """Remove the traces that erased records leave: in segments, in the vocabulary, and in the file itself."""
 
 import warnings
+from collections.abc import Collection
 
 import numpy as np
 
@@ -12,38 +13,39 @@ from remanent.store.database import Database
 from remanent.upkeep import sealing
 
 
-def scrub(database: Database, space: str) -> None:
-    sealing.purge(database, space, streams.WORDS)
-    sealing.seal(database, space)
-    _delete_unused_terms(database, space)
-    sealing.purge(database, space, streams.VECTORS)
-    with database.write(space, durable=False) as transaction:
-        spaces.start_epoch(transaction, space)
+def scrub(database: Database, names: Collection[str]) -> None:
+    for space in names:
+        sealing.purge(database, space, streams.WORDS)
+        sealing.seal(database, space)
+        _delete_unused_terms(database, space)
+        sealing.purge(database, space, streams.VECTORS)
+        with database.write(space, durable=False) as transaction:
+            spaces.start_epoch(transaction, space)
     database.scrub()
 
 
-def finish(database: Database, space: str) -> None:
-    """Scrub now if a scrub is owed, whoever else may be at it."""
+def finish(database: Database, names: Collection[str]) -> None:
+    """Scrub now where a scrub is owed, whoever else may be at it."""
     with database.read() as transaction:
-        owed = jobs.of_task(transaction, space, jobs.SCRUB.task, limit=1)
-    if not owed:
-        return
+        owed = [job for space in names for job in jobs.of_task(transaction, space, jobs.SCRUB.task, limit=1)]
     try:
-        scrub(database, space)
+        if owed:
+            scrub(database, [job.space for job in owed])
     except StoreBusy as error:
         warnings.warn(
             f"Erasure is pending: forgotten text is hidden, but still on disk. {error}", RemanentWarning, stacklevel=2
         )
         return
-    with database.write(space) as transaction:
-        jobs.finish(transaction, owed)
+    for job in owed:
+        with database.write(job.space) as transaction:
+            jobs.finish(transaction, [job])
 
 
 def _delete_unused_terms(database: Database, space: str) -> None:
     with database.write(space, durable=False) as transaction:
-        head = spaces.state(transaction, space).head
-        unused = np.array(vectors.all_terms(transaction, space), np.int64)
-        for piece in streams.read(transaction, space, streams.WORDS, 0, head):
+        state = spaces.state(transaction, space)
+        unused = np.array(list(vectors.terms_stamped(transaction, space, 0, state.stamp)), np.int64)
+        for piece in streams.read(transaction, space, streams.WORDS, 0, state.head):
             unused = unused[~np.isin(unused, Block(*piece.arrays[2:]).terms)]
         vectors.delete_terms(transaction, space, unused.tolist())
         # A segment being built at this moment has read those terms, and must not be saved.

@@ -39,22 +39,22 @@ def _seal_one(database: Database, space: str, stream: Stream) -> bool:
 
 def purge(database: Database, space: str, stream: Stream) -> None:
     """Rebuild the segments that hold something erased or replaced."""
-    clean: set[segments.Segment] = set()
+    clean: set[tuple[int, ...]] = set()
     while True:
         with database.read() as transaction:
             state = spaces.state(transaction, space)
             segment = next(
-                (each for each in segments.listed(transaction, space, stream.name) if each not in clean), None
+                (each for each in segments.listed(transaction, space, stream.name) if each[:3] not in clean), None
             )
             if segment is None:
                 return
             items = stream.count(transaction, space, segment.after, segment.upto)
             if items == segment.items:
-                clean.add(segment)
+                clean.add(segment[:3])
                 continue
             content = pack(stream.format, stream.build(transaction, space, segment.after, segment.upto))
         if _put(database, space, state, stream, segment.after, segment.upto, items, content):
-            clean.add(segment._replace(items=items, size=len(content)))
+            clean.add((segment.after, segment.upto, items))
 
 
 def _first_gap(sealed: list[segments.Segment], head: int) -> tuple[int, int]:

@@ -1,0 +1,1 @@
+"""Read statements as claims: whose attribute has which value, and whether that is a change. English only."""

@@ -1,0 +1,89 @@
+"""A record's claims, and the tags by which the index finds it for them."""
+
+from remanent.claims.anatomy import sense
+from remanent.claims.attributes import ATTRIBUTES
+from remanent.claims.claim import Claim
+from remanent.claims.reading import USER, statements
+from remanent.records import Record
+
+STANDING = "standing"
+"""Pinned, or a constraint: it goes into every context."""
+HELD = "held"
+ATTRIBUTED = "attributed"
+_LONGEST_CLAIMING_NOTE = 1000
+
+
+def is_fact(record: Record) -> bool:
+    return record.kind == "semantic" and record.form in ("fact", "note")
+
+
+def is_trusted(record: Record) -> bool:
+    """Only what the user said, or has approved, may speak for them."""
+    return record.origin == "user" or bool(record.details.get("approved"))
+
+
+def claims_of(record: Record) -> list[Claim]:
+    """A fact keeps its claim, which rests on the message around it. A note is read as it stands."""
+    if "claims" in record.details:
+        return [Claim(**fields) for fields in record.details["claims"]]
+    if not is_fact(record) or len(record.text) > _LONGEST_CLAIMING_NOTE:
+        return []
+    return [statement.claim for statement in statements(record.text)]
+
+
+def tags_of(record: Record) -> set[str]:
+    tags = {STANDING} if record.pinned else set()
+    details = record.details
+    if details.get("held"):
+        return {HELD}
+    if details.get("closed_by") or details.get("corrected"):
+        tags.update(outdates(source) for source in record.sources)
+    if not is_fact(record) or details.get("repeats"):
+        return tags
+    claims = claims_of(record)
+    tags.update(entity(each) for name in entities_of(claims) for each in (name, *name.split()))
+    for claim in claims:
+        tags.update(bearing_keys(claim))
+        if claim.has("constraint") and not claim.is_event and not claim.has("ends") and is_trusted(record):
+            tags.add(STANDING)
+        if claim.attribute and not claim.doubtful:
+            tags |= {ATTRIBUTED, attribute(claim.who, claim.attribute)}
+            tags |= {attribute("", claim.attribute)} if claim.own else set()
+    return tags
+
+
+def entities_of(claims: list[Claim]) -> list[str]:
+    names = {name.casefold(): name for claim in claims for name in claim.entities}
+    people = [
+        claim.who
+        for claim in claims
+        if claim.who not in ("", "someone") and not any(claim.who in name.split() for name in names)
+    ]
+    return [*names.values(), *(who if who == USER else who.title() for who in dict.fromkeys(people))]
+
+
+def bearing_keys(claim: Claim, *, looking: bool = False) -> set[str]:
+    """Two claims can bear on each other only if they share one of these."""
+    keys = {f"said {claim.who} {' '.join(map(sense, claim.value))}"}
+    if claim.is_event and not claim.has("ends", "negative", "amid_change") and claim.value_type != "name":
+        return keys
+    words = [*claim.topic, *claim.value, *claim.former, claim.verb, claim.attribute, "" if claim.own else claim.who]
+    words += ATTRIBUTES[claim.attribute].nouns.split()[:1] if claim.attribute in ATTRIBUTES else []
+    words += claim.around if looking else []
+    words += (
+        ["-"] if claim.own and (claim.has("changes") if looking else not claim.topic and not claim.is_event) else []
+    )
+    return keys | {f"about {sense(word)}" for word in words if word}
+
+
+def attribute(who: str, name: str) -> str:
+    """With no `who`, the speaker's own."""
+    return f"attribute {who} {name}"
+
+
+def entity(name: str) -> str:
+    return f"entity {name.casefold()}"
+
+
+def outdates(source_id: str) -> str:
+    return f"outdates {source_id}"

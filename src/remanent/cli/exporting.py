@@ -1,0 +1,47 @@
+"""`remanent export` and `remanent encrypt`."""
+
+import json
+
+from remanent.cli import display, secrets
+from remanent.cli.command import new_parser, open_memory, reporting
+from remanent.operations import jsonable
+
+
+@reporting
+def main(name: str, arguments: list[str]) -> int:
+    return _export(arguments) if name == "export" else _encrypt(arguments)
+
+
+def _export(arguments: list[str]) -> int:
+    parser = new_parser("export", "Write a signed bundle; or plain text, to a name that ends in .jsonl or .md.")
+    parser.add_argument(
+        "to", metavar="PLACE", help="A file, a URL such as s3://..., or walrus+https://PUBLISHER?epochs=N"
+    )
+    parser.add_argument("--format", choices=["bundle", "jsonl", "markdown"])
+    parser.add_argument("--whole-store", action="store_true", help="Every space")
+    parser.add_argument("--unencrypted", action="store_true", help="Even to a URL, or from an encrypted store")
+    secrets.add_options(parser, "bundle")
+    options = parser.parse_args(arguments)
+    secret = secrets.given(options, "REMANENT_BUNDLE_PASSPHRASE", is_new=True)
+    with open_memory(options) as memory:
+        done = memory.export(
+            options.to,
+            format=options.format,
+            whole_store=options.whole_store,
+            unencrypted=options.unencrypted,
+            **secret,
+        )
+    print(json.dumps(done, default=jsonable) if options.json else display.readable("export", done))
+    return 0
+
+
+def _encrypt(arguments: list[str]) -> int:
+    parser = new_parser("encrypt", "Encrypt the store or, if it is already, change its passphrase or key file.")
+    secrets.add_options(parser, "store")
+    options = parser.parse_args(arguments)
+    options.passphrase = not options.key_file
+    with open_memory(options) as memory:
+        memory.encrypt(**secrets.given(options, "", is_new=True))
+    variable = "REMANENT_KEY_FILE" if options.key_file else "REMANENT_PASSPHRASE"
+    print(json.dumps({"encrypted": True}) if options.json else f"Encrypted. From now on, set {variable} to open it.")
+    return 0

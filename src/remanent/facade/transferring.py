@@ -1,0 +1,70 @@
+"""Bring memories in, and take them out."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any, Literal
+
+from remanent import inputs
+from remanent.facade.base import Base
+from remanent.operations import Progress, operation
+from remanent.records import Exported
+from remanent.transfer.importers.report import DateOrder, ImportReport
+from remanent.trust.vault import Secret
+
+
+class Transferring(Base):
+    def import_from(
+        self,
+        source: str | os.PathLike[str],
+        *,
+        progress: Progress | None = None,
+        date_order: DateOrder | None = None,
+        text_column: str | None = None,
+        passphrase: str | None = None,
+        key_file: str | os.PathLike[str] | None = None,
+        owner: str | None = None,
+        trust: bool | None = None,
+    ) -> ImportReport:
+        """Import chats, notes or a bundle, from a file, a ZIP, a folder or a URL. Importing again adds only what is new.
+
+        The format is told by content. `date_order` settles dates such as 03/04/2024 where the file doesn't, and
+        `text_column` names the column or key that holds the text, where its name isn't a usual one.
+        A bundle may need its `passphrase` or `key_file`, and is refused unless it is signed by `owner`, if that is
+        given. Unless you `trust` it, its records are marked as imported; by default you do if it is signed by your own
+        key or by `owner`, or fills an empty space.
+        """
+        from remanent.transfer import bundle_import, places
+        from remanent.transfer.importers.run import import_path
+
+        is_remote = isinstance(source, str) and places.is_url(source)
+        with places.downloaded(str(source)) if is_remote else nullcontext(source) as path:
+            if bundle_import.is_bundle(path):
+                self._scope.require_whole_store()
+                return bundle_import.run(self._scope, path, Secret.given(passphrase, key_file), owner, trust, progress)
+            return import_path(path, self.import_batch, progress, date_order, text_column)
+
+    def export(
+        self,
+        to: str | os.PathLike[str],
+        *,
+        format: Literal["bundle", "jsonl", "markdown"] | None = None,
+        whole_store: bool = False,
+        passphrase: str | None = None,
+        key_file: str | os.PathLike[str] | None = None,
+        unencrypted: bool = False,
+    ) -> Exported:
+        """Write the space, or the whole store, to a file or a URL: as a signed bundle, unless it ends in .jsonl or .md."""
+        from remanent.transfer.exporting import export
+
+        self._scope.require_whole_store()
+        place = inputs.text(os.fspath(to) if isinstance(to, os.PathLike) else to, "The place to export to")
+        secret = Secret.given(passphrase, key_file)
+        return export(self._scope, place, format, whole_store=whole_store, secret=secret, unencrypted=unencrypted)
+
+    @operation("write", on_command_line=False, items="What `import_from` read: objects with `text`, `at` and so on")
+    def import_batch(self, items: Sequence[Mapping[str, Any]]) -> ImportReport:
+        """Store one batch of an import, leaving out what is already there."""
+        from remanent.transfer.importers.storing import store
+
+        return store(self._scope, items)

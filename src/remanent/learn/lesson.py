@@ -1,0 +1,165 @@
+"""One round of learning: facts are placed in memory, with no transaction open, and then saved together."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from remanent.claims import tags
+from remanent.claims.claim import Claim
+from remanent.hashing import keyed_id
+from remanent.index import facets
+from remanent.learn import timeline
+from remanent.learn.extraction import Finding, as_fact, dated, findings
+from remanent.learn.judge import Judge
+from remanent.learn.timeline import Entry
+from remanent.records import Record
+from remanent.scope import Scope
+from remanent.store import queries, spaces
+from remanent.store.ledger import Ledger
+from remanent.store.queries import Version
+from remanent.store.vectors import PASSAGE_BITS
+
+_PER_KEY, _PER_CLAIM = 12, 32
+
+
+class Lesson:
+    def __init__(self, scope: Scope, judge: Judge, state: spaces.SpaceState) -> None:
+        self._scope, self._judge, self._state = scope, judge, state
+        self._entries: dict[str, Entry] = {}
+        self._stored_by_key: dict[str, list[Entry]] = {}
+        self._new_by_key: dict[str, list[Entry]] = {}
+
+    def fact_id(self, source: Record, finding: Finding) -> str:
+        return keyed_id(f"fact\0{source.id}\0{finding.text}", self._state.salt)
+
+    def look_up(self, claims: Iterable[Claim], ids: Sequence[str] = ()) -> None:
+        """Fetch the stored facts that these claims could bear on: for each key, the newest that hold, and the newest."""
+        keys = list(
+            {key for claim in claims for key in tags.bearing_keys(claim, looking=True)} - self._stored_by_key.keys()
+        )
+        with self._scope.engine.indexes.get().current(self._scope.space) as (index, transaction, _):
+            found = index.postings.find(np.array([facets.tag_facet(key) for key in keys], np.int64))
+            live = index.alive[found.passages]
+            wanted, rows = found.wanted[live], index.rows[["key", "valid_until", "at"]][found.passages[live]]
+            order = np.lexsort((-rows["at"], -rows["valid_until"], wanted))
+            order = order[np.arange(len(order)) - wanted[order].searchsorted(wanted[order]) < _PER_KEY]
+            seqs = (rows["key"][order] >> PASSAGE_BITS).tolist()
+            stored = queries.at_seqs(transaction, index.space, list(set(seqs)))
+            named = queries.latest(transaction, index.space, ids)
+        self._stored_by_key |= {key: [] for key in keys}
+        for number, seq in zip(wanted[order].tolist(), seqs, strict=True):
+            if seq in stored:
+                self._stored_by_key[keys[number]].append(self.entry(stored[seq]))
+        for version in named.values():
+            self.entry(version)
+
+    def entry(self, version: Version) -> Entry:
+        record = version.record
+        if record.id not in self._entries:
+            entry = self._entries[record.id] = Entry(record, tags.claims_of(record), version.position, version)
+            self._read(entry)
+        return self._entries[record.id]
+
+    def related(self, claims: Sequence[Claim]) -> list[Entry]:
+        """Those that share the rarest keys first."""
+        keys = sorted({key for claim in claims for key in tags.bearing_keys(claim, looking=True)})
+        lists = [
+            [*self._new_by_key.get(key, [])[: -_PER_KEY - 1 : -1], *self._stored_by_key.get(key, [])] for key in keys
+        ]
+        return list(dict.fromkeys(entry for entries in sorted(lists, key=len) for entry in entries))[
+            : _PER_CLAIM * len(claims)
+        ]
+
+    def learn(self, source: Version, finding: Finding) -> Entry:
+        """Returns the fact that now says it: a new one, or the one that it repeats."""
+        id = self.fact_id(source.record, finding)
+        if known := self._entries.get(id):
+            spans = known.record.details.get("spans", {}) | {source.record.id: list(finding.span)}
+            known.amend(
+                "repeat", {"spans": spans} | {name: True for name in ["approved"] if source.record.details.get(name)}
+            )
+            return known
+        claim = self._resolved(finding.claim)
+        entry = Entry(as_fact(id, replace(finding, claim=claim), source.record), [claim], source.position)
+        if repeated := self._place(entry):
+            return repeated
+        self._keep(entry)
+        return entry
+
+    def reconsider(self, version: Version) -> None:
+        """Place a note, or a fact that was corrected or reopened."""
+        entry = self.entry(version)
+        if entry.claims and not entry.record.details.get("repeats"):
+            self._place(entry)
+
+    def _read(self, entry: Entry) -> None:
+        """Settle what a note's words alone leave open: the kind of its value, and its dates."""
+        if (resolved := list(map(self._resolved, entry.claims))) != entry.claims:
+            entry.claims = resolved
+            if any(claim.attribute for claim in resolved):
+                entry.amend("read", {"claims": [claim.to_json() for claim in resolved]})
+        if (
+            entry.record.form == "note"
+            and len(entry.claims) == 1
+            and entry.record.valid_until is None
+            and not entry.record.sources
+        ):
+            entry.record = dated(entry.record, entry.record.text, entry.claims[0])
+
+    def _resolved(self, claim: Claim) -> Claim:
+        return (
+            replace(claim, attribute=self._judge.attribute(claim), doubtful=False)
+            if claim.doubtful and claim.attribute != "occupation"
+            else claim
+        )
+
+    def _keep(self, entry: Entry) -> None:
+        self._entries[entry.record.id] = entry
+        for key in tags.bearing_keys(entry.claims[0]):
+            self._new_by_key.setdefault(key, []).append(entry)
+
+    def _place(self, entry: Entry) -> Entry | None:
+        related = self.related(entry.claims)
+        repeated = timeline.place(entry, related, self._judge)
+        for each in (entry, *related):
+            self.rescue(each)
+        return repeated
+
+    def rescue(self, closed: Entry) -> None:
+        """A note may say several things. When one is superseded, the others go on as facts of their own."""
+        superseded, closed.superseded = closed.superseded, frozenset()
+        if not superseded or closed.record.form != "note" or len(closed.claims) < 2:
+            return
+        for number, finding in enumerate(findings(closed.record)):
+            id = self.fact_id(closed.record, finding)
+            if number not in superseded and id not in self._entries:
+                fact = as_fact(id, finding, closed.record)
+                fact = replace(
+                    fact,
+                    details=fact.details | {"standalone": True},
+                    pinned=closed.record.pinned,
+                    expires_at=closed.record.expires_at,
+                )
+                self._keep(Entry(fact, [finding.claim], closed.position))
+
+    def changes(self) -> list[Entry]:
+        return [entry for entry in self._entries.values() if not entry.stored or entry.record != entry.stored.record]
+
+    def save(self, ledger: Ledger, read: Sequence[Version]) -> bool:
+        """False if facts or their sources changed meanwhile: the lesson must then be learned again."""
+        transaction, space = ledger.transaction, ledger.space
+        seen = {version.seq for version in (*read, *(entry.stored for entry in self._entries.values())) if version}
+        if (
+            queries.has_learned_since(transaction, space, self._state.head)
+            or queries.still_latest(transaction, space, list(seen)) != seen
+        ):
+            return False
+        changes = self.changes()
+        new = [entry.record for entry in changes if not entry.stored]
+        there = queries.latest(transaction, space, [record.id for record in new])
+        ledger.add([record for record in new if record.id not in there], operation="learn")
+        for entry in changes:
+            if entry.stored:
+                ledger.replace(entry.stored, entry.record, operation=entry.operation)
+        return True

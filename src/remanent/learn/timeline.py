@@ -1,0 +1,171 @@
+"""Put a fact in its place among those that bear on it: it closes older ones, is closed by newer, or repeats one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from remanent.claims.claim import Claim
+from remanent.claims.tags import is_trusted
+from remanent.learn.judge import Bearing, Judge
+from remanent.records import Record
+from remanent.store.queries import Version
+
+_MAX_SOURCES = 100
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A fact while it is being placed."""
+
+    record: Record
+    claims: list[Claim]
+    position: int
+    stored: Version | None = None
+    operation: str = "date"
+    """What last changed it."""
+    superseded: frozenset[int] = frozenset()
+    """Which of its claims were, just now."""
+
+    @property
+    def start(self) -> datetime:
+        return self.record.valid_from or self.record.at
+
+    @property
+    def first_known(self) -> datetime:
+        """The time by which it is known to have held. "I moved in 2015" is old news, however lately it was said."""
+        by = self.record.details.get("by")
+        return datetime.fromisoformat(by) if by else self.record.at
+
+    @property
+    def last_known(self) -> datetime:
+        confirmed = self.record.details.get("confirmed")
+        return datetime.fromisoformat(confirmed) if confirmed else self.first_known
+
+    def amend(self, operation: str, details: dict[str, Any], **fields: Any) -> None:
+        amended = replace(self.record, details=self.record.details | details, **fields)
+        if amended != self.record:
+            self.record, self.operation = amended, operation
+
+
+def place(new: Entry, related: Sequence[Entry], judge: Judge) -> Entry | None:
+    """Returns the fact that `new` only repeats, if there is one."""
+    related = [other for other in related if other is not new and not other.record.details.get("repeats")]
+    earlier = [old for old in related if _precedes(old, new)]
+    later = [other for other in related if other not in earlier]
+    bearings = [(old, *_bearing(old, new, judge)) for old in earlier if _stands_at(old, new)]
+    closers = [(other, *_bearing(new, other, judge)) for other in later]
+    closers = [(other, bearing, which) for other, bearing, which in closers if _outdates(other, new, bearing)]
+    closer = min(closers, key=lambda each: each[0].last_known, default=None)
+    same = [old for old, bearing, _ in bearings if bearing is Bearing.REPEATS]
+    same += [
+        other
+        for other in later
+        if _bearing(other, new, judge)[0] is Bearing.REPEATS
+        and not (closer and closer[0].last_known <= other.first_known)
+    ]
+    if repeated := next((other for other in same if _may_merge(other, new)), None):
+        _merge(repeated, new)
+        return repeated
+    sure = [each for each in bearings if each[1] >= Bearing.REPLACES]
+    unsure = [each for each in bearings if each[1] is Bearing.MAY_REPLACE]
+    for old, bearing, which in sure or (unsure if len(unsure) == 1 and not same else []):
+        close(old, new, bearing, which)
+    if closer:
+        close(new, *closer)
+    return None
+
+
+def close(old: Entry, new: Entry, bearing: Bearing, which: frozenset[int]) -> None:
+    if is_trusted(old.record) and not is_trusted(new.record):
+        return
+    # Said again after the other was first said, it is the one that came back.
+    until = new.last_known if old.first_known > new.first_known else max(new.start, old.last_known, old.start)
+    if old.record.valid_until is None or until < old.record.valid_until:
+        old.amend("close", {"closed_by": new.record.id}, valid_until=max(until, old.start))
+        old.superseded = which
+    if bearing is Bearing.RETRACTS and new.record.form == "fact" and not new.claims[0].has("changes"):
+        new.amend("close", {"retracts": True}, valid_until=new.start)
+
+
+def _precedes(old: Entry, new: Entry) -> bool:
+    is_later_note = old.record.form == "note" and old.position > new.position
+    return old.last_known < new.first_known or (
+        old.last_known == new.first_known and not is_later_note and new.record.details.get("closed_by") != old.record.id
+    )
+
+
+def _stands_at(old: Entry, new: Entry) -> bool:
+    until = old.record.valid_until
+    return (
+        until is None or until > max(new.first_known, new.start) or old.record.details.get("closed_by") == new.record.id
+    )
+
+
+def _outdates(later: Entry, new: Entry, bearing: Bearing) -> bool:
+    """A doubtful replacement counts here only for old news that arrives late."""
+    return bearing >= Bearing.REPLACES or (
+        bearing is Bearing.MAY_REPLACE and later.position < new.position and new.stored is None
+    )
+
+
+def _bearing(old: Entry, new: Entry, judge: Judge) -> tuple[Bearing, frozenset[int]]:
+    """The strongest that any of the new claims has, and which of the old ones are superseded."""
+    each = [max((judge.bearing(before, after) for after in new.claims), default=Bearing.NONE) for before in old.claims]
+    strongest = max(each, default=Bearing.NONE)
+    if old.record.sources[:1] == new.record.sources[:1] != () and strongest is not Bearing.REPEATS:
+        # One breath seldom contradicts itself, unless it tells of a change.
+        is_story = (
+            strongest >= Bearing.REPLACES
+            and new.claims[0].has("changes", "ends", "new")
+            and old.position < new.position
+        )
+        return (
+            (strongest, frozenset({0}))
+            if is_story
+            or (strongest >= Bearing.REPLACES and new.claims[0].attribute and old.first_known < new.first_known)
+            else (Bearing.NONE, frozenset())
+        )
+    return strongest, frozenset(number for number, bearing in enumerate(each) if bearing == strongest)
+
+
+def _may_merge(kept: Entry, new: Entry) -> bool:
+    """A note is the user's own record, so it is hidden as a repeat only where nothing of it is lost."""
+    first, second = kept.record, new.record
+    if (
+        is_trusted(first) != is_trusted(second)
+        or first.expires_at
+        or len(new.claims) != 1
+        or first.details.get("corrected")
+    ):
+        return False
+    is_bounded = [record.valid_until and "closed_by" not in record.details for record in (first, second)]
+    if (any(is_bounded) or new.claims[0].is_event) and (kept.start.date(), first.valid_until) != (
+        new.start.date(),
+        second.valid_until,
+    ):
+        return False
+    if new.stored and second.form == "fact":
+        return False
+    return second.form == "fact" or (
+        second.metadata == first.metadata
+        and not (second.pinned or second.expires_at or second.sources)
+        and len(second.text) < 2 * len(first.text) + 20
+    )
+
+
+def _merge(kept: Entry, new: Entry) -> None:
+    record, repeat = kept.record, new.record
+    source = repeat.sources[0] if repeat.form == "fact" else repeat.id
+    if source not in record.sources:
+        details = {"confirmed": max(kept.last_known, new.first_known).isoformat()}
+        spans = {"spans": record.details.get("spans", {}) | repeat.details.get("spans", {})}
+        # Past a point only the day is worth noting: each version of a record is kept.
+        if len(record.sources) < _MAX_SOURCES:
+            kept.amend(
+                "repeat", details | spans, sources=(*record.sources, source), valid_from=min(kept.start, new.start)
+            )
+        elif kept.last_known.date() < new.first_known.date():
+            kept.amend("repeat", details)
+    if repeat.form == "note":
+        new.amend("repeat", {"repeats": record.id})

@@ -1,0 +1,46 @@
+"""Rank as Generative Agents does: relevance, recency and importance, each from 0 to 1, under the caller's weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from remanent import clock
+from remanent.index.arrays import Array
+from remanent.index.space_index import SpaceIndex
+from remanent.recall.request import Request
+
+_HALF_LIFE = 7 * clock.DAY
+_SPAN = 12.0  # the log odds between the best match and one that counts as irrelevant
+
+
+@dataclass(frozen=True, slots=True)
+class Leaning:
+    """All in log odds, so that scores and margins keep their meaning."""
+
+    relevance: float
+    recency: Array
+    importance: Array
+
+    def tilt(self, scores: Array, allowed: Array) -> Array:
+        tilted: Array = self._relevance(scores, scores[allowed].max()) + self.recency + self.importance
+        return tilted
+
+    def blend(self, places: Array, scores: Array, names: list[str], shares: Array) -> tuple[list[str], Array]:
+        gains = shares.clip(0) * np.array([[not name.startswith("sort.")] for name in names]) + 1e-6
+        gains *= self._relevance(scores, scores.max()) / gains.sum(axis=0)
+        return [*names, "recency", "importance"], np.vstack([gains, self.recency[places], self.importance[places]])
+
+    def _relevance(self, scores: Array, best: float) -> Array:
+        return (scores - best + _SPAN).clip(0) * self.relevance
+
+
+def leaning(index: SpaceIndex, request: Request) -> Leaning | None:
+    if not (weights := request.weights):
+        return None
+    total = sum(weights.values())
+    age = (clock.micros(request.now) - index.rows["at"]).clip(0)
+    return Leaning(
+        relevance=weights["relevance"] / total,
+        recency=0.5 ** (age / _HALF_LIFE) * (_SPAN * weights.get("recency", 0) / total),
+        importance=index.rows["importance"] * (_SPAN * weights.get("importance", 0) / total / 100),
+    )

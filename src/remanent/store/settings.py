@@ -1,0 +1,30 @@
+"""What the owner has chosen for a space. It is a record like any other, so it is logged and travels with an export."""
+
+from dataclasses import replace
+from typing import Any
+
+from remanent import clock
+from remanent.hashing import keyed_id
+from remanent.records import Record
+from remanent.store import queries, spaces
+from remanent.store.database import Transaction
+from remanent.store.ledger import Ledger
+
+FORM = "settings"
+
+
+def read(transaction: Transaction, space: str) -> dict[str, Any]:
+    id = keyed_id(FORM, spaces.state(transaction, space).salt)
+    found = queries.latest(transaction, space, [id]).get(id)
+    return found.record.details if found else {}
+
+
+def change(ledger: Ledger, **values: Any) -> dict[str, Any]:
+    id = ledger.id_for(FORM)
+    old = queries.latest(ledger.transaction, ledger.space, [id]).get(id)
+    if old is None:
+        ledger.add([Record(id=id, text="", kind="procedural", at=clock.moment(ledger.at), form=FORM, details=values)])
+        return values
+    return ledger.replace(
+        old, replace(old.record, details=old.record.details | values), operation="configure"
+    ).record.details

@@ -1,0 +1,41 @@
+"""Tell a bundle from other files, decide how far to trust it, and restore it."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from remanent.errors import Tampered
+from remanent.scope import Scope
+from remanent.transfer import bundles
+from remanent.transfer.bundle_format import MAGIC, Reader
+from remanent.transfer.importers.report import ImportReport
+from remanent.trust.vault import Secret
+
+
+def is_bundle(path: str | os.PathLike[str]) -> bool:
+    try:
+        if not (file := Path(path).expanduser()).is_file():
+            return False
+        with file.open("rb") as opened:
+            return opened.read(len(MAGIC)) == MAGIC
+    except (OSError, TypeError, ValueError):
+        return False  # the other importers name the cause
+
+
+def run(
+    scope: Scope,
+    path: str | os.PathLike[str],
+    secret: Secret | None,
+    owner: str | None,
+    trust: bool | None,
+    progress: Callable[[int, int], None] | None,
+) -> ImportReport:
+    store = scope.engine.store
+    with Path(path).expanduser().open("rb") as file:
+        reader = Reader(file, secret or store.secret)
+        if owner is not None and str(owner).strip().lower() != reader.owner.hex():
+            raise Tampered(f"This bundle is signed by {reader.owner.hex()}, not by the owner that you named.")
+        if trust is None and (owner or reader.owner in [key.public for key in store.keys.held()]):
+            trust = True
+        added, there = bundles.restore(scope, reader, trust=trust, progress=progress)
+    return ImportReport(format="bundle", added=added, already_there=there, skipped={}, examples={})

@@ -1,0 +1,90 @@
+"""Write a space, or a whole store, to where the owner wants it."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from remanent import inputs
+from remanent.errors import InvalidInput
+from remanent.records import Exported
+from remanent.scope import Scope
+from remanent.store import jobs, queries, spaces
+from remanent.store.database import Transaction
+from remanent.store.listing import walk
+from remanent.transfer import bundle_format, bundles, places, plain_exports
+from remanent.trust.vault import Secret
+
+_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".md": "markdown", ".markdown": "markdown"}
+_PLAIN = {"jsonl": plain_exports.json_lines, "markdown": plain_exports.markdown}
+
+
+def export(
+    scope: Scope, place: str, format: str | None, *, whole_store: bool, secret: Secret | None, unencrypted: bool
+) -> Exported:
+    format = format or _BY_SUFFIX.get(Path(place).suffix.lower(), "bundle")
+    if format not in ("bundle", *_PLAIN) or (secret and (format != "bundle" or unencrypted)):
+        raise InvalidInput(
+            '`format` is "bundle", "jsonl" or "markdown", and only a bundle takes a passphrase or key file.'
+        )
+    is_private = places.leaves_the_machine(place) or scope.engine.database.keyring.master is not None
+    if is_private and not secret and not unencrypted:
+        secret = scope.engine.store.secret if format == "bundle" else None
+        if secret is None:
+            raise InvalidInput(
+                "What leaves the machine, or an encrypted store, is exported as an encrypted bundle. "
+                "Give a `passphrase` or a `key_file` (one is made if it is missing), or say `unencrypted`."
+            )
+    owner, expires = scope.engine.store.keys.current().public.hex(), None
+    if places.is_url(place):
+        with tempfile.TemporaryFile() as file:
+            names, count = _write(scope, file, format, whole_store, secret)
+            place, expires = places.upload(file, place)
+    else:
+        with places.new_file(Path(place).expanduser()) as file:
+            names, count = _write(scope, file, format, whole_store, secret)
+    return Exported(
+        location=place,
+        format=format,
+        spaces=names,
+        records=count,
+        encrypted=bool(secret),
+        owner=owner,
+        expires_at_epoch=expires,
+    )
+
+
+def _write(
+    scope: Scope, file: IO[bytes], format: str, whole_store: bool, secret: Secret | None
+) -> tuple[list[str], int]:
+    keys = scope.engine.store.keys
+    with scope.read() as transaction:
+        names = (
+            [name for name in spaces.names(transaction) if not name.startswith(inputs.RESERVED)]
+            if whole_store
+            else [scope.space]
+        )
+        if format == "bundle":
+            items = (
+                item
+                for name in names
+                for item in _items(transaction, name, [key.public for key in keys.held()], whole_store)
+            )
+            bundle_format.write(file, items, keys.current(), secret)
+        else:
+            for name in names:
+                file.writelines(
+                    line.encode()
+                    for line in _PLAIN[format](name, (version.record for version in walk(transaction, name)))
+                )
+        return names, sum(queries.count(transaction, name) for name in names)
+
+
+def _items(transaction: Transaction, space: str, keys: list[bytes], of_store: bool) -> Iterator[dict[str, Any]]:
+    if spaces.state(transaction, space).head:
+        items = bundles.items_of(transaction, space, keys)
+        yield next(items) | {
+            "of_store": of_store,
+            "learned": not jobs.of_task(transaction, space, jobs.LEARN.task, limit=1),
+        }
+        yield from items
