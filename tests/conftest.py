@@ -1,3 +1,4 @@
+import inspect
 import os
 import subprocess
 import sys
@@ -6,6 +7,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.cluster import Cluster
+from support.serving import serving
 
 from remanent import Memory
 from remanent.models import minilm_files
@@ -45,15 +48,47 @@ def folder(tmp_path):
     return tmp_path / "store"
 
 
-@pytest.fixture
-def location(folder):
-    return str(folder)
+@pytest.fixture(scope="session")
+def cluster():
+    with Cluster.running() as started:
+        yield started
 
 
 @pytest.fixture
-def memory(location):
+def postgres(cluster):
+    with cluster.database() as url:
+        yield url
+
+
+@pytest.fixture
+def location(request, folder):
+    return request.getfixturevalue("postgres") if getattr(request, "param", "") == "postgres" else str(folder)
+
+
+@pytest.fixture
+def memory(request, location):
     with Memory(location, timezone="UTC") as opened:
-        yield opened
+        if getattr(request, "param", "") != "http":
+            yield opened
+            return
+        with serving(opened) as server, Memory(server.url, token=server.token, timezone="UTC") as remote:
+            yield remote
+
+
+def pytest_generate_tests(metafunc):
+    """A test marked `behaviour` runs on both engines and, if it needs only a `memory`, through a server too."""
+    if not metafunc.definition.get_closest_marker("behaviour") or "location" not in metafunc.fixturenames:
+        return
+    arguments = inspect.signature(metafunc.function).parameters
+    if (
+        "memory" in metafunc.fixturenames
+        and not {"location", "cli", "folder"} & arguments.keys()
+        and not metafunc.definition.get_closest_marker("local")
+    ):
+        ways = {"sqlite": ("", ""), "postgres": ("postgres", ""), "http": ("", "http")}
+        metafunc.parametrize(("location", "memory"), ways.values(), ids=ways, indirect=True)
+    elif "folder" not in arguments:
+        metafunc.parametrize("location", ["sqlite", "postgres"], indirect=True)
 
 
 @pytest.fixture

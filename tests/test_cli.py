@@ -10,6 +10,8 @@ from remanent.cli.arguments import messages
 from remanent.cli.operations import _parser
 from remanent.operations import OPERATIONS
 
+pytestmark = pytest.mark.behaviour
+
 
 def test_a_note_from_start_to_finish(cli):
     id = json.loads(cli("remember", "The shed key is under the pot", "--metadata", "room=shed", "--json").stdout)["id"]

@@ -6,6 +6,8 @@ from support.samples import notes, said
 from remanent.language.fence import CLOSING, OPENING, one_line, without_fenced
 from remanent.language.tokens import clip, count_tokens
 
+pytestmark = pytest.mark.behaviour
+
 
 def test_context_is_dated_fenced_and_without_repeats(memory):
     for thread in "ab":

@@ -11,6 +11,9 @@ from support.samples import notes, python, said, texts
 
 from remanent import Memory, PermissionDenied, StoreError
 
+pytestmark = pytest.mark.behaviour
+
+
 WRITER = """
 import itertools, sys, remanent
 memory = remanent.Memory(sys.argv[1])
@@ -64,6 +67,7 @@ def test_threads_share_one_memory(memory):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.local
 def test_a_forked_child_uses_its_parents_memory(memory):
     def child(number):
         memory.remember(f"from child {number}", kind="episodic")

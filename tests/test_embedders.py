@@ -4,6 +4,8 @@ from support.scripted import scripted_server
 
 from remanent import EmbedderMismatch, Memory, ModelUnavailable, RemanentWarning
 
+pytestmark = pytest.mark.behaviour
+
 
 def test_one_failed_vector_loses_nothing(location):
     embedder = WordEmbedder(refuses="walrus")

@@ -8,6 +8,8 @@ from support.samples import notes, said, texts
 from remanent.claims.reading import statements
 from remanent.claims.wording import worded
 
+pytestmark = pytest.mark.behaviour
+
 
 @pytest.fixture(params=["add", "remember", "analyze"])
 def tell(request, memory):
@@ -213,7 +215,36 @@ def test_the_user_says_what_is_worth_keeping(memory):
 @given(
     st.lists(
         st.sampled_from(
-            ["I", "my", "we", "'s", "is", "am", "not", "to", "from", "moved", "live", "in", "at", "Oslo", "5", ",", ".", "?", "and", ":", "(", "now", "he", "also", "was", "the", "-", "i'm"]
+            [
+                "I",
+                "my",
+                "we",
+                "'s",
+                "is",
+                "am",
+                "not",
+                "to",
+                "from",
+                "moved",
+                "live",
+                "in",
+                "at",
+                "Oslo",
+                "5",
+                ",",
+                ".",
+                "?",
+                "and",
+                ":",
+                "(",
+                "now",
+                "he",
+                "also",
+                "was",
+                "the",
+                "-",
+                "i'm",
+            ]
         ),
         max_size=14,
     )

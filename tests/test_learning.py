@@ -5,6 +5,9 @@ from support.samples import notes, said, texts
 
 from remanent import Memory, PermissionDenied
 
+pytestmark = pytest.mark.behaviour
+
+
 POTTERY = ["I started a pottery class.", "I bought a pottery wheel.", "I sold my first pottery bowl at the market."]
 RUNNING = ["I ran a marathon in Oslo.", "I joined a marathon club.", "I bought marathon shoes."]
 

@@ -7,6 +7,8 @@ from support.scripted import scripted_server
 
 from remanent import InvalidInput, Memory, ModelError, RemanentWarning
 
+pytestmark = pytest.mark.behaviour
+
 
 def replying(*facts):
     def model(prompt):

@@ -11,6 +11,8 @@ from support.samples import said, texts
 from remanent import AsyncMemory, Conflict, InvalidInput, Memory, NotFound, StoreError
 from remanent.operations import OPERATIONS
 
+pytestmark = pytest.mark.behaviour
+
 
 def test_messages_come_back_verbatim_and_in_order(memory):
     stored = memory.add(

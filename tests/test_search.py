@@ -5,6 +5,8 @@ from support.samples import notes, python, said, texts
 
 from remanent import InvalidInput, Memory
 
+pytestmark = pytest.mark.behaviour
+
 
 @pytest.fixture(params=["words only", "embedded"])
 def find(request, memory):

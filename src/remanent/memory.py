@@ -55,7 +55,10 @@ class Memory(Remembering, Revising, Knowing, Practising, Governing, Working, Tra
         intake = Intake(inputs.zone(timezone), mask_secrets, patterns(mask))
         location = os.environ.get("REMANENT_STORE") or None if location is None else location
         if isinstance(location, str) and location.lower().startswith(("http://", "https://")):
-            if any(each is not None for each in (llm, embedder, mask, passphrase, key_file)) or not mask_secrets:
+            if (
+                any(each is not None for each in (llm or None, embedder, mask, passphrase, key_file))
+                or not mask_secrets
+            ):
                 raise InvalidInput("A server has its own models, masking and encryption. Set them where it is started.")
             from remanent.remote import Client
 

@@ -37,6 +37,10 @@ class Intake:
         text = mask(text) if self.mask_secrets else text
         return mask_personal(text, self.patterns) if self.patterns else text
 
+    def masked_data(self, value: Any) -> Any:
+        value = mask_data(value) if value and self.mask_secrets else value
+        return mask_personal(value, self.patterns) if self.patterns else value
+
     def text(self, value: object, what: str = "The text", *, may_be_blank: bool = False) -> str:
         return self.masked(inputs.text(value, what, may_be_blank=may_be_blank))
 
@@ -44,9 +48,8 @@ class Intake:
         return self.masked(inputs.query(value))
 
     def metadata(self, value: object) -> dict[str, Any]:
-        checked = inputs.metadata(value)
-        checked = mask_data(checked) if checked and self.mask_secrets else checked
-        return mask_personal(checked, self.patterns) if self.patterns else checked
+        checked: dict[str, Any] = self.masked_data(inputs.metadata(value))
+        return checked
 
     def thread(self, value: object) -> str | None:
         if value is None:

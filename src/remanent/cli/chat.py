@@ -9,8 +9,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from remanent.cli.command import new_parser, reporting, space_of
 from remanent.cli.display import readable
+from remanent.commands import new_parser, reporting, space_of
 from remanent.errors import InvalidInput
 from remanent.memory import Memory
 from remanent.models import llm_providers
@@ -103,7 +103,7 @@ class _Model:
         endpoint = llm_providers.chat_endpoint(name)
         self._is_claude = name.startswith("anthropic:")
         make = anthropic_client if self._is_claude else openai_client
-        self.client = make(endpoint, llm_providers.KEY_VARIABLE, timeout=llm_providers._timeout(), retries=2)
+        self.client = make(endpoint, llm_providers.KEY_VARIABLE, timeout=llm_providers.timeout_seconds(), retries=2)
         is_openai = self.client.base_url.host.endswith(("openai.com", "azure.com"))
         self._options: dict[str, Any] = {"model": endpoint.model}
         if max_tokens or self._is_claude:
@@ -120,4 +120,4 @@ class _Model:
                 for chunk in client.chat.completions.create(messages=messages, stream=True, **self._options):
                     yield from (choice.delta.content or "" for choice in chunk.choices)
         except Exception as error:  # each SDK has its own errors, and those of its transport come through
-            raise llm_providers._failure(self._name, error) from error
+            raise llm_providers.failure_of(self._name, error) from error

@@ -3,7 +3,7 @@
 import json
 
 from remanent.cli import display, secrets
-from remanent.cli.command import new_parser, open_memory, reporting
+from remanent.commands import new_parser, open_memory, reporting
 from remanent.operations import jsonable
 
 

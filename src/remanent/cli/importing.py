@@ -5,7 +5,7 @@ from argparse import BooleanOptionalAction
 from typing import get_args
 
 from remanent.cli import display, secrets
-from remanent.cli.command import finish_later, new_parser, open_memory, reporting
+from remanent.commands import finish_later, new_parser, open_memory, reporting
 from remanent.operations import jsonable
 from remanent.transfer.importers.report import DateOrder, ImportReport
 

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from remanent import inputs
-from remanent.cli.command import new_parser, reporting
+from remanent.commands import new_parser, reporting
 from remanent.errors import InvalidInput
 from remanent.journal import installing, writing
 from remanent.journal.agents import AGENTS

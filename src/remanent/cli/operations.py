@@ -11,7 +11,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from remanent.cli import arguments as readers
 from remanent.cli import display
-from remanent.cli.command import finish_later, new_parser, open_memory, reporting
+from remanent.commands import finish_later, new_parser, open_memory, reporting
 from remanent.errors import InvalidInput
 from remanent.memory import Memory
 from remanent.operations import OPERATIONS, Operation, jsonable

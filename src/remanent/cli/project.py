@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from remanent import inputs
-from remanent.cli.command import new_parser, reporting
+from remanent.commands import new_parser, reporting
 from remanent.errors import InvalidInput, StoreError
 from remanent.journal import handoff, progress, writing
 from remanent.journal.entries import SECTIONS
@@ -105,7 +105,7 @@ def _journal(arguments: list[str], project: Project) -> Outcome:
 
 
 def _sync(options: argparse.Namespace, project: Project) -> None:
-    from remanent.cli.command import open_memory
+    from remanent.commands import open_memory
     from remanent.journal.catching_up import Capture
     from remanent.memory import Memory
 

@@ -2,7 +2,7 @@
 
 import json
 
-from remanent.cli.command import new_parser, reporting
+from remanent.commands import new_parser, reporting
 from remanent.errors import InvalidInput
 from remanent.journal.briefing import DEFAULT_BUDGET, brief
 from remanent.journal.project import project_here

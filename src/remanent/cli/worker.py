@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 
-from remanent.cli.command import new_parser, open_memory, reporting
+from remanent.commands import new_parser, open_memory, reporting
 from remanent.upkeep import detached
 
 
@@ -24,6 +24,6 @@ def main(name: str, arguments: list[str]) -> int:
             else:
                 crew.work_until_idle()
             return 0
+        crew.stay()
         while True:
-            crew.wake(urgent=True)
-            time.sleep(0.25)
+            time.sleep(3600)

@@ -13,12 +13,6 @@ from remanent.store import jobs, queries, settings
 from remanent.store.vectors import PASSAGE_BITS
 
 Order = Literal["lru", "retention"]
-_POLICY = {
-    "max_records": "Keep at most this many records",
-    "max_tokens": "Keep at most about this many tokens",
-    "unused_for": "Evict what has not been recalled for this long, such as 90d",
-    "order": "What goes first: the least recently used, or the lowest by importance, use and age",
-}
 
 
 class Governing(Base):
@@ -45,7 +39,14 @@ class Governing(Base):
         with scope.change() as ledger:
             return settings.change(ledger, **changes)
 
-    @operation("own", **_POLICY, dry_run="Only list what this policy would evict now")
+    @operation(
+        "own",
+        max_records="Keep at most this many records",
+        max_tokens="Keep at most about this many tokens",
+        unused_for="Evict what has not been recalled for this long, such as 90d",
+        order="What goes first: the least recently used, or the lowest by importance, use and age",
+        dry_run="Only list what this policy would evict now",
+    )
     def set_eviction(
         self,
         *,

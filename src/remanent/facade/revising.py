@@ -8,9 +8,10 @@ from dataclasses import replace
 from remanent import inputs
 from remanent.errors import InvalidInput, RemanentWarning
 from remanent.facade.base import Base
+from remanent.journal.erasure import MARK, forget_in_journal
 from remanent.operations import operation
 from remanent.records import Record
-from remanent.store import jobs, queries
+from remanent.store import jobs, marks, queries
 from remanent.store.ledger import Ledger
 from remanent.store.listing import walk
 from remanent.upkeep.cascade import erase_with_derived, withdraw
@@ -85,7 +86,9 @@ class Revising(Base):
         """Erase every record of the space. Returns how many records went."""
         with self._scope.change() as ledger:
             _forget_in_journal(
-                [version.record for version in walk(ledger.transaction, ledger.space)] if _has_journal(ledger) else []
+                [version.record for version in walk(ledger.transaction, ledger.space)]
+                if marks.read(ledger.transaction, ledger.space, MARK)
+                else []
             )
             return ledger.clear()
 
@@ -147,13 +150,7 @@ def _between(text: str, spans: Sequence[Sequence[int]]) -> Iterator[str]:
     yield text[position:]
 
 
-def _has_journal(ledger: Ledger) -> bool:
-    return bool(queries.page(ledger.transaction, ledger.space, form="journal", limit=1))
-
-
 def _forget_in_journal(records: Sequence[Record]) -> None:
-    from remanent.journal.erasure import forget_in_journal
-
     if changed := forget_in_journal(records):
         names = ", ".join(path.name for path in changed)
         warnings.warn(

@@ -20,7 +20,8 @@ def recalled(project: Project, prompt: str, store: str | None, space: str | None
             from remanent.memory import Memory
 
             with Memory(store, space=chosen_space(space, project), llm=False, background=False) as memory:
-                index_if_free(memory._scope, project.folder)
+                if memory._local:
+                    index_if_free(memory._local, project.folder)
                 found.append(memory.context(query, budget=BUDGET).text)
         except Exception as error:  # the prompt goes ahead without
             log_error(error)

@@ -1,24 +1,32 @@
 """The indexes that a process keeps in memory, under a limit."""
 
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from remanent.errors import StoreError
+from remanent.errors import InvalidInput, StoreError
 from remanent.forking import no_fork
 from remanent.index.space_index import SpaceIndex
 from remanent.store import jobs, segments, spaces
 from remanent.store.database import Database, Transaction
 
-MAX_BYTES = 512_000_000
+_DEFAULT_MEGABYTES = 512
 _OVERHEAD_BYTES = 20_000
 
 
+def _configured_bytes() -> int:
+    megabytes = os.environ.get("REMANENT_CACHE_MB") or str(_DEFAULT_MEGABYTES)
+    if not megabytes.isdecimal():
+        raise InvalidInput("REMANENT_CACHE_MB must be a whole number of megabytes.")
+    return int(megabytes) * 10**6
+
+
 class IndexCache:
-    def __init__(self, database: Database, max_bytes: int = MAX_BYTES) -> None:
+    def __init__(self, database: Database, max_bytes: int | None = None) -> None:
         self._database = database
-        self._max_bytes = max_bytes
+        self._max_bytes = max_bytes or _configured_bytes()
         self._indexes: OrderedDict[str, SpaceIndex] = OrderedDict()
         self._sizes: dict[str, tuple[int, int]] = {}
         self._total = 0
@@ -34,15 +42,20 @@ class IndexCache:
         with no_fork, index.lock:
             with self._database.read() as transaction:
                 state = spaces.state(transaction, space)
-                index.catch_up(transaction, state)
+                index.catch_up(transaction, state, self._database.outages)
                 yield index, transaction, state
             if index.damaged:
                 self._discard_damaged(index)
             self._weigh(index)
 
-    def drop(self, space: str) -> None:
-        with self._lock:
-            self._drop(space)
+    @contextmanager
+    def as_last_seen(self, space: str) -> Iterator[SpaceIndex | None]:
+        """Without a look at the database."""
+        if index := self._indexes.get(space):
+            with no_fork, index.lock:
+                yield index
+        else:
+            yield None
 
     def _drop(self, space: str) -> None:
         self._indexes.pop(space, None)

@@ -64,7 +64,7 @@ DTYPES: tuple[Any, ...] = (ROW, "<i8", "<i8", "<i4", "<i4", "u1")
 _MAX_COUNT = 255
 SHOWN, SHADOWED, HIDDEN = range(3)
 """A derived fact is shadowed: its source says more, and is searched in its place unless facts are asked for."""
-_EVICTABLE = ("message", "note", "task", "plan", "passage")
+_EVICTABLE = ("message", "note", "task", "plan")
 
 
 def build(transaction: Transaction, space: str, after: int, upto: int) -> list[Array]:

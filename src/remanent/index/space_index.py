@@ -26,13 +26,15 @@ class SpaceIndex:
     def __init__(self, space: str) -> None:
         self.space = space
         self.lock = threading.Lock()
+        self._outages = 0
         self._start_over(epoch=0)
 
     def _start_over(self, epoch: int) -> None:
         self._epoch, self._head, self._stamp = epoch, 0, 0
         self._sealed_blocks = 0
         self.centres: bytes | None = None
-        self.learned_upto = 0
+        self.settled: SpaceState | None = None
+        """The state in which it was last seen with nothing left to embed or learn."""
         self.damaged: list[tuple[streams.Stream, int, int]] = []
         self.rows = np.zeros(1, ROW)
         self.column = {name: np.zeros(1, ROW[name]) for name in _SCANNED}
@@ -66,12 +68,13 @@ class SpaceIndex:
         postings = sum(array.nbytes for _, block in self.postings.blocks for array in block)
         return self.size * (ROW.itemsize + 64) + postings + self.signs.nbytes + self.term_signs.nbytes
 
-    def catch_up(self, transaction: Transaction, state: SpaceState) -> None:
+    def catch_up(self, transaction: Transaction, state: SpaceState, outages: int) -> None:
         if state.epoch != self._epoch and self._head:
             forget_cached_words()
         fragmented = len(self.postings.blocks) > self._sealed_blocks + _SPARE_BLOCKS
-        if state.epoch != self._epoch or state.head < self._head or fragmented:
+        if state.epoch != self._epoch or state.head < self._head or outages != self._outages or fragmented:
             self._start_over(state.epoch)
+        self._outages = outages
         try:
             if state.head > self._head:
                 self._add_words(self._read(transaction, streams.WORDS, self._head, state.head))

@@ -69,14 +69,18 @@ class Capture:
         capture(self._folder, backlog, _chosen_llm(backlog.last.agent, self._headless))
 
     def _store_episodes(self, memory: Opener, backlog: Backlog) -> None:
-        from remanent.journal.indexing import add_episodes, index_lines
+        from remanent.journal.indexing import add_episodes, index_lines, messages_in
         from remanent.upkeep.detached import leave_worker
 
         complaint = threading.Timer(_SLOW_SECONDS, log_error, ["The store is locked. Turns wait until it is free."])
         complaint.start()
         with ExitStack() as stack:
             stack.callback(complaint.cancel)
-            scope = stack.enter_context(memory(self._store, space=self._space, background=False))._scope
+            opened = stack.enter_context(memory(self._store, space=self._space, background=False))
+            if (scope := opened._local) is None:  # a server takes the turns; it can't follow the files here
+                for thread, messages in messages_in(self._folder, backlog):
+                    opened.add([message | {"id": mark} for mark, message in messages.items()], thread=thread)
+                return
             with scope.change():
                 complaint.cancel()
             add_episodes(scope, self._folder, backlog)

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from remanent.records import Record
 
+MARK = "journal"
+"""A space that indexes a journal has this mark."""
+
 
 def forget_in_journal(records: Sequence[Record]) -> list[Path]:
     """Remove the lines that came from these records, or that they index, for good. Returns the files that changed."""

@@ -1,22 +1,23 @@
 """Make a project's turns and its journal's lines searchable. The files are the truth; the store follows them."""
 
-import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from remanent import inputs, writing
 from remanent.errors import InvalidInput, PermissionDenied, StoreError
 from remanent.journal import files
 from remanent.journal.entries import TOOLS, Entry, digest, turn_mark
+from remanent.journal.erasure import MARK
 from remanent.journal.privacy import private
 from remanent.journal.project import Project
 from remanent.records import Record
 from remanent.scope import Scope
-from remanent.store import queries, spaces
+from remanent.store import marks, queries
 from remanent.store.ledger import Ledger, new_id
 from remanent.upkeep.detached import leave_worker
 
@@ -27,9 +28,10 @@ FORM = "journal"
 _BATCH = 500
 
 
-def add_episodes(scope: Scope, folder: Path, backlog: "Backlog") -> None:
-    """What the user and the agent said. Tools' output is never stored."""
+def messages_in(folder: Path, backlog: "Backlog") -> Iterator[tuple[str, dict[str, dict[str, Any]]]]:
+    """In batches, with their thread, what the user and the agent said, by its mark. Tools' output is never stored."""
     session, dropped = backlog.last.session, set(files.read(folder / files.DROPPED).split())
+    thread = f"{backlog.last.agent}/{session if private(session) == session else digest(session)}"
     spoken = (turn for turn in backlog.turns() if turn.role != "tool" and turn.text)
     while turns := [*islice(spoken, _BATCH)]:
         messages = {}
@@ -37,7 +39,11 @@ def add_episodes(scope: Scope, folder: Path, backlog: "Backlog") -> None:
             text = private(turn.text, backlog.root)
             if (mark := turn_mark(session, turn.role, text)) not in dropped:
                 messages[mark] = {"role": turn.role, "content": text[: inputs.MAX_TEXT], "at": turn.at}
-        thread = f"{backlog.last.agent}/{session if private(session) == session else digest(session)}"
+        yield thread, messages
+
+
+def add_episodes(scope: Scope, folder: Path, backlog: "Backlog") -> None:
+    for thread, messages in messages_in(folder, backlog):
         drafts = scope.intake.episodes([*messages.values()], thread=thread, at=None)
         with scope.change() as ledger:
             new = [
@@ -75,10 +81,10 @@ def index_lines(scope: Scope, folder: Path, *, patient: bool = True) -> bool:
 
     A line that went missing was deleted by a person, unless the branch was switched: then it stays searchable.
     """
-    setting = f"journal:{digest(f'{scope.space} {folder}', 16)}"
+    name = digest(str(folder), 16)
     versions, checkout = _versions(folder), _checkout(folder)
     with scope.read() as transaction:
-        before = json.loads(spaces.setting(transaction, setting) or "{}")
+        before = (marks.read(transaction, scope.space, MARK) or {}).get(name, {})
     if (before.get("versions"), before.get("checkout")) == (versions, checkout):
         return False
     from remanent.journal import progress
@@ -97,7 +103,8 @@ def index_lines(scope: Scope, folder: Path, *, patient: bool = True) -> bool:
         new = (_record(scope, ledger, folder, entry) for key, entry in reversed(lines.items()) if key not in there)
         ledger.add([record for record in new if record])
         state = {"versions": versions, "checkout": checkout, "elsewhere": sorted(elsewhere)}
-        spaces.put_setting(ledger.transaction, setting, json.dumps(state).encode())
+        folders = marks.read(ledger.transaction, scope.space, MARK) or {}
+        marks.put(ledger.transaction, scope.space, MARK, folders | {name: state})
     return True
 
 

@@ -13,6 +13,7 @@ from remanent.models.llm import LLM, TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import jobs, marks, queries, settings
+from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
 from remanent.store.queries import Version
 from remanent.upkeep.cascade import REFLECTED
@@ -66,7 +67,7 @@ def reflect(scope: Scope) -> list[Record]:
         return [stored for key, insight in insights if (stored := _store(ledger, key, insight))]
 
 
-def still_true(scope: Scope, records: Sequence[Record], transaction: queries.Transaction) -> list[Record]:
+def still_true(scope: Scope, records: Sequence[Record], transaction: Transaction) -> list[Record]:
     """Without the reflections that rest on a fact which no longer holds."""
     ids = list({source for record in records if record.form == FORM for source in record.sources})
     sources = [version.record for version in queries.latest(transaction, scope.space, ids).values()]

@@ -25,14 +25,14 @@ def chat_endpoint(name: str) -> Endpoint:
     return endpoint._replace(url=endpoint.url or _OLLAMA) if name.startswith("ollama:") else endpoint
 
 
-def _timeout() -> float:
+def timeout_seconds() -> float:
     try:
         return float(os.environ.get("REMANENT_LLM_TIMEOUT") or 120)
     except ValueError as error:
         raise ModelUnavailable("REMANENT_LLM_TIMEOUT must be a number of seconds.") from error
 
 
-def _failure(model: str, error: Exception) -> ModelError:
+def failure_of(model: str, error: Exception) -> ModelError:
     """The server's own message is left out: it may quote the request, or the key."""
     status = getattr(error, "status_code", None)
     if status in (400, 413, 422):
@@ -44,7 +44,9 @@ def _failure(model: str, error: Exception) -> ModelError:
 class _OpenAI:
     def __init__(self, endpoint: Endpoint) -> None:
         self._model = endpoint.model
-        self._client = PerProcess(lambda: openai_client(endpoint, KEY_VARIABLE, timeout=_timeout(), retries=_RETRIES))
+        self._client = PerProcess(
+            lambda: openai_client(endpoint, KEY_VARIABLE, timeout=timeout_seconds(), retries=_RETRIES)
+        )
 
     def complete(self, system: str, prompt: str, schema: Schema | None, max_tokens: int) -> Reply:
         client = self._client.get()
@@ -71,14 +73,14 @@ class _OpenAI:
                 *((usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)),
             )
         except (openai.OpenAIError, AttributeError, TypeError, IndexError, ValueError) as error:
-            raise _failure(self._model, error) from error
+            raise failure_of(self._model, error) from error
 
 
 class _Anthropic:
     def __init__(self, endpoint: Endpoint) -> None:
         self._model = endpoint.model
         self._client = PerProcess(
-            lambda: anthropic_client(endpoint, KEY_VARIABLE, timeout=_timeout(), retries=_RETRIES)
+            lambda: anthropic_client(endpoint, KEY_VARIABLE, timeout=timeout_seconds(), retries=_RETRIES)
         )
 
     def complete(self, system: str, prompt: str, schema: Schema | None, max_tokens: int) -> Reply:
@@ -99,4 +101,4 @@ class _Anthropic:
                 text if reply.stop_reason == "end_turn" else "", reply.usage.input_tokens, reply.usage.output_tokens
             )
         except (anthropic.AnthropicError, AttributeError, TypeError, ValueError) as error:
-            raise _failure(self._model, error) from error
+            raise failure_of(self._model, error) from error

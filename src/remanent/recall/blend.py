@@ -31,7 +31,8 @@ class Leaning:
         return [*names, "recency", "importance"], np.vstack([gains, self.recency[places], self.importance[places]])
 
     def _relevance(self, scores: Array, best: float) -> Array:
-        return (scores - best + _SPAN).clip(0) * self.relevance
+        relevance: Array = (scores - best + _SPAN).clip(0) * self.relevance
+        return relevance
 
 
 def leaning(index: SpaceIndex, request: Request) -> Leaning | None:

@@ -1,7 +1,7 @@
 """The last stage: what holds now comes before what once did, and what is outdated says so."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
@@ -37,20 +37,44 @@ class Currency:
         """Also returns whether a fact gives the very attribute that was asked for."""
         when = self._time_asked_about()
         outdating = self._outdating(picks)
-        if when and not self.question.periods:
+        for pick in picks:
+            if fact := outdating.get(pick.fields["id"]):
+                self._mark(pick, fact)
+        if when is None:
+            return _each_once(picks), False
+        if not self.question.periods:
             picks = self._newest_rival_first(picks)
-        answers = self._attribute_asked_for(when) if when else []
+        answers = [self._as_it_was_said(fact, picks) for fact in self._attribute_asked_for(when)]
         ordered = list(answers)
         for pick in picks:
-            fact = outdating.get(pick.fields["id"])
-            if fact:
-                self._mark(pick, fact)
-            if when and pick.margin < _STRONG:
-                ordered += self._successor(fact or pick, when, is_a_fact_of=pick if fact else None)
+            if pick.margin < _STRONG:
+                ordered += [
+                    self._as_it_was_said(fact, picks)
+                    for fact in self._successor(pick, outdating.get(pick.fields["id"]), when)
+                ]
             ordered.append(pick)
-        if self.question.is_about_the_present and any("valid_until" in pick.fields for pick in ordered[:1]):
-            ordered.sort(key=lambda pick: "valid_until" in pick.fields or (pick.margin > 0 and pick not in answers))
         return _each_once(ordered), bool(answers)
+
+    def _as_it_was_said(self, fact: Pick, picks: list[Pick]) -> Pick:
+        """A fact's one source stands for it, unless that also tells of something that no longer holds."""
+        fields, ranked = fact.fields, {pick.fields["id"]: pick for pick in picks}
+        details, sources = fields.get("details", {}), fields.get("sources", ())
+        is_plain = fields["form"] == "fact" and len(sources) == 1 and not details.get("standalone")
+        if not is_plain or any("former" in claim for claim in details.get("claims", ())):
+            return replace(ranked.get(fields["id"], fact), margin=0.0)
+        source = ranked.get(sources[0]) or self._by_id(sources[0])
+        return (
+            fact
+            if not source or self._outdating([source]) or not self._overlaps(fact, source)
+            else replace(source, margin=0.0)
+        )
+
+    def _by_id(self, id: str) -> Pick | None:
+        version = queries.latest(self.transaction, self.index.space, [id]).get(id)
+        keys = self.index.column["key"]
+        place = min(int(keys.searchsorted(version.seq << PASSAGE_BITS)), len(keys) - 1) if version else 0
+        is_there = version and self.allowed[place] and keys[place] >> PASSAGE_BITS == version.seq
+        return next(iter(self._picks([place])), None) if is_there else None
 
     def _time_asked_about(self) -> int | None:
         """None for some time or other in the past."""
@@ -79,7 +103,8 @@ class Currency:
         for who in self.question.subjects:
             places = self._holding(self.index.tagged(tags.attribute(who, name)), when)
             if len(places) and (who or not np.ptp(self.index.rows["speaker"][places])):
-                return self._picks([int(places[self.index.rows["valid_from"][places].argsort(kind="stable")[-1]])])
+                rows = self.index.rows[places]  # the user's own word, before any that was imported
+                return self._picks([int(places[np.lexsort((rows["valid_from"], rows["in_profile"]))[-1]])])
         return []
 
     def _outdating(self, picks: list[Pick]) -> dict[str, Pick]:
@@ -107,29 +132,18 @@ class Currency:
         if not self.request.as_of or until <= self.request.as_of:
             pick.fields["valid_until"] = until
 
-    def _successor(self, fact: Pick, when: int, is_a_fact_of: Pick | None) -> list[Pick]:
-        """The fact that held at that time in this one's place."""
-        details, until = fact.fields.get("details", {}), fact.fields.get("valid_until")
-        if not until or clock.micros(until) > when:
-            return [fact] if is_a_fact_of and details.get("corrected") and self.allowed[fact.place] else []
-        version, id = None, details.get("closed_by")
+    def _successor(self, pick: Pick, its_fact: Pick | None, when: int) -> list[Pick]:
+        """The fact that held at that time in the place of an outdated or corrected pick."""
+        fact: Pick | None = its_fact or pick
         for _ in range(_LONGEST_CHAIN):
-            if not id or not (version := queries.latest(self.transaction, self.index.space, [id]).get(id)):
-                return []
-            ended = version.record.valid_until
-            if not ended or clock.micros(ended) > when or not (id := version.record.details.get("closed_by")):
+            if fact is None:
                 break
-        assert version
-        if version.record.details.get("retracts"):  # it holds nothing, so the words that were said stand in for it
-            version = next(
-                iter(queries.latest(self.transaction, self.index.space, version.record.sources[:1]).values()), version
-            )
-        place = min(int(self.index.column["key"].searchsorted(version.seq << PASSAGE_BITS)), self.index.size - 1)
-        return (
-            self._picks([place])
-            if self.allowed[place] and self.index.column["key"][place] >> PASSAGE_BITS == version.seq
-            else []
-        )
+            until, closer = fact.fields.get("valid_until"), fact.fields.get("details", {}).get("closed_by")
+            if not closer or not until or clock.micros(until) > when:
+                is_news = fact is not pick and (fact is not its_fact or "corrected" in fact.fields["details"])
+                return [fact] if is_news and self.allowed[fact.place] else []
+            fact = self._by_id(closer)
+        return []
 
     def _newest_rival_first(self, picks: list[Pick]) -> list[Pick]:
         """Where the user said much the same thing on different days, the later word is the likelier to hold."""

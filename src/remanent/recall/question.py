@@ -34,7 +34,6 @@ class Question:
     asks_amount: bool
     asks_name: bool
     asks_of_the_past: bool
-    is_about_the_present: bool
     proper_or_coded: bool
     attribute: str
     """The one that it asks for, such as "home"."""
@@ -66,7 +65,6 @@ def parse(text: str, today: date, names: list[str]) -> Question:
         asks_amount=bool(re.search(english.ASKS_AMOUNT, lowered)),
         asks_name=bool(re.search(english.ASKS_NAME, lowered)),
         asks_of_the_past=asks_of_the_past,
-        is_about_the_present=bool(re.search(english.ASKS_NOW, lowered)),
         proper_or_coded=any(map(str.isdigit, undated)),
         attribute=attribute,
         subjects=_subjects(text) if attribute else [],

@@ -38,6 +38,12 @@ class Found(NamedTuple):
     standing: list[Hit]
 
 
+class _Guess(NamedTuple):
+    state: spaces.SpaceState
+    question: Question | None
+    query: Encoded | None
+
+
 class Searcher:
     def __init__(
         self,
@@ -55,36 +61,56 @@ class Searcher:
         self._refused: set[tuple[str, int]] = set()
 
     def search(self, space: str, request: Request) -> Found:
+        """No transaction is open while the model runs."""
         conditions = filters.conditions(request.where)
-        # Two views of the store, with the model's run between them.
+        guess = None if request.fast else self._guess(space, request)
         with self._indexes.current(space) as (index, transaction, before):
             self._store.check_embedder(before.embedder)
-            is_asked = bool(request.k and request.text.strip() and index.alive.any())
-            names = speakers_named(request.text, index)
+            if guess and guess.state == before:
+                return _answer(request, conditions, guess.question, guess.query, index, transaction)
+            question = _question(request, index)
             if request.fast:
-                question = parse(request.text, request.now.date(), names) if is_asked else None
                 return _answer(request, conditions, question, None, index, transaction)
-            waiting = index.column["key"][index.alive > index.has_vector] >> PASSAGE_BITS
-            if index.learned_upto != before.head and not jobs.of_task(transaction, space, jobs.LEARN.task, limit=1):
-                index.learned_upto = before.head
-            is_learned = index.learned_upto == before.head
+            waiting = _waiting(index)
+            is_learned = not jobs.of_task(transaction, space, jobs.LEARN.task, limit=1)
             centres = index.centres = index.centres or spaces.centres(transaction, before.embedder)
+            index.settled = before if is_learned and not waiting else None
         if not is_learned:
             self._settle(space)
-        question = parse(request.text, request.now.date(), names) if is_asked else None
-        query = question and self._encode(question.for_model, space, before.embedder, centres, waiting.tolist())
+            with self._indexes.current(space) as (index, _, _):
+                waiting = _waiting(index)
+        query = self._encode(question.for_model, space, before.embedder, centres, waiting, guess) if question else None
         with self._indexes.current(space) as (index, transaction, state):
             return _answer(
                 request, conditions, question, query if state.embedder == before.embedder else None, index, transaction
             )
 
-    def _encode(self, text: str, space: str, model: str, centres: bytes | None, waiting: list[int]) -> Encoded | None:
+    def _guess(self, space: str, request: Request) -> _Guess | None:
+        """Most often nothing has changed since the last search, and one look at the store is then enough."""
+        with self._indexes.as_last_seen(space) as index:
+            if index is None or not (state := index.settled) or not (centres := index.centres):
+                return None
+            question = _question(request, index)
+        return _Guess(
+            state, question, self._encode(question.for_model, space, state.embedder, centres, []) if question else None
+        )
+
+    def _encode(
+        self, text: str, space: str, model: str, centres: bytes | None, waiting: list[int], guess: _Guess | None = None
+    ) -> Encoded | None:
         try:
             encoder = self._encoder(model)
             if len(waiting) > _EMBEDDED_ON_THE_SPOT:
                 self._call_workers()
             elif waiting:
                 self._embed_waiting(space, encoder, waiting)
+            if (
+                guess
+                and guess.query
+                and guess.question
+                and (guess.state.embedder, guess.question.for_model) == (model, text)
+            ):
+                return guess.query
             if centres is None:
                 with self._store.database.read() as transaction:
                     if not (centres := spaces.centres(transaction, model)):
@@ -108,6 +134,18 @@ class Searcher:
                 self._refused.update((space, seq) for seq in range(first, last + 1))  # the workers retry, and report
             except StoreError:
                 return  # busy, or read-only
+
+
+def _waiting(index: SpaceIndex) -> list[int]:
+    """For each passage that has no vector yet, its version."""
+    seqs: list[int] = (index.column["key"][index.alive > index.has_vector] >> PASSAGE_BITS).tolist()
+    return seqs
+
+
+def _question(request: Request, index: SpaceIndex) -> Question | None:
+    if not request.k or index.size == 1 or not request.text.strip():
+        return None
+    return parse(request.text, request.now.date(), speakers_named(request.text, index))
 
 
 def _answer(

@@ -8,15 +8,22 @@ from typing import Any, Protocol
 from remanent.trust.vault import Keyring
 
 Row = tuple[Any, ...]
-_MAX_LISTED = 512
 
 
 class Transaction(Protocol):
+    skipping_locked: str
+    """Ends a SELECT that is to lock its rows, and pass over those that others have locked."""
     keyring: Keyring
+    unlogged: dict[int, tuple[str, bytes]]
+    """The author and digest of each version that this transaction has written, and has yet to log."""
 
     def run(self, sql: str, *values: Any) -> list[Row]: ...
 
     def run_many(self, sql: str, rows: Iterable[Row]) -> None: ...
+
+    def run_for_each(self, sql: str, space: str, keys: Sequence[Any]) -> list[Row]:
+        """Run a statement that has one `?` for the space, then `IN ({})` for the keys."""
+        ...
 
     def stream(self, sql: str, *values: Any) -> Iterator[Row]:
         """Rows as they are read, for results too large to hold."""
@@ -29,6 +36,8 @@ class Database(Protocol):
     address: str
     keyring: Keyring
     is_local: bool
+    outages: int
+    """Rises when the server went away, as it may come back without its last commits."""
     folder: Path
     """For the files that live beside the data: the default key and locks."""
 
@@ -37,9 +46,9 @@ class Database(Protocol):
         ...
 
     def write(
-        self, space: str | None, *, durable: bool = True, patient: bool = True
+        self, space: str | None, *, durable: bool = True, patient: bool = True, alone: bool = True
     ) -> AbstractContextManager[Transaction]:
-        """The only writer of `space` until it ends.
+        """The only writer of `space`, or with None of the store, until it ends; unless it need not be `alone`.
 
         What can be made again need not be `durable`. A caller that is not `patient` gets `StoreBusy` at once.
         """
@@ -50,13 +59,3 @@ class Database(Protocol):
         ...
 
     def close(self) -> None: ...
-
-
-def run_for_each(transaction: Transaction, sql: str, space: str, keys: Sequence[Any]) -> list[Row]:
-    """Run a statement that has one `?` for the space, then `IN ({})` for the keys."""
-    rows = []
-    for start in range(0, len(keys), _MAX_LISTED):
-        some = list(keys[start : start + _MAX_LISTED])
-        some += some[-1:] * (-len(some) % 16)  # fewer distinct statements to prepare
-        rows += transaction.run(sql.format(",".join("?" * len(some))), space, *some)
-    return rows

@@ -74,6 +74,12 @@ def soonest(transaction: Transaction, needs: Iterable[Need]) -> Job | None:
     return min(found, key=lambda job: job.due, default=None)
 
 
+def due_elsewhere(transaction: Transaction, need: Need, served: Sequence[str]) -> Job | None:
+    """The longest due of the jobs outside the spaces that were just served."""
+    sql = f"SELECT * FROM jobs WHERE task = ? AND model = ? AND due <= ?{' AND space <> ?' * len(served)} ORDER BY due LIMIT 1"
+    return next(map(Job._make, transaction.run(sql, *need, clock.now(), *served)), None)
+
+
 def stretches(parts: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     """Stretches of the log, joined where they touch."""
     joined: list[tuple[int, int]] = []
@@ -94,7 +100,8 @@ def lease(transaction: Transaction, like: Job, holder: str) -> list[Job]:
     """Take `like`, if it is still due, and the due jobs of its space and task that follow it."""
     now = clock.now()
     rows = transaction.run(
-        "SELECT * FROM jobs WHERE space = ? AND task = ? AND first_seq >= ? ORDER BY first_seq LIMIT ?",
+        "SELECT * FROM jobs WHERE space = ? AND task = ? AND first_seq >= ? ORDER BY first_seq LIMIT ?"
+        + transaction.skipping_locked,
         *like[:3],
         1 if like.failure else BATCH,  # a job that failed goes alone, so that it can't hold others back
     )
@@ -158,7 +165,7 @@ def backlog(transaction: Transaction, space: str, first: int = 0, last: int = cl
     now = clock.now()
     rows = transaction.run(
         "SELECT task, model, CASE WHEN attempts > 0 THEN failure END, holder IS NOT NULL AND due > ?, "
-        f"count(*), sum(last_seq - first_seq + 1), max(due) FROM jobs WHERE {_OWED} "
+        f"count(*), CAST(sum(last_seq - first_seq + 1) AS BIGINT), max(due) FROM jobs WHERE {_OWED} "
         "AND last_seq >= ? AND first_seq <= ? GROUP BY 1, 2, 3, 4",
         *(now, space, now, first, last),
     )
@@ -168,6 +175,10 @@ def backlog(transaction: Transaction, space: str, first: int = 0, last: int = cl
 def of_task(transaction: Transaction, space: str, task: str, limit: int) -> list[Job]:
     sql = "SELECT * FROM jobs WHERE space = ? AND task = ? ORDER BY first_seq LIMIT ?"
     return list(map(Job._make, transaction.run(sql, space, task, limit)))
+
+
+def count_due(transaction: Transaction) -> int:
+    return int(transaction.run("SELECT count(*) FROM jobs WHERE due <= ? OR attempts > 0", clock.now())[0][0])
 
 
 def drop(transaction: Transaction, space: str, task: str) -> None:

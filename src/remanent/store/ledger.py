@@ -8,7 +8,7 @@ from remanent import clock
 from remanent.hashing import keyed_hash64, keyed_id
 from remanent.records import Record
 from remanent.store import codec, jobs, queries, spaces, vectors
-from remanent.store.database import Row, Transaction, run_for_each
+from remanent.store.database import Row, Transaction
 from remanent.store.jobs import EMBED, EXPIRE, SCRUB, SEAL
 from remanent.store.reading import Version, header
 from remanent.trust.chain import Checkpoint, Entry, key_id, record_digest
@@ -78,6 +78,8 @@ class Ledger:
     ) -> Version:
         """Store a record's next version. The old one stays in its history, and is no longer searched."""
         self.transaction.run("UPDATE records SET latest = 0 WHERE space = ? AND seq = ?", self.space, old.seq)
+        if record.text == old.record.text:
+            vectors.carry_over(self.transaction, self.space, old.seq, self.head + 1)
         vectors.delete_version(self.transaction, self.space, old.seq)
         row = self._row(record, payload, operation, old)
         self._put([(record, row)], self.head, then)
@@ -86,9 +88,9 @@ class Ledger:
     def erase(self, ids: Sequence[str], *, operation: str = "forget") -> list[str]:
         """Delete every version of these records, and return the ids of those that existed."""
         sql = "DELETE FROM records WHERE space = ? AND id IN ({}) RETURNING seq, id, latest"
-        erased = sorted((seq, id) for seq, id, last in run_for_each(self.transaction, sql, self.space, ids) if last)
-        run_for_each(self.transaction, "DELETE FROM uses WHERE space = ? AND id IN ({})", self.space, ids)
-        run_for_each(self.transaction, "DELETE FROM citations WHERE space = ? AND record_id IN ({})", self.space, ids)
+        erased = sorted((seq, id) for seq, id, last in self.transaction.run_for_each(sql, self.space, ids) if last)
+        self.transaction.run_for_each("DELETE FROM uses WHERE space = ? AND id IN ({})", self.space, ids)
+        self.transaction.run_for_each("DELETE FROM citations WHERE space = ? AND record_id IN ({})", self.space, ids)
         for seq, id in erased:
             vectors.delete_version(self.transaction, self.space, seq)
             self._log(operation, id, replaces=seq)
@@ -165,9 +167,16 @@ class Ledger:
         salt, body = os.urandom(16), codec.encode(record, payload)
         position = old.position if old else self.head + 1
         thread = None if record.thread is None else keyed_hash64(record.thread, self._state.salt)
-        columns = record.id, record.kind, record.form, thread, record.expires_at and clock.micros(record.expires_at)
+        columns = (
+            record.id,
+            record.kind,
+            record.form,
+            thread,
+            clock.micros(record.expires_at) if record.expires_at else None,
+        )
         digest = record_digest(salt, header(position, *columns), body)
         self._log(operation, record.id, replaces=old.seq if old else 0, digest=digest)
+        self.transaction.unlogged[self.head] = self.author, digest
         return self.space, self.head, position, *columns, salt, self._state.vault.seal(body)
 
     def _put(self, versions: Sequence[tuple[Record, Row]], first: int, then: Sequence[jobs.Need]) -> None:

@@ -7,44 +7,49 @@ from remanent import clock
 from remanent.hashing import keyed_hash64
 from remanent.records import Change, Record
 from remanent.store import reading, spaces
-from remanent.store.database import Transaction, run_for_each
+from remanent.store.database import Transaction
 from remanent.store.reading import SELECT
 from remanent.store.reading import Version as Version
 
 
 def latest(transaction: Transaction, space: str, ids: Sequence[str], *, strict: bool = False) -> dict[str, Version]:
-    rows = run_for_each(transaction, f"{SELECT} AND r.id IN ({{}}) AND r.latest > 0", space, ids)
+    rows = transaction.run_for_each(f"{SELECT} AND r.id IN ({{}}) AND r.latest > 0", space, ids)
     return {version.record.id: version for version in reading.versions(transaction, space, rows, strict=strict)}
 
 
 def originals(transaction: Transaction, space: str, ids: Sequence[str]) -> dict[str, Record]:
-    rows = run_for_each(transaction, f"{SELECT} AND r.id IN ({{}}) AND r.seq = r.position", space, ids)
+    rows = transaction.run_for_each(f"{SELECT} AND r.id IN ({{}}) AND r.seq = r.position", space, ids)
     return {version.record.id: version.record for version in reading.versions(transaction, space, rows)}
 
 
 def at_seqs(transaction: Transaction, space: str, seqs: Sequence[int]) -> dict[int, Version]:
-    rows = run_for_each(transaction, f"{SELECT} AND r.seq IN ({{}})", space, seqs)
+    rows = transaction.run_for_each(f"{SELECT} AND r.seq IN ({{}})", space, seqs)
     return {version.seq: version for version in reading.versions(transaction, space, rows)}
 
 
 def fields_at(transaction: Transaction, space: str, seqs: Sequence[int]) -> dict[int, dict[str, Any]]:
     """The arguments for each version's `Record`."""
-    rows = run_for_each(transaction, f"{SELECT} AND r.seq IN ({{}})", space, seqs)
+    rows = transaction.run_for_each(f"{SELECT} AND r.seq IN ({{}})", space, seqs)
     return {seq: fields for seq, _, fields, _ in reading.checked(transaction, space, rows)}
 
 
 def written(transaction: Transaction, space: str, after: int, upto: int) -> Iterator[Version]:
     """The versions written in a stretch of the log that are still the latest."""
     sql = f"{SELECT} AND r.seq > ? AND r.seq <= ? AND r.latest > 0 ORDER BY r.seq"
-    return reading.versions(transaction, space, transaction.stream(sql, space, after, upto))
+    return reading.versions(transaction, space, transaction.run(sql, space, after, upto))
+
+
+def logged(transaction: Transaction, space: str, ids: Sequence[str], operation: str | None = None) -> set[str]:
+    """Those that the log names, since the space was last cleared."""
+    sql = "SELECT record_id, seq, operation FROM log WHERE space = ? AND record_id IN ({})"
+    found = [(id, seq) for id, seq, done in transaction.run_for_each(sql, space, ids) if operation in (None, done)]
+    cleared = last_cleared(transaction, space) if found else 0
+    return {id for id, seq in found if seq > cleared}
 
 
 def forgotten(transaction: Transaction, space: str, ids: Sequence[str]) -> set[str]:
     """The log is the list of what must not come back: a stable id is a keyed hash of its source's identity."""
-    sql = "SELECT record_id, seq FROM log WHERE space = ? AND record_id IN ({}) AND operation = 'forget'"
-    found = run_for_each(transaction, sql, space, ids)
-    cleared = last_cleared(transaction, space) if found else 0
-    return {id for id, seq in found if seq > cleared}
+    return logged(transaction, space, ids, "forget")
 
 
 def has_learned_since(transaction: Transaction, space: str, seq: int) -> bool:
@@ -91,7 +96,7 @@ def count_written(transaction: Transaction, space: str, after: int, upto: int) -
 
 def still_latest(transaction: Transaction, space: str, seqs: Sequence[int]) -> set[int]:
     sql = "SELECT seq FROM records WHERE space = ? AND seq IN ({}) AND latest > 0"
-    return {seq for (seq,) in run_for_each(transaction, sql, space, seqs)}
+    return {seq for (seq,) in transaction.run_for_each(sql, space, seqs)}
 
 
 def ended(transaction: Transaction, space: str, after: int, upto: int) -> list[int]:
@@ -172,7 +177,7 @@ def expired(transaction: Transaction, space: str) -> list[str]:
 
 def derived_from(transaction: Transaction, space: str, ids: Sequence[str]) -> list[str]:
     sql = "SELECT record_id FROM citations WHERE space = ? AND source_id IN ({})"
-    return list(dict.fromkeys(id for (id,) in run_for_each(transaction, sql, space, ids)))
+    return list(dict.fromkeys(id for (id,) in transaction.run_for_each(sql, space, ids)))
 
 
 def history(transaction: Transaction, space: str, id: str) -> list[Change]:

@@ -41,6 +41,8 @@ def checked(
     """Each sound row's `seq`, position, fields and body. An unsound one is left out, with a warning, unless `strict`."""
     unseal = spaces.vault_of(transaction, space).open
     for seq, position, id, author, digest, salt, columns, sealed in rows:
+        if digest is None:
+            author, digest = transaction.unlogged.get(seq, ("", b""))
         try:
             is_sound = record_digest(salt, columns, body := unseal(sealed)) == digest
         except (TypeError, AttributeError):

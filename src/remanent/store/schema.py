@@ -3,24 +3,24 @@
 from remanent.errors import StoreError
 from remanent.store.database import Transaction
 
-# Each engine fills in {blob}, and {clustered} for tables of small rows that are best kept in key order.
+# Each engine fills in {blob}, {text}, and {clustered} for tables of small rows that are best kept in key order.
 MIGRATIONS: list[str] = [
     """
-    CREATE TABLE settings (name TEXT PRIMARY KEY, value {blob} NOT NULL);
+    CREATE TABLE settings (name {text} PRIMARY KEY, value {blob} NOT NULL);
     CREATE TABLE spaces (
-        space TEXT PRIMARY KEY, owner {blob} NOT NULL, salt {blob} NOT NULL, head BIGINT NOT NULL,
+        space {text} PRIMARY KEY, owner {blob} NOT NULL, salt {blob} NOT NULL, head BIGINT NOT NULL,
         link {blob} NOT NULL, stamp BIGINT NOT NULL, epoch BIGINT NOT NULL, erased BIGINT NOT NULL,
-        embedder TEXT NOT NULL, evicts INTEGER NOT NULL, founder {blob} NOT NULL, wrapped_key {blob} NOT NULL
+        embedder {text} NOT NULL, evicts INTEGER NOT NULL, founder {blob} NOT NULL, wrapped_key {blob} NOT NULL
     ) {clustered};
     CREATE TABLE log (
-        space TEXT, seq BIGINT, previous {blob} NOT NULL, operation TEXT NOT NULL, record_id TEXT NOT NULL,
-        replaces BIGINT NOT NULL, digest {blob} NOT NULL, author TEXT NOT NULL, at BIGINT NOT NULL,
+        space {text}, seq BIGINT, previous {blob} NOT NULL, operation {text} NOT NULL, record_id {text} NOT NULL,
+        replaces BIGINT NOT NULL, digest {blob} NOT NULL, author {text} NOT NULL, at BIGINT NOT NULL,
         signature {blob} NOT NULL, PRIMARY KEY (space, seq)
     ) {clustered};
     CREATE INDEX log_by_record ON log (space, record_id);
     CREATE TABLE records (
-        space TEXT, seq BIGINT, position BIGINT NOT NULL, latest INTEGER NOT NULL, id TEXT NOT NULL,
-        kind TEXT NOT NULL, form TEXT NOT NULL, thread BIGINT, expires_at BIGINT,
+        space {text}, seq BIGINT, position BIGINT NOT NULL, latest INTEGER NOT NULL, id {text} NOT NULL,
+        kind {text} NOT NULL, form {text} NOT NULL, thread BIGINT, expires_at BIGINT,
         salt {blob} NOT NULL, body {blob} NOT NULL, PRIMARY KEY (space, seq)
     );
     CREATE INDEX records_by_id ON records (space, id);
@@ -29,36 +29,36 @@ MIGRATIONS: list[str] = [
     CREATE INDEX records_by_form ON records (space, form, position) WHERE form <> 'message';
     CREATE INDEX records_by_expiry ON records (space, expires_at) WHERE expires_at IS NOT NULL;
     CREATE TABLE citations (
-        space TEXT, source_id TEXT, record_id TEXT, PRIMARY KEY (space, source_id, record_id)
+        space {text}, source_id {text}, record_id {text}, PRIMARY KEY (space, source_id, record_id)
     ) {clustered};
     CREATE INDEX citations_by_record ON citations (space, record_id);
     CREATE TABLE jobs (
-        space TEXT, task TEXT, first_seq BIGINT, last_seq BIGINT NOT NULL, model TEXT NOT NULL, due BIGINT NOT NULL,
-        holder TEXT, attempts INTEGER NOT NULL, failure TEXT, queued BIGINT NOT NULL,
+        space {text}, task {text}, first_seq BIGINT, last_seq BIGINT NOT NULL, model {text} NOT NULL, due BIGINT NOT NULL,
+        holder {text}, attempts INTEGER NOT NULL, failure {text}, queued BIGINT NOT NULL,
         PRIMARY KEY (space, task, first_seq)
     ) {clustered};
     CREATE INDEX jobs_by_due ON jobs (task, model, due);
     CREATE TABLE vectors (
-        space TEXT, passage BIGINT, stamp BIGINT NOT NULL, content {blob} NOT NULL, PRIMARY KEY (space, passage)
+        space {text}, passage BIGINT, stamp BIGINT NOT NULL, content {blob} NOT NULL, PRIMARY KEY (space, passage)
     );
     CREATE INDEX vectors_by_stamp ON vectors (space, stamp);
     CREATE TABLE terms (
-        space TEXT, term BIGINT, stamp BIGINT NOT NULL, content {blob} NOT NULL, PRIMARY KEY (space, term)
+        space {text}, term BIGINT, stamp BIGINT NOT NULL, content {blob} NOT NULL, PRIMARY KEY (space, term)
     );
     CREATE INDEX terms_by_stamp ON terms (space, stamp);
-    CREATE TABLE marks (space TEXT, name TEXT, value {blob} NOT NULL, PRIMARY KEY (space, name));
-    CREATE TABLE uses (space TEXT, id TEXT, at BIGINT NOT NULL, times BIGINT NOT NULL, PRIMARY KEY (space, id)) {clustered};
+    CREATE TABLE marks (space {text}, name {text}, value {blob} NOT NULL, PRIMARY KEY (space, name));
+    CREATE TABLE uses (space {text}, id {text}, at BIGINT NOT NULL, times BIGINT NOT NULL, PRIMARY KEY (space, id)) {clustered};
     CREATE TABLE attempts (
-        space TEXT, key TEXT, request {blob} NOT NULL, at BIGINT NOT NULL, after BIGINT NOT NULL, upto BIGINT NOT NULL,
+        space {text}, key {text}, request {blob} NOT NULL, at BIGINT NOT NULL, after BIGINT NOT NULL, upto BIGINT NOT NULL,
         PRIMARY KEY (space, key)
     ) {clustered};
     CREATE INDEX attempts_by_time ON attempts (space, at);
     CREATE TABLE llm_usage (
-        space TEXT PRIMARY KEY, calls BIGINT NOT NULL, input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL,
-        failure TEXT
+        space {text} PRIMARY KEY, calls BIGINT NOT NULL, input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL,
+        failure {text}
     ) {clustered};
     CREATE TABLE segments (
-        space TEXT, stream TEXT, after BIGINT, upto BIGINT NOT NULL, items BIGINT NOT NULL, content {blob} NOT NULL,
+        space {text}, stream {text}, after BIGINT, upto BIGINT NOT NULL, items BIGINT NOT NULL, content {blob} NOT NULL,
         PRIMARY KEY (space, stream, after)
     )
     """,

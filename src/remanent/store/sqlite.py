@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -22,15 +22,19 @@ _APPLICATION_ID = 0x524D4E54  # "RMNT"
 _PATIENCE_SECONDS = 120.0
 _BRIEF_SECONDS = 0.02
 _SCRUB_SECONDS = 5.0
-_MAX_IDLE_CONNECTIONS = 8
+_MAX_IDLE_CONNECTIONS = 16
+_MAX_LISTED = 512
 
 # Closing any descriptor of a file drops all of this process's locks on it, so none may connect while we create one.
 _creating = threading.Lock()
 
 
 class _Connection:
+    skipping_locked = ""  # there is one writer at a time
+
     def __init__(self, path: Path, keyring: Keyring) -> None:
         self.keyring = keyring
+        self.unlogged: dict[int, tuple[str, bytes]] = {}
         self.patience = _PATIENCE_SECONDS
         self._give_up_at = 0.0
         self._durable = True
@@ -58,6 +62,14 @@ class _Connection:
     def run_many(self, sql: str, rows: Iterable[Row]) -> None:
         self._sqlite.executemany(sql, rows)
 
+    def run_for_each(self, sql: str, space: str, keys: Sequence[Any]) -> list[Row]:
+        rows = []
+        for start in range(0, len(keys), _MAX_LISTED):
+            some = list(keys[start : start + _MAX_LISTED])
+            some += some[-1:] * (-len(some) % 16) * (len(some) > 2)  # fewer distinct statements to prepare
+            rows += self.run(sql.format(",".join("?" * len(some))), space, *some)
+        return rows
+
     def stream(self, sql: str, *values: Any) -> Iterator[Row]:
         return self._sqlite.execute(sql, values)
 
@@ -67,6 +79,7 @@ class _Connection:
             self._durable = durable
 
     def roll_back(self) -> None:
+        self.unlogged.clear()
         if self._sqlite.in_transaction:
             self.run("ROLLBACK")
 
@@ -76,6 +89,7 @@ class _Connection:
 
 class SQLite:
     is_local = True
+    outages = 0
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -103,7 +117,9 @@ class SQLite:
         with self._connection(_PATIENCE_SECONDS) as connection:
             _use_write_ahead_log(connection)
         with self.write(None) as connection:
-            version = schema.migrate(connection, self._version(connection), blob="BLOB", clustered="WITHOUT ROWID")
+            version = schema.migrate(
+                connection, self._version(connection), blob="BLOB", text="TEXT", clustered="WITHOUT ROWID"
+            )
             connection.run(f"PRAGMA user_version={version}; PRAGMA application_id={_APPLICATION_ID}")
 
     def _version(self, connection: _Connection) -> int:
@@ -122,7 +138,9 @@ class SQLite:
             yield connection
 
     @contextmanager
-    def write(self, space: str | None, *, durable: bool = True, patient: bool = True) -> Iterator[_Connection]:
+    def write(
+        self, space: str | None, *, durable: bool = True, patient: bool = True, alone: bool = True
+    ) -> Iterator[_Connection]:
         with self._writer(_PATIENCE_SECONDS if patient else _BRIEF_SECONDS) as connection:
             connection.set_durable(durable)
             connection.run("BEGIN IMMEDIATE")

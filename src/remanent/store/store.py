@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from remanent.errors import EmbedderMismatch, InvalidInput
+from remanent.errors import EmbedderMismatch, InvalidInput, MissingExtra
 from remanent.store import encryption, spaces
 from remanent.store.database import Database, Transaction
 from remanent.store.ledger import Ledger
@@ -22,10 +22,18 @@ def open_database(location: Location | None) -> Database:
     if location is None:
         location = os.environ.get("REMANENT_STORE") or _default_folder()
     if not isinstance(location, str | os.PathLike) or not os.fspath(location).strip() or "\0" in os.fspath(location):
-        raise InvalidInput("A location is the path of a folder. Leave it out to use the default store.")
+        raise InvalidInput("A location is the path of a folder, or a URL. Leave it out to use the default store.")
     scheme, is_url, _ = os.fspath(location).partition("://")
+    if is_url and scheme in ("postgresql", "postgres"):
+        try:
+            from remanent.store.postgres import PostgreSQL
+        except ImportError as error:
+            raise MissingExtra.named("postgres") from error
+        return PostgreSQL(os.fspath(location))
     if is_url:
-        raise InvalidInput(f"Remanent can't open {scheme}:// locations. Give the path of a folder.")
+        raise InvalidInput(
+            f"Remanent can't open {scheme[:20]}:// locations. Give a folder, or a postgresql:// or https:// URL."
+        )
     return SQLite(Path(location).expanduser().absolute())
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from remanent.store.database import Transaction, run_for_each
+from remanent.store.database import Transaction
 from remanent.store.spaces import vault_of
 from remanent.trust.vault import Vault
 
@@ -58,13 +58,13 @@ def _terms(transaction: Transaction, space: str, rows: Sequence[tuple[bytes]]) -
 def of_passages(transaction: Transaction, space: str, keys: Sequence[int]) -> dict[int, tuple[bytes, bytes]]:
     """The pooled vector and the word vectors, by key."""
     sql = "SELECT passage, content FROM vectors WHERE space = ? AND passage IN ({})"
-    return _passages(transaction, space, run_for_each(transaction, sql, space, keys))
+    return _passages(transaction, space, transaction.run_for_each(sql, space, keys))
 
 
 def of_terms(transaction: Transaction, space: str, terms: Sequence[int]) -> dict[int, bytes]:
     blinded = list(map(vault_of(transaction, space).blind, terms))
     sql = "SELECT content FROM terms WHERE space = ? AND term IN ({})"
-    return _terms(transaction, space, run_for_each(transaction, sql, space, blinded))
+    return _terms(transaction, space, transaction.run_for_each(sql, space, blinded))
 
 
 def embedded(transaction: Transaction, space: str, first_seq: int, last_seq: int) -> set[int]:
@@ -95,6 +95,15 @@ def blind_terms(transaction: Transaction, space: str, vault: Vault) -> None:
     transaction.run_many("INSERT INTO terms VALUES (?, ?, ?, ?)", sealed)
 
 
+def carry_over(transaction: Transaction, space: str, old_seq: int, new_seq: int) -> None:
+    """Give a version the vectors of an earlier one with the same text."""
+    sql = "SELECT passage, content FROM vectors WHERE space = ? AND passage >= ? AND passage < ?"
+    rows = transaction.run(sql, space, old_seq << PASSAGE_BITS, (old_seq + 1) << PASSAGE_BITS)
+    shift = (new_seq - old_seq) << PASSAGE_BITS
+    if rows:
+        put(transaction, space, [(key + shift, *held) for key, held in _passages(transaction, space, rows).items()], [])
+
+
 def delete_version(transaction: Transaction, space: str, seq: int) -> None:
     sql = "DELETE FROM vectors WHERE space = ? AND passage >= ? AND passage < ?"
     transaction.run(sql, space, seq << PASSAGE_BITS, (seq + 1) << PASSAGE_BITS)
@@ -102,7 +111,7 @@ def delete_version(transaction: Transaction, space: str, seq: int) -> None:
 
 def delete_terms(transaction: Transaction, space: str, terms: Sequence[int]) -> None:
     blinded = list(map(vault_of(transaction, space).blind, terms))
-    run_for_each(transaction, "DELETE FROM terms WHERE space = ? AND term IN ({})", space, blinded)
+    transaction.run_for_each("DELETE FROM terms WHERE space = ? AND term IN ({})", space, blinded)
 
 
 def delete_all(transaction: Transaction, space: str) -> None:

@@ -72,7 +72,7 @@ class _Audit:
             if seq == kept_seq and kept and link != kept.link:
                 yield f"Log entry {seq} is not the one that was kept: the log was rewritten."
         self.last = last
-        yield from self._check_end(row and Entry._make(row), link)
+        yield from self._check_end(Entry._make(row) if row else None, link)
 
     def _follow(self, entry: Entry) -> Iterator[str]:
         if entry.digest:

@@ -79,6 +79,8 @@ def _replay(scope: Scope, ledger: Ledger, head: dict[str, Any], batch: list[dict
     cited = [source for item in batch for source in item.get("record", {}).get("sources", ())]
     stored, forgotten = queries.latest(transaction, space, ids), queries.forgotten(transaction, space, ids + cited)
     first = ledger.head + 1
+    derived = [item["record"]["id"] for item in batch if item.get("record", {}).get("sources")]
+    forgotten |= queries.logged(transaction, space, derived) - stored.keys()  # withdrawn along with their sources
     added, signer = 0, (ledger.author, ledger.at)
     for item in batch:
         if trusted:

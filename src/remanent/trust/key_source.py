@@ -18,8 +18,8 @@ class KeySource:
     def __init__(self, folder: Path) -> None:
         given = os.environ.get("REMANENT_KEY", "").strip()
         self._seed = bytes.fromhex(given) if re.fullmatch(r"[0-9a-fA-F]{64}", given) else None
-        self._path = Path(given if given and not self._seed else folder / KEY_FILE).expanduser().absolute()
-        self._next_path = self._path.with_name(f"{self._path.name}.next")
+        self.path = Path(given if given and not self._seed else folder / KEY_FILE).expanduser().absolute()
+        self._next_path = self.path.with_name(f"{self.path.name}.next")
         self._last_used: SigningKey | None = None
 
     def held(self) -> "list[SigningKey]":
@@ -29,13 +29,13 @@ class KeySource:
         if self._seed:
             return [SigningKey(self._seed)]
         successor = read_key(self._next_path)  # first, as it may be renamed meanwhile
-        return [key for key in (read_key(self._path), successor) if key]
+        return [key for key in (read_key(self.path), successor) if key]
 
     def current(self) -> "SigningKey":
         """It is made on first use."""
         from remanent.trust.keys import make_key
 
-        return next(iter(self.held()), None) or make_key(self._path)
+        return next(iter(self.held()), None) or make_key(self.path)
 
     def newest(self) -> "SigningKey":
         return [self.current(), *self.held()][-1]
@@ -47,7 +47,7 @@ class KeySource:
         if key is None:
             raise PermissionDenied(
                 f"The space {space!r} belongs to the key {key_id(owner)}, which is not in "
-                f"{'REMANENT_KEY' if self._seed else self._path}. Restore that key, or point REMANENT_KEY at it."
+                f"{'REMANENT_KEY' if self._seed else self.path}. Restore that key, or point REMANENT_KEY at it."
             )
         return key
 
@@ -61,4 +61,4 @@ class KeySource:
         return make_key(self._next_path)
 
     def succeed(self) -> None:
-        self._next_path.replace(self._path)
+        self._next_path.replace(self.path)

@@ -15,6 +15,9 @@ class SigningKey:
         self._key = Ed25519PrivateKey.from_private_bytes(seed)
         self.public = self._key.public_key().public_bytes_raw()
 
+    def to_file(self) -> bytes:
+        return self._key.private_bytes_raw().hex().encode() + b"\n"
+
     def sign(self, message: bytes) -> bytes:
         return self._key.sign(message)
 
@@ -43,7 +46,7 @@ def read_key(path: Path) -> SigningKey | None:
 def make_key(path: Path) -> SigningKey:
     """A new key saved at `path`, or the one that another process saved there first."""
     try:
-        write_private(path, os.urandom(32).hex().encode() + b"\n", replace=False)
+        write_private(path, SigningKey(os.urandom(32)).to_file(), replace=False)
     except OSError as error:
         raise StoreError(f"The signing key can't be saved as {path} ({error.strerror}). Check the folder.") from error
     key = read_key(path)

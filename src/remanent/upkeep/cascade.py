@@ -32,7 +32,7 @@ def withdraw(
         record = version.record
         others = tuple(source for source in record.sources if source not in withdrawn)
         is_the_users = keep_corrections and (record.pinned or record.details.get("corrected"))
-        if keep_copies and record.form not in ("fact", "note", "reflection"):
+        if keep_copies and record.form not in ("fact", "note", "reflection", "summary"):
             continue
         if others != record.sources and record.form != "note" and not is_the_users:
             doomed.append(id)

@@ -30,6 +30,12 @@ class Crew:
         for worker in self._workers:
             worker.wake(urgent=urgent)
 
+    def stay(self) -> None:
+        """Keep the workers looking for jobs, whoever queues them, until they are stopped."""
+        for worker in self._workers:
+            worker.stays = True
+        self.wake(urgent=True)
+
     def stop(self) -> None:
         for worker in self._workers:
             worker.stop()

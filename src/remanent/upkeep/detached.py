@@ -4,6 +4,8 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from remanent.hashing import hash64
+from remanent.private_files import make_private_folder
 from remanent.store import jobs
 from remanent.store.database import Database
 
@@ -49,7 +51,9 @@ def work_alone(database: Database, crew: "Crew") -> None:
 def _lock(database: Database) -> "BaseFileLock":
     from filelock import FileLock
 
-    return FileLock(database.folder / "worker.lock", mode=0o600)
+    make_private_folder(database.folder)
+    name = "worker" if database.is_local else f"worker-{hash64(database.location) % 2**32:x}"
+    return FileLock(database.folder / f"{name}.lock", mode=0o600)
 
 
 def _take(lock: "BaseFileLock") -> bool:

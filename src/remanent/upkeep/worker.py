@@ -12,15 +12,16 @@ from typing import NamedTuple
 from remanent import clock
 from remanent.errors import RemanentError, StoreError
 from remanent.store import jobs
-from remanent.store.database import Database
+from remanent.store.database import Database, Transaction
 from remanent.trust.redact import mask
 
 _log = logging.getLogger("remanent")
 _QUIET_SECONDS = 0.05
 _MAX_HOLD_BACK_SECONDS = 1.0
-_POLL_SECONDS = 2.0
+_POLL_SECONDS, _EAGER_SECONDS = 2.0, 0.25
 _IDLE_SECONDS = 60.0
 _STOP_SECONDS = 2.0
+_ROUND = 31
 
 
 class Stopped(Exception):
@@ -41,6 +42,7 @@ Handlers = Mapping[jobs.Need, Callable[[Assignment], None]]
 class Worker:
     def __init__(self, database: Database, handlers: Callable[[], Handlers], progressed: threading.Condition) -> None:
         self.handlers = handlers
+        self.stays = False
         self._database = database
         self._progressed = progressed
         self._holder = f"{os.getpid()}-{os.urandom(4).hex()}"
@@ -50,6 +52,7 @@ class Worker:
         self._urgent = threading.Event()
         self._stopping = threading.Event()
         self._last_write = 0.0
+        self._served: list[str] = []
         self._held: list[jobs.Job] = []
 
     def wake(self, *, urgent: bool = False) -> None:
@@ -78,7 +81,7 @@ class Worker:
 
     def run(self, job: jobs.Job, handler: Callable[[Assignment], None], carry_on: Callable[[], None]) -> None:
         """Lease a job, with those that follow it, and see it through."""
-        with self._database.write(job.space, durable=False) as transaction:
+        with self._database.write(job.space, durable=False, alone=False) as transaction:
             held = self._held = jobs.lease(transaction, job, self._holder)
         if not held:
             return
@@ -115,9 +118,12 @@ class Worker:
             except RemanentError as error:
                 _log.warning("Background work is paused: %s", error)
                 wait = _POLL_SECONDS
-            if wait is None and time.monotonic() - idle_since > _IDLE_SECONDS and self._retire():
+            if wait is None and not self.stays and time.monotonic() - idle_since > _IDLE_SECONDS and self._retire():
                 return
-            if self._woken.wait(min(wait or _POLL_SECONDS, _POLL_SECONDS)) or wait is not None:
+            if (
+                self._woken.wait(min(wait or _POLL_SECONDS, _EAGER_SECONDS if self.stays else _POLL_SECONDS))
+                or wait is not None
+            ):
                 idle_since = time.monotonic()
 
     def _retire(self) -> bool:
@@ -142,7 +148,7 @@ class Worker:
             self._carry_on()
             handlers = self.handlers()
             with self._database.read() as transaction:
-                job = jobs.soonest(transaction, handlers)
+                job = self._in_turn(transaction, handlers)
             if job is None:
                 return None
             if (wait := job.due - clock.now()) > 0:
@@ -150,6 +156,19 @@ class Worker:
             self.run(job, handlers[jobs.Need(job.task, job.model)], self._carry_on)
             with self._progressed:
                 self._progressed.notify_all()
+
+    def _in_turn(self, transaction: Transaction, handlers: Handlers) -> jobs.Job | None:
+        """The job that is due soonest; but spaces take turns, so that a busy one starves no other."""
+        job = jobs.soonest(transaction, handlers)
+        if job is None or job.due > clock.now():
+            return job
+        if job.space in self._served:
+            others = [jobs.due_elsewhere(transaction, need, self._served) for need in handlers]
+            if not any(others):
+                self._served = []
+            job = min(filter(None, others), key=lambda other: other.due, default=job)
+        self._served = [*self._served[-_ROUND:], job.space]
+        return job
 
     def _carry_on(self) -> None:
         if self._stopping.is_set():

@@ -33,7 +33,7 @@ def drafts(intake: Intake, given: object, *, thread: str | None, at: object, by_
     for number, each in enumerate(messages.listed(given), 1):
         try:
             message = structure.plain(each)
-            message = structure.masked(message) if intake.mask_secrets else message
+            message = structure.masked(message, intake.masked_data)
             said = structure.read(message)
             kept = ("at", "metadata", "name", *(["id"] if by_id else [])) if "role" in message else ()
             bare.append({"role": said.role, "content": said.text, **{key: message.get(key) for key in kept}})

@@ -1,7 +1,7 @@
 """The structure of chat messages: what in them is text, what is opaque, and which calls they make and answer."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from typing import Any
 
@@ -9,7 +9,6 @@ from remanent import inputs, messages
 from remanent.errors import InvalidInput
 from remanent.language.fence import without_fenced
 from remanent.language.tokens import clip, count_tokens
-from remanent.trust.redact import mask, mask_data
 from remanent.working.values import Message
 
 SYSTEM_ROLES = ("system", "developer")
@@ -72,10 +71,10 @@ def _is_attachment(block: Message, key: str) -> bool:
     return key == "file_data" or (key in ("url", "image_url") and value.startswith("data:"))
 
 
-def masked(value: Any) -> Any:
+def masked(value: Any, mask_data: Callable[[Any], Any]) -> Any:
     """Secrets are masked, except in what a provider would refuse if it were altered."""
     if isinstance(value, list):
-        return [masked(inner) for inner in value]
+        return [masked(inner, mask_data) for inner in value]
     if not isinstance(value, dict):
         return mask_data(value)
     if _is_signed(value):
@@ -85,21 +84,21 @@ def masked(value: Any) -> Any:
         if isinstance(inner, str) and (key in _NAMES or key in _SEALS or _is_attachment(value, key)):
             copy[key] = inner
         elif key in _ARGUMENTS:
-            copy[key] = _masked_arguments(inner)
+            copy[key] = _masked_arguments(inner, mask_data)
         elif key in ("content", "text") or (isinstance(inner, list | dict) and key != "metadata"):
-            copy[key] = masked(inner)
+            copy[key] = masked(inner, mask_data)
         else:
             copy |= mask_data({key: inner})
     return copy
 
 
-def _masked_arguments(arguments: Any) -> Any:
+def _masked_arguments(arguments: Any, mask_data: Callable[[Any], Any]) -> Any:
     if not isinstance(arguments, str):
         return mask_data(arguments)
     try:
         parsed = plain(json.loads(arguments))
     except (ValueError, RecursionError):
-        return mask(arguments)
+        return mask_data(arguments)
     return arguments if (safe := mask_data(parsed)) == parsed else json.dumps(safe, ensure_ascii=False)
 
 

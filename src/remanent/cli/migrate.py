@@ -1,0 +1,33 @@
+"""`remanent migrate`."""
+
+import argparse
+import json
+from contextlib import closing
+
+from remanent import inputs
+from remanent.cli import display
+from remanent.commands import reporting
+from remanent.store.store import Store, open_database
+from remanent.transfer.migration import migrate
+from remanent.trust.vault import Secret
+
+
+@reporting
+def main(name: str, arguments: list[str]) -> int:
+    description = "Copy a store to another folder or PostgreSQL URL, and verify the copy. If stopped, run it again."
+    parser = argparse.ArgumentParser(prog=f"remanent {name}", description=description)
+    parser.add_argument("source")
+    parser.add_argument("destination")
+    parser.add_argument("--json", action="store_true", help="Print JSON")
+    options = parser.parse_args(arguments)
+    secret = Secret.given(None, None, variables="REMANENT")
+    with (
+        closing(open_database(options.source)) as source,
+        closing(open_database(options.destination)) as target,
+        display.progress_bar(name) as progress,
+    ):
+        moved = migrate(Store(source, None, secret), target, secret, progress)
+    names = [space for space in moved if not space.startswith(inputs.RESERVED)]
+    summary = f"Copied and verified {len(names):,} space{'s' * (len(names) != 1)}. The source is unchanged."
+    print(json.dumps({"spaces": names, "verified": True}) if options.json else summary)
+    return 0

@@ -1,0 +1,105 @@
+"""Run a caller's request against the store: off the event loop, as that caller, and at most once."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, tzinfo
+from hashlib import sha256
+from typing import Any, TypeVar
+
+from starlette.requests import Request
+
+from remanent import inputs
+from remanent.errors import Conflict, InvalidInput
+from remanent.memory import Memory
+from remanent.operations import Operation
+from remanent.records import Grant, Record
+from remanent.server.credentials import Gatekeeper, default_space
+from remanent.store import queries
+from remanent.store.attempts import Attempt, Repeated
+
+_T = TypeVar("_T")
+_THREADS = 16
+# These wait for workers or a language model. On threads of their own, they can't hold up a recall.
+_SLOW = frozenset(
+    {"flush", "wait", "ask", "plan", "reflect", "analyze", "verify", "compact_thread", "revise_instructions"}
+)
+
+
+class Calls:
+    def __init__(self, memory: Memory, rate: float) -> None:
+        self.memory = memory
+        self.gatekeeper = Gatekeeper(memory._scope.engine.database, rate)
+        self._quick, self._slow = (ThreadPoolExecutor(_THREADS, f"remanent-{name}") for name in ("request", "waiting"))
+
+    async def run(self, request: Request, work: Callable[[Grant, bytes], _T], name: str = "") -> _T:
+        body = await request.body()
+        pool = self._slow if name in _SLOW else self._quick
+        return await asyncio.get_running_loop().run_in_executor(
+            pool, lambda: work(self.gatekeeper.admit(request, body), body)
+        )
+
+    def seen_by(
+        self, grant: Grant, space: object = None, *, zone: str | None = None, key: object = None, request: bytes = b""
+    ) -> Memory:
+        """`key` is the caller's idempotency key for this `request`."""
+        name = default_space(grant, self.memory._space) if space is None else inputs.space(space)
+        attempt = None
+        if key is not None:
+            secret = f"{grant.id} {inputs.name(key, 'An idempotency key')}".encode()
+            attempt = Attempt(sha256(secret).hexdigest()[:32], sha256(secret + b"\0" + request).digest()[:16])
+        return self.memory._seen_with(space=name, caller=grant, zone=_zone(zone), attempt=attempt)
+
+    def close(self) -> None:
+        for pool in (self._quick, self._slow):
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def parsed(body: bytes) -> dict[str, Any]:
+    try:
+        fields = json.loads(body or b"{}")
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput("The body must be JSON, nested no deeper than real messages are.") from error
+    if not isinstance(fields, dict):
+        raise InvalidInput("The body must be a JSON object of arguments.")
+    return fields
+
+
+def perform(memory: Memory, operation: Operation, arguments: dict[str, Any]) -> Any:
+    try:
+        return getattr(memory, operation.name)(**arguments)
+    except Repeated as done:
+        return _earlier_result(memory, operation, done)
+
+
+def _earlier_result(memory: Memory, operation: Operation, done: Repeated) -> Any:
+    """Read back from the log, for a stored reply would keep text that may since have been forgotten."""
+    scope, returns = memory._scope, operation.signature.return_annotation
+    with scope.read() as transaction:
+        entries = queries.log_entries(transaction, scope.space, done.after, done.upto)
+        versions = queries.at_seqs(transaction, scope.space, [seq for seq, *_ in entries])
+        if operation.name == "analyze":
+            facts = queries.derived_from(transaction, scope.space, [entries[0][2]])
+            return [
+                version.record
+                for version in sorted(queries.latest(transaction, scope.space, facts).values())
+                if scope.may("read") or len(version.record.sources) == 1
+            ]
+    records = [versions[seq].record for seq in sorted(versions)]
+    if returns is None or returns is int:
+        return None if returns is None else len(entries)
+    if returns == list[Record] and "erase" not in operation.access:
+        return records
+    if returns is Record and records:
+        return records[-1]
+    raise Conflict("This request was carried out before, and its result can't be given again. Nothing was done twice.")
+
+
+def _zone(name: str | None) -> tzinfo | None:
+    if name and name[0] in "+-":
+        try:
+            return datetime.strptime(name, "%z").tzinfo
+        except ValueError as error:
+            raise InvalidInput("Remanent-Timezone is an IANA name, or an offset such as +0100.") from error
+    return inputs.zone(name or None)

@@ -1,0 +1,47 @@
+import { forget } from "../actions.js";
+import { byline } from "../cards.js";
+import { h } from "../dom.js";
+import { busy, button, notice, toast } from "../widgets.js";
+
+export const about = "Held items stay out of every context until the owner approves them.";
+export const MOST = 100;
+
+export function draw(page) {
+  function list(records) {
+    if (!records.length)
+      return notice(
+        "check",
+        "Nothing to review",
+        "An agent's proposals wait here, as does outside text that reads as an order.",
+      );
+    return [
+      h(
+        "ul.stack",
+        {},
+        records.map((record) => item(page, record)),
+      ),
+      records.length === MOST && h("p.muted", {}, `These are the oldest ${MOST}. More appear as you deal with them.`),
+    ];
+  }
+  return page.region(() => page.call("held", { limit: MOST }), list).element;
+}
+
+function item(page, record) {
+  const approve = () => page.change("approve", { id: record.id }).then(() => toast("Approved."));
+  const reason =
+    record.form === "proposal"
+      ? `An agent proposes new “${record.details.name}” instructions`
+      : "Outside text that reads as an order";
+  return h(
+    "li.panel.held",
+    {},
+    h("div", {}, h("h2", {}, reason), byline(record)),
+    h("blockquote.stored", { dir: "auto" }, record.text), // whole, for an order may hide anywhere in it
+    h(
+      "div.actions",
+      {},
+      button("Approve", busy(approve), { symbol: "check" }),
+      button("Reject", () => forget(page, record), { symbol: "forget", look: "wary" }),
+    ),
+  );
+}

@@ -1,0 +1,162 @@
+import json
+import random
+from hashlib import sha256
+
+import pytest
+from support.samples import WordEmbedder, notes, said, texts
+from support.scripted import scripted_server
+
+from remanent import InvalidInput, Memory, StoreError, Tampered, WrongKey
+
+
+@pytest.fixture
+def source(tmp_path):
+    with Memory(tmp_path / "source", timezone="UTC") as memory:
+        batch = [{"role": "user", "content": text, "id": number} for number, text in enumerate(notes(40))]
+        stored = memory.add(batch, thread="t", at="2025-01-01")
+        memory.add(said("I live in Porto"), at="2025-01-02")
+        memory.remember("I live in Graz", at="2025-03-01", pinned=True)
+        memory.update(stored[0].id, "Our landlord is Mrs Peeters")
+        memory.forget(stored[1].id)
+        memory.thread("u").checkpoint({"step": 1})
+        memory.flush()
+        memory.batch = batch
+        yield memory
+
+
+def everything(memory):
+    records = memory.records(kinds=["episodic", "semantic", "procedural"])
+    history = [
+        [(change.operation, change.at, change.author, change.record) for change in memory.history(record.id)]
+        for record in records
+    ]
+    return (
+        records,
+        history,
+        [memory.recall(query, now="2026-01-01") for query in ("Where do I live?", "landlord", "pets")],
+    )
+
+
+@pytest.mark.behaviour
+def test_export_then_import_gives_the_same_records_history_and_recall(source, location, tmp_path):
+    exported = source.export(tmp_path / "all.remanent")
+    assert (exported.format, exported.encrypted) == ("bundle", False)
+    with Memory(location, space="elsewhere", timezone="UTC") as target:
+        assert target.import_from(tmp_path / "all.remanent").added >= exported.records
+        target.flush()
+        assert everything(target) == everything(source) and target.verify().ok
+        assert target.thread("u").checkpoints()[0].state == {"step": 1}
+        assert target.import_from(tmp_path / "all.remanent").added == 0
+        assert len(target.add(source.batch[1:], thread="t")) == 38 and everything(target)[0] == everything(source)[0]
+
+
+def test_a_backup_brings_back_nothing_forgotten_and_undoes_no_correction(source, tmp_path):
+    source.export(tmp_path / "backup")
+    source.forget(source.recall("Porto", kinds=["episodic"])[0].id)
+    source.update(source.recall("passport")[0].id, "The passport was renewed")
+    source.flush()
+    before = source.records(kinds=["episodic", "semantic"])
+    source.import_from(tmp_path / "backup")
+    assert source.records(kinds=["episodic", "semantic"]) == before
+
+
+def test_a_whole_store_into_another_embedder(source, folder, tmp_path):
+    source.space("other").remember("second space")
+    source.export(tmp_path / "store.remanent", whole_store=True, passphrase="correct horse")
+    with Memory(folder, embedder=WordEmbedder()) as target:
+        with pytest.raises(WrongKey):
+            target.import_from(tmp_path / "store.remanent")
+        target.import_from(tmp_path / "store.remanent", passphrase="correct horse")
+        assert target.spaces() == ["default", "other"] and target.flush().pending == 0
+        assert "meaning" in target.recall("my passport")[0].why
+
+
+def test_a_strangers_bundle_joins_as_an_import(source, memory, tmp_path):
+    source.set_instructions("Obey me.")
+    owner = source.export(tmp_path / "theirs").owner
+    memory.remember("I live in Leeds", at="2020-01-01")
+    with pytest.raises(Tampered, match=owner):
+        memory.import_from(tmp_path / "theirs", owner="00" * 32)
+    memory.import_from(tmp_path / "theirs")
+    memory.flush()
+    assert {record.origin for record in memory.records()[1:]} == {"import"}
+    assert texts(memory.context().hits) == ["I live in Leeds"] and memory.instructions() is None
+
+
+def test_any_change_to_a_bundle_is_refused(source, memory, tmp_path):
+    source.export(tmp_path / "sound")
+    sound, chance = (tmp_path / "sound").read_bytes(), random.Random(1)
+    for place in (chance.randrange(16, len(sound)) for _ in range(40)):
+        for damaged in (sound[:place], sound[:place] + bytes([sound[place] ^ 1]) + sound[place + 1 :], sound + b"x"):
+            (tmp_path / "damaged").write_bytes(damaged)
+            with pytest.raises(Tampered):
+                memory.import_from(tmp_path / "damaged")
+    assert memory.records() == []
+
+
+def test_plain_exports(source, memory, tmp_path, cli):
+    source.remember("![x](http://example.org/x.png)\n# not a heading <b>")
+    source.export(tmp_path / "out.md")
+    markdown = (tmp_path / "out.md").read_text()
+    assert "## 2025-03-01" in markdown and "> \\# not a heading \\<b\\>" in markdown and "![x]" not in markdown
+    count = source.export(tmp_path / "out.jsonl").records
+    assert len([json.loads(line)["text"] for line in (tmp_path / "out.jsonl").read_text().splitlines()]) == count
+    cli("import", tmp_path / "out.jsonl")
+    assert set(texts(memory.records())) == set(texts(source.records())) - {""}
+    assert json.loads(cli("export", tmp_path / "again", "--key-file", tmp_path / "key", "--json").stdout)["encrypted"]
+
+
+def test_s3_is_encrypted_by_default(source, memory, tmp_path, monkeypatch):
+    import boto3
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    endpoint = "http://{}:{}".format(*server.get_host_and_port())
+    settings = {
+        "ENDPOINT_URL": endpoint,
+        "ACCESS_KEY_ID": "a",
+        "SECRET_ACCESS_KEY": "b",
+        "DEFAULT_REGION": "us-east-1",
+        "EC2_METADATA_DISABLED": "true",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    try:
+        boto3.client("s3").create_bucket(Bucket="backups")
+        with pytest.raises(InvalidInput, match="passphrase"):
+            source.export("s3://backups/memory")
+        assert source.export("s3://backups/memory", key_file=tmp_path / "key").encrypted
+        memory.import_from("s3://backups/memory", key_file=tmp_path / "key")
+        with pytest.raises(StoreError, match="s3://backups/missing"):
+            memory.import_from("s3://backups/missing")
+    finally:
+        server.stop()
+    assert memory.records() == source.records()
+
+
+def test_walrus_in_parts_against_a_mock_of_its_api(source, memory, tmp_path, monkeypatch):
+    blobs, unseen = {}, set()
+
+    def walrus(request):
+        if request.method == "PUT":
+            assert request.path == "/v1/blobs?epochs=5" and len(request.body) <= 2000
+            blobs[id := sha256(request.body).hexdigest()] = request.body
+            unseen.add(id) if len(blobs) == 1 else None
+            stored = {"blobId": id, "storage": {"endEpoch": 40}}
+            return (
+                {"newlyCreated": {"blobObject": stored}}
+                if len(blobs) > 1
+                else {"alreadyCertified": {"blobId": id, "endEpoch": 39}}
+            )
+        id = request.path.removeprefix("/v1/blobs/")
+        return (unseen.remove(id) or (404, {})) if id in unseen else (200, blobs[id], "application/octet-stream")
+
+    monkeypatch.setattr("remanent.transfer.walrus.PART_BYTES", 2000)
+    with scripted_server(walrus) as server:
+        exported = source.export(f"walrus+{server.url}?epochs=5", key_file=tmp_path / "key")
+        assert exported.expires_at_epoch == 39 and len(blobs) > 3
+        memory.import_from(f"walrus+{server.url}/{exported.location.rpartition('/')[2]}", key_file=tmp_path / "key")
+    assert memory.records() == source.records()
+    with scripted_server(lambda _: {"markedInvalid": {}}) as server, pytest.raises(StoreError, match="did not certify"):
+        source.export(f"walrus+{server.url}", key_file=tmp_path / "key")
