@@ -11,10 +11,10 @@ from pathlib import Path
 
 
 class Ours:
-    def __init__(self, location):
+    def __init__(self, location, space):
         from remanent import Memory
 
-        self.memory = Memory(location, timezone="UTC")
+        self.memory = Memory(location, space=space, timezone="UTC")
 
     def add(self, turns):
         import stores
@@ -25,21 +25,19 @@ class Ours:
         self.memory.flush()
 
     def search(self, question, k, **options):
-        import stores
+        return [hit.metadata.get("turn") for hit in self.memory.recall(question, k=k, **options)]
 
-        return stores.turns_of(self.memory, self.memory.recall(question, k=k, **options))
-
-    def call(self, method, *args, **options):
-        getattr(self.memory, method)(*args, **options)
+    def search_in(self, space, question):
+        self.memory.space(space).recall(question, effort="fast")
 
 
 class Contestant:
     """`contestant.run("search", [[question, 10], ...])` gives each call's seconds and result."""
 
-    def __init__(self, name, location=None):
+    def __init__(self, name, location=None, space="default"):
         python = sys.executable if name == "remanent" else os.environ["REMANENT_PEERS_PYTHON"]
         self._folder = tempfile.TemporaryDirectory()
-        command = [python, __file__, name, location or self._folder.name]
+        command = [python, __file__, name, location or self._folder.name, space]
         self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.run("peak_megabytes")
 
@@ -69,11 +67,11 @@ def peak_megabytes(process="self"):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1]) * 1024 / 1e6
 
 
-def serve(name, location):
+def serve(name, location, space):
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # some peers print
     if name == "remanent":
-        system = Ours(location)
+        system = Ours(location, space)
     else:
         import peers
 

@@ -70,10 +70,8 @@ def main():
         with ThreadPoolExecutor(options.parallel) as pool:
             results = list(pool.map(run, read_json(path)))
         kinds, right = Counter(kind for kind, *_ in results), Counter(kind for kind, is_right, _ in results if is_right)
-        retired = sum(retired for *_, retired in results)
-        print(
-            f"{path}: right {right.total() / len(results):.3f}, a true fact retired {retired / len(results):.3f} ({len(results)} cases)"
-        )
+        retired = sum(retired for *_, retired in results) / len(results)
+        print(f"{path}: {right.total()} of {len(results)} right, a true fact retired {retired:.3f}")
         print("   ", ", ".join(f"{kind} {right[kind]}/{count}" for kind, count in sorted(kinds.items())), flush=True)
 
 

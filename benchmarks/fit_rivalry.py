@@ -17,28 +17,29 @@ from typing import NamedTuple
 
 import numpy as np
 from haystacks import DATA, locomo, longmemeval, read_json
-from remanent.learn.overlap import MANY, among, heads
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from remanent.claims.claim import Claim
 from remanent.claims.reading import statements
 from remanent.claims.tags import bearing_keys
-from remanent.language.words import stem
+from remanent.claims.words import sense
 from remanent.learn import rivalry
 from remanent.learn.judge import Judge, is_open_to_guessing, rivals
+from remanent.learn.overlap import telling
 from remanent.learn.senses import Senses
 from remanent.models.choice import encoder_for
 
 STRANGERS = 60
 """How many claims of other cases are set beside each claim."""
 STRANGER_WEIGHT = 0.15
+BORROWED_WEIGHT = 0.5
 CONVERSATION_WEIGHT = 0.3
 RECENT = 12
 LOCOMO_CONVERSATIONS, LONGMEMEVAL_HAYSTACKS = 3, 8
 """The rest are left for counting wrong retirements in."""
 COMPATIBLE_WEIGHT = 3
-PENALTY = 0.3
+PENALTY = 1
 FOLDS = 5
 
 
@@ -78,17 +79,22 @@ def labelled_pairs(case, said):
 
 
 def subject(claim):
-    return heads(claim) or ([] if stem(claim.verb) in MANY else [claim.verb])
+    return {claim.attribute} if claim.attribute else set(map(sense, telling(claim)))
 
 
-def stranger_pairs(said):
-    """Two cases about the same thing may well be rivals, so those are left out."""
+def stranger_pairs(said, labelled):
+    """A claim that replaced one about some subject would replace another case's too. Lesser likeness is left out."""
+    replaced = {id(pair.new): pair.old for pair in labelled if pair.replaces}
     chooser = random.Random(0)
     for new in said:
+        known = subject(replaced.get(id(new.claim), new.claim))
         for old in chooser.sample(said, STRANGERS):
-            are_compared = bearing_keys(old.claim) & bearing_keys(new.claim, looking=True)
-            if old.case != new.case and are_compared and not among(subject(old.claim), subject(new.claim)):
+            if old.case == new.case or not bearing_keys(old.claim) & bearing_keys(new.claim, looking=True):
+                continue
+            if subject(old.claim).isdisjoint(known | subject(new.claim)):
                 yield Pair(old.claim, new.claim, False, STRANGER_WEIGHT, new.case)
+            elif id(new.claim) in replaced and subject(old.claim) == known:
+                yield Pair(old.claim, new.claim, True, BORROWED_WEIGHT, new.case)
 
 
 def conversation_pairs(haystack, number):
@@ -108,7 +114,7 @@ def conversation_pairs(haystack, number):
 def left_to_the_model(pairs, judge):
     for pair in pairs:
         both = rivals(pair.old, pair.new)
-        if both and is_open_to_guessing(*both) and not all(map(judge.attribute, both)):
+        if both and is_open_to_guessing(*both) and not judge.have_attributes(*both):
             yield pair._replace(old=both[0], new=both[1])
 
 
@@ -129,15 +135,13 @@ def fit(name, pairs, rows):
     for held in (cases % FOLDS == fold for fold in range(FOLDS)):
         chances[held] = expit(signs[held] @ fitted(signs[~held], labels[~held], weights[~held]))
     groups = {
-        "rivals": labels == 1,
+        "rivals": weights == 1,
         "compatible": weights == COMPATIBLE_WEIGHT,
         "strangers": weights == STRANGER_WEIGHT,
         "in talk": weights == CONVERSATION_WEIGHT,
     }
     for group, members in groups.items():
-        shares = ", ".join(
-            f"{np.mean(chances[members] > least):.3f} over {least}" for least in (0.03, 0.2, 0.35, 0.5, 0.9)
-        )
+        shares = ", ".join(f"{np.mean(chances[members] > least):.3f} over {least}" for least in (0.05, 0.2, 0.4, 0.9))
         print(f"{name}, {members.sum()} {group}: {shares}")
     return dict(zip(rows[0], fitted(signs, labels, weights).round(2).tolist(), strict=True))
 
@@ -155,7 +159,7 @@ def main():
     senses = Senses(encoder_for("minilm"))
     said = [said_in(case, number) for number, case in enumerate(cases)]
     pairs = [pair for case, each in zip(cases, said, strict=True) for pair in labelled_pairs(case, each)]
-    pairs += stranger_pairs([each for case in said for each in case])
+    pairs += stranger_pairs([each for case in said for each in case], list(pairs))
     pairs += [pair for number, haystack in enumerate(conversations) for pair in conversation_pairs(haystack, number)]
     pairs = list(left_to_the_model(pairs, Judge(senses)))
     in_words = [rivalry.signs_in_words(pair.old, pair.new) for pair in pairs]

@@ -141,6 +141,14 @@ class LangGraph:
         return [item.key for item in self._store.search(("user",), query=question, limit=k)]
 
 
+class LangGraphOnPostgres(LangGraph):
+    def _open(self, url, index):
+        import psycopg
+        from langgraph.store.postgres import PostgresStore
+
+        return PostgresStore(psycopg.connect(url, autocommit=True, row_factory=psycopg.rows.dict_row), index=index)
+
+
 class Bm25:
     """Stemmed BM25, in memory."""
 
@@ -169,4 +177,11 @@ class Bm25:
         return [self._turns[row]["id"] for row in rows]
 
 
-SYSTEMS = {"mem0": Mem0, "mempalace": MemPalace, "chroma": Chroma, "langgraph": LangGraph, "bm25": Bm25}
+SYSTEMS = {
+    "mem0": Mem0,
+    "mempalace": MemPalace,
+    "chroma": Chroma,
+    "langgraph": LangGraph,
+    "langgraph-postgres": LangGraphOnPostgres,
+    "bm25": Bm25,
+}

@@ -45,6 +45,22 @@ def report(label, data, results):
     print(f"{label:32} recall@10: {by_group}; sessions {mean(sessions):.3f} ({len(sessions)} questions)", flush=True)
 
 
+def newer_first(label, store, data):
+    """Of the questions whose answer changed, how many rank the newest evidence above the older."""
+    outcomes = []
+    for haystack, question in answerable(data):
+        times = {turn["id"]: turn["at"] for turn in haystack.turns if turn["id"] in question.evidence}
+        if question.category == "knowledge-update" and len(set(times.values())) > 1:
+            memory = store.space(haystack.name)
+            found = [
+                times[turn]
+                for turn in stores.turns_of(memory, memory.recall(question.text, now=question.asked_at))
+                if turn in times
+            ]
+            outcomes.append(found[:1] == [max(times.values())])
+    print(f"{label:32} newer evidence first in {sum(outcomes)} of {len(outcomes)}")
+
+
 def gate(label, store, data, foreign):
     """How often `context` gives an off-topic question no episode, and the evidence lost by leaving hits out."""
     chance, pool = random.Random(1), [question for _, question in answerable(foreign)]
@@ -73,6 +89,8 @@ def main():
         with stores.filled(f"{name}-{options.split}", data) as store:
             for effort in ("default", "fast"):
                 report(f"{name}, remanent, {effort}", data, ours(store, data, effort))
+            if name == "longmemeval":
+                newer_first(f"{name}, updates", store, data)
             if foreign := loaded.get({"locomo": "longmemeval", "longmemeval": "locomo"}.get(name)):
                 gate(f"{name}, context", store, data, foreign)
         for system in options.peers:

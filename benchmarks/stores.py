@@ -29,7 +29,7 @@ def filled(name, haystacks):
     store = Memory(CACHE / name, timezone="UTC")
     for haystack in haystacks:
         memory = store.space(haystack.name)
-        if sum("turn" in record.metadata and not record.sources for record in memory.records()) != len(haystack.turns):
+        if len(memory.records()) != len(haystack.turns):
             if memory.status().records:
                 memory.clear()
             add(memory, haystack.turns)
@@ -39,4 +39,4 @@ def filled(name, haystacks):
 
 def turns_of(memory, hits):
     """The turn that each hit stands for: a fact counts as its first source."""
-    return [(memory.get(hit.sources[0]) if hit.sources else hit).metadata.get("turn") for hit in hits]
+    return [(memory.get(hit.sources[0]) if hit.form == "fact" else hit).metadata.get("turn") for hit in hits]

@@ -68,3 +68,11 @@ def test_a_file_of_messages_as_people_save_it(tmp_path, encoding, form):
     text = {"list": json.dumps(expected, indent=2), "object": json.dumps({"messages": expected}), "lines": lines}[form]
     (tmp_path / "chat").write_bytes(text.encode(encoding))
     assert messages(str(tmp_path / "chat")) == expected
+
+
+def test_the_doctor_names_a_problem_and_its_remedy(cli, memory, tmp_path, monkeypatch):
+    memory.remember("anything")
+    memory.flush()
+    assert all(finding["ok"] for finding in json.loads(cli("doctor", "--json", cwd=tmp_path).stdout))
+    monkeypatch.setenv("REMANENT_MODEL_DIR", str(tmp_path))
+    assert "FIX model" in (report := cli("doctor", status=1, cwd=tmp_path).stdout) and "REMANENT_MODEL_DIR" in report

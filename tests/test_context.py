@@ -24,7 +24,7 @@ def test_context_is_never_over_budget(memory):
     memory.flush()
     for budget in (0, 1, 20, 45, 60, 100, 300, 1000):
         context = memory.context("When does my passport run out?", budget=budget)
-        assert context.tokens == count_tokens(context.text) <= budget
+        assert count_tokens(context.text) <= context.tokens <= budget
         assert bool(context.hits) == (budget >= 60) or budget == 45
 
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.samples import notes, said, texts
 
+from remanent import Entity
 from remanent.claims.reading import statements
 from remanent.claims.wording import worded
 
@@ -187,7 +188,7 @@ def test_a_fact_and_its_episode_take_one_place(memory):
 def test_entities_link_their_facts(memory):
     memory.add(said("Priya owns the billing service.", "Priya lives in Pune.", "I like tea."))
     assert len(memory.facts(about="priya")) == 2
-    assert [(entity.name, entity.facts, entity.linked) for entity in memory.entities()][0] == ("Priya", 2, ["Pune"])
+    assert memory.entities()[0] == Entity(name="Priya", facts=2, linked=["Pune"])
 
 
 def test_a_corrected_episode_is_learned_again_and_a_corrected_fact_survives(memory):

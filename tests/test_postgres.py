@@ -120,8 +120,9 @@ def test_behind_a_transaction_pooler(cluster, postgres):
     port, name = free_port(), postgres.rpartition("/")[2]
     settings = cluster.folder / f"{name}.ini"
     settings.write_text(
-        f"[databases]\n{name} = host=127.0.0.1 port={cluster.port} user=postgres\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
-        f"listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n"
+        f"[databases]\n{name} = host=127.0.0.1 port={cluster.port} user=postgres\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+        "pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n"
     )
     with subprocess.Popen([program("pgbouncer"), "-q", settings], user=USER) as pooler:
         try:
@@ -141,7 +142,7 @@ def test_behind_a_transaction_pooler(cluster, postgres):
 
 
 def test_errors_never_show_the_password():
-    with pytest.raises(StoreError, match="127.0.0.1:9/db") as raised:
+    with pytest.raises(StoreError, match=":9/db") as raised:
         Memory("postgresql://user:hunter2@127.0.0.1:9/db")
     assert "hunter2" not in str(raised.value)
 

@@ -18,7 +18,8 @@ _HOMES = {
         "transfer.importers.report": "ImportReport",
         "records": "Answer Change Context Entity Exported Grant Hit Record Status Verification",
         "errors": "Conflict EmbedderMismatch InvalidInput MissingExtra ModelError ModelUnavailable NotFound "
-        "PermissionDenied RemanentError RemanentWarning StoreBusy StoreError Tampered TimedOut TooLarge RateLimited Unauthenticated WrongKey",
+        "PermissionDenied RateLimited RemanentError RemanentWarning StoreBusy StoreError Tampered TimedOut TooLarge "
+        "Unauthenticated WrongKey",
     }.items()
     for name in names.split()
 }

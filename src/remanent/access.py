@@ -1,4 +1,4 @@
-"""Delegates: who may do what through a server. Grants are records in a reserved space, so they are signed and logged."""
+"""Who may do what through a server. Grants are records in a reserved space, so they are signed and logged."""
 
 import os
 import re

@@ -64,9 +64,8 @@ class Client:
                 redirect=False,
             )
         except urllib3.exceptions.HTTPError as error:
-            raise errors.StoreBusy(
-                f"{self.location} can't be reached ({type(getattr(error, 'reason', error)).__name__}). Check that it runs."
-            ) from error
+            cause = type(getattr(error, "reason", error)).__name__
+            raise errors.StoreBusy(f"{self.location} can't be reached ({cause}). Check that it runs.") from error
         try:
             if reply.status != 200:
                 refusal = json.loads(reply.data)["error"]

@@ -25,7 +25,7 @@ def program(name):
     ]
     if found := shutil.which(name, path=os.pathsep.join(filter(None, folders))) or shutil.which(name):
         return found
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
 def free_port():

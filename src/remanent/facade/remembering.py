@@ -85,7 +85,7 @@ class Remembering(Base):
 
         most = context.hits_to_fill(budget)
         found = self._scope.search(query or "", k=most, now=now, where=where, standing=2 * most, counts_as_use=False)
-        laid_out = context.lay_out(found, budget, query or "")
+        laid_out = context.lay_out(found, budget)
         self._scope.note_use(laid_out.hits)
         return laid_out
 

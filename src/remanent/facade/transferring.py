@@ -26,7 +26,7 @@ class Transferring(Base):
         owner: str | None = None,
         trust: bool | None = None,
     ) -> ImportReport:
-        """Import chats, notes or a bundle, from a file, a ZIP, a folder or a URL. Importing again adds only what is new.
+        """Import chats, notes or a bundle, from a file, a ZIP, a folder or a URL. A second run adds only what is new.
 
         The format is told by content. `date_order` settles dates such as 03/04/2024 where the file doesn't, and
         `text_column` names the column or key that holds the text, where its name isn't a usual one.
@@ -54,7 +54,7 @@ class Transferring(Base):
         key_file: str | os.PathLike[str] | None = None,
         unencrypted: bool = False,
     ) -> Exported:
-        """Write the space, or the whole store, to a file or a URL: as a signed bundle, unless it ends in .jsonl or .md."""
+        """Write the space, or the whole store, to a file or URL: a signed bundle, unless it ends in .jsonl or .md."""
         from remanent.transfer.exporting import export
 
         self._scope.require_whole_store()

@@ -47,6 +47,20 @@ def build(transaction: Transaction, space: str, after: int, upto: int) -> list[A
     ]
 
 
+def join(earlier: list[Array], later: list[Array]) -> list[Array]:
+    joined = []
+    for place in (0, 2):
+        parts = [
+            (keys, signs.reshape(-1, len(keys)))
+            for keys, signs in (earlier[place : place + 2], later[place : place + 2])
+            if len(keys)
+        ]
+        joined += [np.concatenate(arrays, axis=-1).ravel() for arrays in zip(*parts, strict=True)] or earlier[
+            place : place + 2
+        ]
+    return joined
+
+
 def _keys_and_signs(rows: dict[int, bytes]) -> tuple[Array, Array]:
     if not rows:
         return np.zeros(0, "<i8"), np.zeros(0, "<u8")

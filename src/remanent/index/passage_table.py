@@ -84,6 +84,11 @@ def build(transaction: Transaction, space: str, after: int, upto: int) -> list[A
     return [np.array(rows, ROW), np.array(queries.ended(transaction, space, after, upto), "<i8"), *block]
 
 
+def join(earlier: list[Array], later: list[Array]) -> list[Array]:
+    block = Block(*earlier[2:]).followed_by(Block(*later[2:]), len(earlier[0]))
+    return [np.concatenate([earlier[0], later[0]], dtype=ROW), np.concatenate([earlier[1], later[1]]), *block]
+
+
 def _passages(version: queries.Version) -> Iterator[tuple[tuple[int, ...], Counter[int]]]:
     record = version.record
     is_message = record.form == "message"

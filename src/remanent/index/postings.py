@@ -56,6 +56,13 @@ class Postings:
             first_passage, block = earlier_first, earlier.followed_by(block, first_passage - earlier_first)
         self.blocks.append((first_passage, block))
 
+    def lists(self, terms: list[int]) -> list[bool]:
+        wanted, listed = np.array(terms, np.int64), np.zeros(len(terms), bool)
+        for _, block in self.blocks:
+            listed |= block.terms.take(block.terms.searchsorted(wanted), mode="clip") == wanted
+        found: list[bool] = listed.tolist()
+        return found
+
     def find(self, terms: Array) -> Found:
         numbers = np.arange(len(terms))
         pieces = []

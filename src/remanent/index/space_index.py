@@ -18,6 +18,7 @@ NONE = 0
 """Place 0 holds no passage. It stands for a missing neighbour, and every score there is zero."""
 _SESSION_GAP = 3 * 3600 * clock.SECOND
 _SPARE_BLOCKS = 12
+_MAX_HOLDERS = 256
 # Columns that every query scans are kept apart from the rows, where a scan would stride past all the others.
 _SCANNED = ("key", "chain", "day", "event_first", "event_last", "length", "origin", "visibility")
 
@@ -49,15 +50,31 @@ class SpaceIndex:
         self.terms = np.zeros(0, "<i8")
         self.term_signs = np.zeros((0, 0), "<u8")
         self._next_expiry = clock.NEVER
+        self._holders: dict[int, Array] = {}
         self.derived: dict[str, object] = {}
         """For what ranking works out from the index alone; emptied when the passages change."""
         self.similar_terms: dict[int, tuple[Array, Array]] = {}
         """Each query term's nearest terms; emptied when new terms arrive."""
 
     def tagged(self, tag: str) -> Array:
-        places = self.postings.find(np.array([facets.tag_facet(tag)], np.int64)).passages
-        live: Array = places[self.alive[places]]
-        return live
+        return self.holding(facets.tag_facet(tag))
+
+    def holds(self, terms: list[int]) -> list[bool]:
+        """For terms that are mostly absent, which one search of each block settles."""
+        return [
+            bool(is_listed and len(self.holding(term)))
+            for term, is_listed in zip(terms, self.postings.lists(terms), strict=True)
+        ]
+
+    def holding(self, term: int) -> Array:
+        """The live passages that hold a term. Names and tags are asked for again and again, so answers are kept."""
+        places = self._holders.get(term)
+        if places is None:
+            if len(self._holders) > _MAX_HOLDERS:
+                self._holders.clear()
+            places = self.postings.find(np.array([term], np.int64)).passages
+            places = self._holders[term] = places[self.alive[places]]
+        return places
 
     @property
     def size(self) -> int:
@@ -129,6 +146,7 @@ class SpaceIndex:
     def _relink(self, changed: Array) -> None:
         """Work out neighbours and sessions again, in the chains that hold these passages."""
         self.derived.clear()
+        self._holders.clear()
         self.previous[changed] = self.next[changed] = self.session[changed] = NONE
         chain = self.column["chain"]
         affected = self.alive if len(changed) > self.size // 4 else self.alive & np.isin(chain, chain[changed])

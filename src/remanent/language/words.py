@@ -43,6 +43,7 @@ class Chunk(NamedTuple):
     """What lies between two spaces."""
 
     terms: tuple[Term, ...]
+    words: tuple[str, ...]
     first_person: bool
 
 
@@ -56,7 +57,7 @@ def terms(text: str) -> list[Term]:
 
 def plain_words(text: str) -> list[str]:
     """Words without their case, accents or possessive ending; stop words too."""
-    return [word.lower().removesuffix("'s") for piece in text.split() for word in _compounds(piece)]
+    return [word for chunk in chunks(text) for word in chunk.words]
 
 
 @functools.lru_cache(maxsize=1 << 15)
@@ -78,8 +79,8 @@ def forget_cached_words() -> None:
 def _chunk(piece: str) -> Chunk:
     compounds = _compounds(piece)
     found = tuple(term for compound in compounds for term in _terms_of(compound))
-    lowered = {compound.lower() for compound in compounds}
-    return Chunk(found, not lowered.isdisjoint(FIRST_PERSON))
+    words = tuple(compound.lower().removesuffix("'s") for compound in compounds)
+    return Chunk(found, words, not FIRST_PERSON.isdisjoint(words))
 
 
 _cached_chunk = functools.lru_cache(maxsize=1 << 16)(_chunk)

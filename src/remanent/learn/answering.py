@@ -1,4 +1,4 @@
-"""Answer a question, or draft a plan, from what is recalled. With no language model, the memories speak for themselves."""
+"""Answer a question, or draft a plan, from what is recalled. With no language model, both are extractive."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _UNKNOWN = Answer(text="I don't know: nothing that I remember answers this.", ci
 _SHOWN, _MAX_STEPS, _LONG = 12, 12, 300
 _ANSWER = """Answer the question briefly, from the numbered memories alone. Where they differ, the newest holds.
 "evidence": the numbers of those that give the answer. If none does, leave both fields empty."""
-_PLAN = """Draft a few concrete steps towards the goal. Use the numbered memories, and respect any limit that they state.
+_PLAN = """Draft a few concrete steps towards the goal. Use the numbered memories, and respect their limits.
 "evidence": the numbers of those that you used."""
 
 

@@ -34,7 +34,7 @@ class Lesson:
         return keyed_id(f"fact\0{source.id}\0{finding.text}", self._state.salt)
 
     def look_up(self, claims: Iterable[Claim], ids: Sequence[str] = ()) -> None:
-        """Fetch the stored facts that these claims could bear on: for each key, the newest that hold, and the newest."""
+        """Fetch the stored facts that these claims could bear on: for each key the newest, those that hold first."""
         keys = list(
             {key for claim in claims for key in tags.bearing_keys(claim, looking=True)} - self._stored_by_key.keys()
         )

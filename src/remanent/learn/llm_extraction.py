@@ -90,6 +90,8 @@ def _supported(
 ) -> Finding | None:
     """The fact, if its quotation is in the message, is asserted there, and bears out what it says."""
     fact, quoted = " ".join(scope.intake.masked(answer["fact"]).split()), answer["quote"].strip(" .,!\"'").split()
+    speaker = extraction.speaker_of(record)
+    fact = re.sub(r"^The speaker\b", "The user" if speaker == USER else speaker.replace("\\", ""), fact)
     found = re.search(r"\s+".join(map(re.escape, quoted)), text, re.IGNORECASE) if quoted else None
     if not found or len(fact) > _MAX_FACT:
         return None
@@ -99,7 +101,6 @@ def _supported(
         if clause.words[0].start < found.end() and found.start() < clause.words[-1].end
         for word in clause.words
     ]
-    speaker = extraction.speaker_of(record)
     said = {term.id for word in asserted for term in terms(word.text)}
     nearby = {term.id for clause in clauses for word in clause.words for term in terms(word.text)}
     claimed = {term.id: term for term in terms(fact) if stem(term.word) not in (USER, "speaker")}
@@ -168,13 +169,10 @@ def _apply(
             if source.record.kind == "semantic"
             else _said_already(own, finding, source.record) or lesson.learn(source, finding)
         )
-        if replaced in named and (old := lesson.entry(named[replaced])) is not entry and old.record.valid_until is None:
-            if (
-                len(old.claims) == 1
-                and old.last_known <= entry.first_known
-                and judge.could_replace(old.claims[0], finding.claim)
-            ):
-                timeline.close(old, entry, Bearing.REPLACES, frozenset({0}))
+        old = lesson.entry(named[replaced]) if replaced in named else entry
+        is_open = old is not entry and old.record.valid_until is None and old.last_known <= entry.first_known
+        if is_open and len(old.claims) == 1 and judge.could_replace(old.claims[0], finding.claim):
+            timeline.close(old, entry, Bearing.REPLACES, frozenset({0}))
 
 
 def _said_already(own: list[Entry], finding: Finding, source: Record) -> Entry | None:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from remanent.language.fence import fenced, one_line, without_fenced
 from remanent.language.tokens import clip, count_tokens
 from remanent.language.words import terms
-from remanent.recall.search import Found
+from remanent.recall.search import MAX_MARGIN, Found
 from remanent.records import Context, Hit
 
-_MIN_MARGIN, _MAX_MARGIN, _CLOSE = 4.0, 8.0, 2.5
-_TOKENS_PER_HIT = 40
+_MIN_MARGIN, _CLOSE = 4.0, 2.5
+_TOKENS_PER_HIT = 50
 _WORTH_CLIPPING = 12
 _MISFITS = 4
 _FENCE = count_tokens(fenced([""])) + 1
@@ -23,7 +23,7 @@ def hits_to_fill(budget: int) -> int:
 def strong(found: Found) -> list[Hit]:
     """Nothing, if the space holds nothing on the question; and never what waits for review."""
     # The less sure the best hit is, the less reason there is to go beyond it.
-    widest = min(_MIN_MARGIN + 2 * found.relevance, _MAX_MARGIN) if found.relevance >= 0 else -1
+    widest = min(_MIN_MARGIN + 2 * found.relevance, MAX_MARGIN) if found.relevance >= 0 else -1
     return [
         hit
         for hit, margin in zip(found.hits, found.margins, strict=True)
@@ -40,15 +40,11 @@ def closest(found: Found, query: str) -> list[Hit]:
     ]
 
 
-def lay_out(found: Found, budget: int, query: str) -> Context:
+def lay_out(found: Found, budget: int) -> Context:
     """What must always be there gets up to half of the budget first, and then whatever the query leaves."""
     hits, standing = strong(found), found.standing
     page = _Page(budget)
     if hits:
-        asked = {term.id for term in terms(query)} | {term.id for hit in hits[:3] for term in terms(hit.text)}
-        standing = sorted(
-            standing, key=lambda hit: (not hit.pinned, asked.isdisjoint(term.id for term in terms(hit.text)))
-        )
         page.fill(standing, keep_free=budget // 2 if budget > 4 * _FENCE else 0)
     page.fill(hits)
     page.fill(standing)
@@ -78,7 +74,8 @@ class _Page:
                     continue
             room, cost = self._room - keep_free, count_tokens(f"{label}{text}\n") + 1
             if cost > room and not self._hits and (left := room - count_tokens(f"{label}\n") - 3) >= _WORTH_CLIPPING:
-                hit, cost = replace(hit, text=(text := clip(text, left))), room
+                hit = replace(hit, text=(text := clip(text, left)))
+                cost = count_tokens(f"{label}{text}\n") + 1
             if cost <= room:
                 self._said |= {text.casefold(), hit.id}
                 self._cited.update(sources)
@@ -107,9 +104,9 @@ class _Page:
             self._cited.discard(episode.id)
 
     def finished(self) -> Context:
-        while (tokens := count_tokens(text := fenced(self._lines))) > self._budget:
-            del self._lines[-1], self._hits[-1]
-        return Context(text=text, tokens=tokens, hits=self._hits)
+        return Context(
+            text=fenced(self._lines), tokens=self._budget - self._room if self._lines else 0, hits=self._hits
+        )
 
 
 def _label(hit: Hit) -> str:

@@ -110,16 +110,18 @@ class Currency:
     def _outdating(self, picks: list[Pick]) -> dict[str, Pick]:
         """For the episodes among the picks, a fact of theirs that has since been closed or corrected."""
         ids = [pick.fields["id"] for pick in picks]
-        found = self.index.postings.find(np.array([facets.tag_facet(tags.outdates(id)) for id in ids], np.int64))
-        live = self.index.alive[found.passages]
-        if not live.any():
-            return {}
-        facts = {fact.place: fact for fact in self._picks(list(set(found.passages[live].tolist())))}
-        pairs = zip(found.wanted[live].tolist(), found.passages[live].tolist(), strict=True)
+        wanted = [facets.tag_facet(tags.outdates(id)) for id in ids]
+        pairs = [
+            (pick, place)
+            for pick, tag, is_held in zip(picks, wanted, self.index.holds(wanted), strict=True)
+            if is_held
+            for place in self.index.holding(tag).tolist()
+        ]
+        facts = {fact.place: fact for fact in self._picks(list({place for _, place in pairs}))} if pairs else {}
         return {
-            ids[number]: facts[place]
-            for number, place in pairs
-            if place in facts and self._overlaps(facts[place], picks[number])
+            pick.fields["id"]: facts[place]
+            for pick, place in pairs
+            if place in facts and self._overlaps(facts[place], pick)
         }
 
     def _overlaps(self, fact: Pick, pick: Pick) -> bool:

@@ -1,11 +1,13 @@
 """From ranked passages to the records that they belong to."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from remanent.index.arrays import Array
 from remanent.index.space_index import SpaceIndex
 from remanent.recall.ranking import Ranking
 from remanent.store import queries
@@ -24,14 +26,17 @@ class Pick:
     why: dict[str, float]
 
 
-def best_records(ranking: Ranking, index: SpaceIndex, transaction: Transaction, count: int) -> list[Pick]:
+def best_records(
+    ranking: Ranking, index: SpaceIndex, transaction: Transaction, count: int, widest: float
+) -> list[Pick]:
     """Each record once, as its best passage. Among equals, the newest comes first."""
     scores = ranking.scores.round(3)
     order = np.lexsort((-ranking.places, -index.rows["at"][ranking.places], -scores))
     seqs = (index.column["key"][ranking.places[order]] >> PASSAGE_BITS).tolist()
     best_of_record = dict(zip(reversed(seqs), reversed(order.tolist()), strict=True))
     chosen = [best_of_record[seq] for seq in list(dict.fromkeys(seqs))[:count]]
-    margins = (scores[chosen[0]] - scores[chosen]).tolist()
+    margins = [margin for margin in (scores[chosen[0]] - scores[chosen]).tolist() if margin <= widest]
+    chosen = chosen[: len(margins)]
     return at_places(ranking.places[chosen].tolist(), index, transaction, margins, list(_reasons(ranking, chosen)))
 
 
@@ -52,10 +57,15 @@ def at_places(
     return picks
 
 
-def _reasons(ranking: Ranking, chosen: list[int]) -> Iterator[dict[str, float]]:
-    groups = [name.partition(".")[0] for name in ranking.signals]
+@functools.lru_cache(maxsize=256)
+def _groups(signals: tuple[str, ...]) -> tuple[list[str], Array]:
+    groups = [name.partition(".")[0] for name in signals]
     names = [name for name in dict.fromkeys(groups) if name != "sort"]
-    members = np.array([[group == name for group in groups] for name in names], np.float32)
+    return names, np.array([[group == name for group in groups] for name in names], np.float32)
+
+
+def _reasons(ranking: Ranking, chosen: list[int]) -> Iterator[dict[str, float]]:
+    names, members = _groups(tuple(ranking.signals))
     gains = (members @ ranking.shares[:, chosen]).clip(0).astype(float)
     for shares in (gains / np.maximum(gains.sum(axis=0), 1e-9)).round(4).T.tolist():
         yield {name: share for name, share in zip(names, shares, strict=True) if share}

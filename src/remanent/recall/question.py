@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-import numpy as np
-
 from remanent.claims.attributes import ATTRIBUTES
 from remanent.claims.cues import PEOPLE
 from remanent.index import facets
@@ -15,6 +13,13 @@ from remanent.language.dates import Period, find_periods
 from remanent.language.words import Term, chunks, plain_words, terms
 
 _MAX_PERIODS = 6
+_ASKS_FOR = [(name, re.compile(attribute.asked)) for name, attribute in ATTRIBUTES.items()]
+_ASKS_AMOUNT = re.compile(english.ASKS_AMOUNT)
+_ASKS_NAME = re.compile(english.ASKS_NAME)
+_ASKS_NOW = re.compile(english.ASKS_NOW)
+_ASKS_OF_ASSISTANT = re.compile(english.ASKS_OF_ASSISTANT)
+_ASKS_OF_THE_PAST = re.compile(english.ASKS_OF_THE_PAST)
+_ASKS_WHEN = re.compile(english.ASKS_WHEN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +51,15 @@ def parse(text: str, today: date, names: list[str]) -> Question:
     undated = text
     for start, end in {period.span for period in periods}:
         undated = undated[:start] + " " * (end - start) + undated[end:]
-    everything = list({term.id: term for term in terms(text)}.values())
-    subject = {term.id for term in terms(undated)} - {term.id for name in names for term in terms(name)}
+    pieces = chunks(text)
+    everything = list({term.id: term for piece in pieces for term in piece.terms}.values())
+    subject = {term.id for term in (terms(undated) if periods else everything)} - {
+        term.id for name in names for term in terms(name)
+    }
     lowered = text.lower().strip()
-    asks_of_the_past = bool(re.search(english.ASKS_OF_THE_PAST, lowered)) and not re.search(english.ASKS_NOW, lowered)
+    asks_of_the_past = bool(_ASKS_OF_THE_PAST.search(lowered)) and not _ASKS_NOW.search(lowered)
     asked = " ".join(undated.lower().split())
-    attribute = next((name for name, each in ATTRIBUTES.items() if re.search(each.asked, asked)), "")
+    attribute = next((name for name, pattern in _ASKS_FOR if pattern.search(asked)), "")
     return Question(
         terms=[term for term in everything if term.id in subject or not subject],
         asides=[term for term in everything if subject and term.id not in subject],
@@ -59,11 +67,11 @@ def parse(text: str, today: date, names: list[str]) -> Question:
         for_model=_without(names, text) if subject else text,
         speakers=names,
         periods=periods,
-        about_user=any(chunk.first_person for chunk in chunks(text)),
-        asks_of_assistant=bool(re.search(english.ASKS_OF_ASSISTANT, lowered)),
-        asks_when=bool(re.search(english.ASKS_WHEN, lowered)),
-        asks_amount=bool(re.search(english.ASKS_AMOUNT, lowered)),
-        asks_name=bool(re.search(english.ASKS_NAME, lowered)),
+        about_user=any(chunk.first_person for chunk in pieces),
+        asks_of_assistant=bool(_ASKS_OF_ASSISTANT.search(lowered)),
+        asks_when=bool(_ASKS_WHEN.search(lowered)),
+        asks_amount=bool(_ASKS_AMOUNT.search(lowered)),
+        asks_name=bool(_ASKS_NAME.search(lowered)),
         asks_of_the_past=asks_of_the_past,
         proper_or_coded=any(map(str.isdigit, undated)),
         attribute=attribute,
@@ -88,9 +96,9 @@ def speakers_named(text: str, index: SpaceIndex) -> list[str]:
     words = [
         word for word in dict.fromkeys(plain_words(text)) if word not in english.STOP_WORDS or word.title() in text
     ]
-    found = index.postings.find(np.array([facets.name_facet(word) for word in words], np.int64))
-    named = np.bincount(found.wanted[index.alive[found.passages]], minlength=len(words))
-    return [word for word, count in zip(words, named.tolist(), strict=True) if count]
+    return [
+        word for word, is_held in zip(words, index.holds(list(map(facets.name_facet, words))), strict=True) if is_held
+    ]
 
 
 def _without(names: list[str], text: str) -> str:

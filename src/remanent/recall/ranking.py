@@ -118,9 +118,8 @@ def _best_places(scores: Array, allowed: Array, index: SpaceIndex, count: int) -
 
 def _shares(signals: Signals, model: str) -> Array:
     chosen = weights()[model]
-    shares: Array = np.array(list(signals.values()), np.float32) * np.array(
-        [[chosen[name]] for name in signals], np.float32
-    )
+    shares = np.array(list(signals.values()), np.float32)
+    shares *= np.array([chosen[name] for name in signals], np.float32)[:, None]
     return shares
 
 

@@ -25,6 +25,8 @@ from remanent.upkeep.embedding import embed_stretch
 
 _EMBEDDED_ON_THE_SPOT = 32
 """So few waiting passages are embedded by the search itself: what was just said is what is asked about next."""
+MAX_MARGIN = 8.0
+"""No context goes beyond it."""
 _SURE = 4.0
 _SPARE = 2  # a fact may take the place of its source
 
@@ -157,7 +159,11 @@ def _answer(
     transaction: Transaction,
 ) -> Found:
     allowed = filters.allowed(index, request, conditions)
-    always = standing.standing(index, transaction, allowed, request.standing) if request.standing else []
+    always = (
+        standing.standing(index, transaction, allowed, request.standing, question.speakers if question else (), query)
+        if request.standing
+        else []
+    )
     if request.standing and not request.text.strip():
         always += standing.profile(index, transaction, allowed, request.standing)
     standing_hits = [Hit(**pick.fields, score=1.0, why=pick.why) for pick in always]
@@ -165,7 +171,10 @@ def _answer(
     if question is None or not (searchable := allowed & layout.searchable).any():
         return Found([], -math.inf, [], standing_hits)
     ranking = rank(question, query, index, transaction, layout, searchable, request)
-    picks, relevance = best_records(ranking, index, transaction, request.k + _SPARE), ranking.relevance
+    picks, relevance = (
+        best_records(ranking, index, transaction, request.k + _SPARE, MAX_MARGIN if request.standing else math.inf),
+        ranking.relevance,
+    )
     if not request.weights:
         picks, is_answered = Currency(question, request, index, transaction, allowed).apply(picks)
         relevance = max(relevance, _SURE) if is_answered else relevance

@@ -84,7 +84,8 @@ def _word_signals(found: Candidates) -> Signals:
     }
     if found.question.asides:
         mentions = np.zeros(index.size, bool)
-        mentions[index.postings.find(np.array([term.id for term in found.question.asides], np.int64)).passages] = True
+        for term in found.question.asides[:_MAX_QUERY_WORDS]:
+            mentions[index.holding(term.id)] = True
         signals["words.aside"] = mentions[places]
     return signals
 

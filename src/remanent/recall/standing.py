@@ -1,30 +1,44 @@
 """What goes into a context whatever is asked, and what a new session should know before anything is."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from remanent import clock
 from remanent.claims import tags
+from remanent.index import bits, facets
 from remanent.index.arrays import Array, best
 from remanent.index.space_index import SpaceIndex
+from remanent.models.encoder import Encoded
 from remanent.recall.picks import Pick, at_places
 from remanent.store.database import Transaction
 
 _HALF_LIFE = 180 * clock.DAY
 
 
-def standing(index: SpaceIndex, transaction: Transaction, allowed: Array, most: int) -> list[Pick]:
-    """Pinned records, then constraints: the weightiest first."""
+def standing(
+    index: SpaceIndex,
+    transaction: Transaction,
+    allowed: Array,
+    most: int,
+    speakers: Sequence[str],
+    query: Encoded | None,
+) -> list[Pick]:
+    """Pinned records, then constraints: those closest to the query first. Other speakers' constraints can't matter."""
     places = index.tagged(tags.STANDING)
     if not len(places):
         return []
-    places = places[_hold_now(index.rows[places]) & allowed[places] & (index.rows["start"][places] == 0)]
     rows = index.rows[places]
-    return _picks(
-        places[np.lexsort((rows["at"], rows["importance"], rows["pinned"]))[::-1][:most]],
-        index,
-        transaction,
-        "standing",
-    )
+    applies = _hold_now(rows) & allowed[places] & (rows["start"] == 0)
+    if speakers:
+        theirs = np.concatenate([index.holding(facets.name_facet(name)) for name in speakers])
+        applies &= (rows["pinned"] > 0) | (rows["has_name"] == 0) | np.isin(places, theirs)
+    places, rows = places[applies], rows[applies]
+    order = rows["at"]
+    if query is not None and len(index.signs):
+        distances = bits.distances(index.signs[:, places], bits.signs(query.pooled[None])[:, 0])
+        order = -distances.astype(int) * index.has_vector[places]
+    return _picks(places[np.lexsort((order, rows["pinned"]))[::-1][:most]], index, transaction, "standing")
 
 
 def profile(index: SpaceIndex, transaction: Transaction, allowed: Array, most: int) -> list[Pick]:

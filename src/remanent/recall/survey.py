@@ -45,7 +45,7 @@ def survey(question: Question, query: Encoded | None, words: WordMatch, index: S
         signals["alone"] = alone = layout.session == 0
         signals["own_alone"] = own * alone
     if question.speakers:
-        signals["named_speaker"] = _spoken_by(question.speakers, index)
+        signals["named_speaker"] = _spoken_by(question.speakers, index, layout)
     elif question.asks_of_assistant:
         signals["assistant_asked"] = layout.from_assistant
     elif question.about_user:
@@ -55,12 +55,14 @@ def survey(question: Question, query: Encoded | None, words: WordMatch, index: S
     return Survey(signals, session_cover)
 
 
-def _spoken_by(names: list[str], index: SpaceIndex) -> Array:
+def _spoken_by(names: list[str], index: SpaceIndex, layout: Layout) -> Array:
     """What these people said, and the notes that name them."""
     theirs = np.zeros(index.size, bool)
-    named = index.postings.find(np.array([term.id for name in names for term in terms(name)], np.int64)).passages
-    theirs[named[index.rows["is_message"][named] == 0]] = True
-    theirs[index.postings.find(np.array([facets.name_facet(name) for name in names], np.int64)).passages] = True
+    for name in names:
+        theirs[index.holding(facets.name_facet(name))] = True
+        for term in terms(name) if layout.has_loners else ():
+            named = index.holding(term.id)
+            theirs[named[index.rows["is_message"][named] == 0]] = True
     return theirs
 
 

@@ -99,7 +99,7 @@ def openapi() -> dict[str, Any]:
             "post": {
                 "operationId": operation.name,
                 "summary": operation.summary,
-                "description": f"{inspect.getdoc(operation.method)}\n\nAccess: {' and '.join(operation.access) or 'any'}.",
+                "description": f"{inspect.getdoc(operation.method)}\n\nNeeds: {', '.join(operation.access) or '-'}",
                 "parameters": [
                     {"name": name, "in": place, "description": text, "schema": {"type": "string"}}
                     for name, place, text in _COMMON

@@ -124,7 +124,8 @@ def _announce(options: argparse.Namespace, port: int, token: str | None) -> None
         print(json.dumps({"url": url, "token": token}), flush=True)
     elif token:
         print(
-            f"Open {url}/#token={token}\nThat token is the owner's, and is shown only now. For apps, use `remanent grant`.",
+            f"Open {url}/#token={token}\n"
+            "That token is the owner's, and is shown only now. For apps, use `remanent grant`.",
             flush=True,
         )
     else:

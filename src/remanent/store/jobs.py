@@ -76,7 +76,8 @@ def soonest(transaction: Transaction, needs: Iterable[Need]) -> Job | None:
 
 def due_elsewhere(transaction: Transaction, need: Need, served: Sequence[str]) -> Job | None:
     """The longest due of the jobs outside the spaces that were just served."""
-    sql = f"SELECT * FROM jobs WHERE task = ? AND model = ? AND due <= ?{' AND space <> ?' * len(served)} ORDER BY due LIMIT 1"
+    elsewhere = " AND space <> ?" * len(served)
+    sql = f"SELECT * FROM jobs WHERE task = ? AND model = ? AND due <= ?{elsewhere} ORDER BY due LIMIT 1"
     return next(map(Job._make, transaction.run(sql, *need, clock.now(), *served)), None)
 
 

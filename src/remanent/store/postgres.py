@@ -1,4 +1,4 @@
-"""PostgreSQL: any number of servers and workers share it. No state outlives a transaction, so a pooler may sit between."""
+"""PostgreSQL, shared by any number of nodes. No state outlives a transaction, so a pooler may sit between."""
 
 import functools
 import itertools
@@ -115,7 +115,8 @@ class PostgreSQL:
                 "That is not a PostgreSQL URL. It looks like postgresql://user:password@host:5432/database."
             ) from None
         self.address, self.keyring, self.outages = url, Keyring(), 0
-        self.location = f"postgresql://{settings.get('host', '')}{':' * ('port' in settings)}{settings.get('port', '')}/{settings.get('dbname', '')}"
+        server = ":".join(filter(None, map(settings.get, ("host", "port"))))
+        self.location = f"postgresql://{server}/{settings.get('dbname', '')}"
         self.folder = platformdirs.user_config_path("remanent")
         several = {"target_session_attrs": "read-write"} if "," in settings.get("host", "") else {}
         self._primary = _Server(several | settings, connections)

@@ -38,7 +38,7 @@ def header(position: int, id: str, kind: str, form: str, thread: int | None, exp
 def checked(
     transaction: Transaction, space: str, rows: Iterable[Row], *, strict: bool = False
 ) -> Iterator[tuple[int, int, dict[str, Any], bytes]]:
-    """Each sound row's `seq`, position, fields and body. An unsound one is left out, with a warning, unless `strict`."""
+    """Each sound row's `seq`, position, fields and body. Others raise if `strict`, and else only warn."""
     unseal = spaces.vault_of(transaction, space).open
     for seq, position, id, author, digest, salt, columns, sealed in rows:
         if digest is None:
@@ -53,7 +53,7 @@ def checked(
             yield seq, position, fields, body
             continue
         spaces.state(transaction, space)  # raises if the store was encrypted since it was opened
-        problem = f"Record {id} was changed behind the log's back, so it is withheld. Restore the store, or forget the record."
+        problem = f"Record {id} doesn't match the log, so it is withheld. Restore the store, or forget the record."
         if strict:
             raise Tampered(problem)
         warnings.warn(problem, RemanentWarning, stacklevel=2)

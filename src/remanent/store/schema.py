@@ -33,7 +33,8 @@ MIGRATIONS: list[str] = [
     ) {clustered};
     CREATE INDEX citations_by_record ON citations (space, record_id);
     CREATE TABLE jobs (
-        space {text}, task {text}, first_seq BIGINT, last_seq BIGINT NOT NULL, model {text} NOT NULL, due BIGINT NOT NULL,
+        space {text}, task {text}, first_seq BIGINT, last_seq BIGINT NOT NULL, model {text} NOT NULL, due BIGINT NOT
+        NULL,
         holder {text}, attempts INTEGER NOT NULL, failure {text}, queued BIGINT NOT NULL,
         PRIMARY KEY (space, task, first_seq)
     ) {clustered};
@@ -47,9 +48,11 @@ MIGRATIONS: list[str] = [
     );
     CREATE INDEX terms_by_stamp ON terms (space, stamp);
     CREATE TABLE marks (space {text}, name {text}, value {blob} NOT NULL, PRIMARY KEY (space, name));
-    CREATE TABLE uses (space {text}, id {text}, at BIGINT NOT NULL, times BIGINT NOT NULL, PRIMARY KEY (space, id)) {clustered};
+    CREATE TABLE uses (space {text}, id {text}, at BIGINT NOT NULL, times BIGINT NOT NULL, PRIMARY KEY (space, id))
+        {clustered};
     CREATE TABLE attempts (
-        space {text}, key {text}, request {blob} NOT NULL, at BIGINT NOT NULL, after BIGINT NOT NULL, upto BIGINT NOT NULL,
+        space {text}, key {text}, request {blob} NOT NULL, at BIGINT NOT NULL, after BIGINT NOT NULL, upto BIGINT NOT
+        NULL,
         PRIMARY KEY (space, key)
     ) {clustered};
     CREATE INDEX attempts_by_time ON attempts (space, at);

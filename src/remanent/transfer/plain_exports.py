@@ -30,7 +30,8 @@ def markdown(space: str, records: Iterable[Record]) -> Iterator[str]:
         notes = [f"in {record.thread}"] if record.thread else []
         notes += [f"until {record.valid_until.date()}"] if record.valid_until else []
         quoted = "".join(f"> {_literal(line)}  \n" for line in record.text.splitlines())
-        yield f"\n**{_literal(' '.join(who.split()))}** {_literal(' '.join(', '.join([f'{record.at:%H:%M}', *notes]).split()))}\n\n{quoted}"
+        heading = [_literal(" ".join(part.split())) for part in (who, ", ".join([f"{record.at:%H:%M}", *notes]))]
+        yield "\n**{}** {}\n\n".format(*heading) + quoted
 
 
 def _literal(text: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from remanent.errors import InvalidInput
@@ -12,7 +13,8 @@ Patterns = tuple[tuple[str, re.Pattern[str]], ...]
 _NAMED = {
     "email": r"(?<![\w.+-])[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d]{2,24}\b",
     # With a country code, a leading zero or the usual grouping; so not a date, an amount or a plain number.
-    "phone": r"(?<![\w.,/+-])(?:\+\d(?:[ .()-]{0,2}\d){7,14}|\(?0\d(?:[ .()-]{0,2}\d){7,10}|(?:1[ .-])?\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4})(?![\w-]|[.,:]\d)",
+    "phone": r"(?<![\w.,/+-])(?:\+\d(?:[ .()-]{0,2}\d){7,14}|\(?0\d(?:[ .()-]{0,2}\d){7,10}"
+    r"|(?:1[ .-])?\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4})(?![\w-]|[.,:]\d)",
 }
 _DATE = re.compile(r"\d\d[.-]\d\d[.-]\d{4}(?: \d\d)?")
 
@@ -39,8 +41,10 @@ def mask_personal(value: Any, chosen: Patterns) -> Any:
     if isinstance(value, list):
         return [mask_personal(inner, chosen) for inner in value]
     for name, pattern in chosen if isinstance(value, str) else ():
-        mark = f"[REDACTED:{name}]"
-        value = pattern.sub(
-            lambda found: found[0] if not found[0] or (name == "phone" and _DATE.fullmatch(found[0])) else mark, value
-        )
+        value = pattern.sub(partial(_mark, name), value)
     return value
+
+
+def _mark(name: str, found: re.Match[str]) -> str:
+    is_harmless = not found[0] or (name == "phone" and _DATE.fullmatch(found[0]))
+    return found[0] if is_harmless else f"[REDACTED:{name}]"

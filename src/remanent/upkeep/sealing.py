@@ -1,6 +1,6 @@
 """Save the index as segments, so that a new process loads it rather than rebuilding it."""
 
-from remanent.index.arrays import pack
+from remanent.index.arrays import Array, pack, unpack
 from remanent.index.streams import VECTORS, WORDS, Stream
 from remanent.store import queries, segments, spaces
 from remanent.store.database import Database, Transaction
@@ -24,17 +24,28 @@ def _seal_one(database: Database, space: str, stream: Stream) -> bool:
         if upto == stream.head(state) and not _worth_sealing(transaction, space, stream, after, upto):
             return False
         upto = stream.cut(transaction, space, after, upto)
-        content = pack(stream.format, stream.build(transaction, space, after, upto))
+        arrays = stream.build(transaction, space, after, upto)
         # Take in earlier segments that are not much larger. Sizes then grow by steps, and segments stay few.
-        start, size = after, len(content)
+        start, size = after, sum(array.nbytes for array in arrays)
         for earlier in reversed([segment for segment in sealed if segment.upto <= after]):
             if earlier.size > 2 * size or earlier.size + size > _MAX_SEGMENT_BYTES:
                 break
+            arrays = stream.join(_arrays_of(transaction, space, stream, earlier), arrays)
             start, size = earlier.after, size + earlier.size
-        if start < after:
-            content = pack(stream.format, stream.build(transaction, space, start, upto))
+        content = pack(stream.format, arrays)
         items = stream.count(transaction, space, start, upto)
     return _put(database, space, state, stream, start, upto, items, content)
+
+
+def _arrays_of(transaction: Transaction, space: str, stream: Stream, segment: segments.Segment) -> list[Array]:
+    """Made anew if it is damaged, or holds anything that has since gone."""
+    is_current = stream.count(transaction, space, segment.after, segment.upto) == segment.items
+    stored = (
+        unpack(stream.format, segments.content(transaction, space, stream.name, segment.after), stream.dtypes)
+        if is_current
+        else None
+    )
+    return stored or stream.build(transaction, space, segment.after, segment.upto)
 
 
 def purge(database: Database, space: str, stream: Stream) -> None:

@@ -1,0 +1,113 @@
+"""Recall on PostgreSQL: beside SQLite and a peer, and among 10,000 spaces.
+
+    python benchmarks/postgres.py DATA_FOLDER
+
+The peer needs pgvector, so set REMANENT_TEST_POSTGRES to the `bin` of a build that has it. The many spaces are copies
+of one, made in SQL.
+"""
+
+import os
+import sys
+from pathlib import Path
+from statistics import median
+
+import stores
+from contestant import Contestant
+from scale import SPACE, opened
+from speed import in_turns
+from timing import corpus, figure, interleaved, ratio, seconds
+
+from remanent import Memory
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.cluster import Cluster
+
+TABLES = ("spaces", "log", "records", "citations", "vectors", "terms", "segments")
+CAP_MEGABYTES = 100
+
+
+def filled(url, space, turns):
+    memory = Memory(url, space=space, timezone="UTC", background=False)
+    stores.add(memory, turns)
+    memory.flush()
+    return memory
+
+
+def clone(cluster, database, space, copies, tables=TABLES):
+    for table in tables:
+        names = cluster.execute(
+            f"SELECT attname FROM pg_attribute WHERE attrelid = 'remanent.{table}'::regclass AND attnum > 1 ORDER BY attnum",
+            database,
+        )
+        columns = ", ".join(name for (name,) in names)
+        copied = f"SELECT '{space} ' || lpad(n::text, 5, '0'), {columns} FROM generate_series(1, {copies}) n, remanent.{table} WHERE space = '{space}' ORDER BY n"
+        cluster.execute(f"INSERT INTO remanent.{table} {copied}", database)
+
+
+def size(cluster, database):
+    return cluster.execute(f"SELECT pg_database_size('{database}')")[0][0]
+
+
+def one_space(cluster, turns, questions):
+    with cluster.database() as url, cluster.database() as theirs, opened(5000, turns) as local:
+        database = url.rpartition("/")[2]
+        Memory(url).close()
+        empty = size(cluster, database)
+        with filled(url, SPACE, turns) as memory:
+            cluster.execute("VACUUM ANALYZE", database)
+            figure(
+                "disk for each turn, with its facts", f"{(size(cluster, database) - empty) / len(turns) / 1000:.1f} KB"
+            )
+            times = interleaved({"postgres": memory.recall, "sqlite": local.recall}, questions * 2)
+            ratio("warm recall, PostgreSQL / SQLite", times["postgres"], times["sqlite"], "≤ 1.3")
+            with memory._scope.engine.indexes.get().current(SPACE) as (index, _, _):
+                figure("RAM for each turn in the index", f"{index.nbytes / len(turns):,.0f} bytes")
+            figure(
+                "one write",
+                f"{median(seconds(memory.space('other').add, turn['text']) for turn in turns[:200]) * 1000:.2f} ms",
+            )
+        with Contestant("remanent", url, SPACE) as ours, Contestant("langgraph-postgres", theirs) as peer:
+            peer.run("add", [[turns]])
+            cluster.execute("VACUUM ANALYZE", theirs.rpartition("/")[2])
+            times = in_turns({"ours": ours, "peer": peer}, "search", [[question, 10] for question in questions], {})
+            ratio("warm recall / LangGraph's PostgresStore", times["ours"], times["peer"], "≤ 0.5")
+
+
+def many_spaces(cluster, turns, questions):
+    with cluster.database() as alone, cluster.database() as crowded:
+        database = crowded.rpartition("/")[2]
+        with filled(alone, "small", turns[:100]) as single, filled(crowded, "small", turns[:100]) as memory:
+            filled(crowded, "larger", turns[:1000]).close()
+            before = size(cluster, database)
+            clone(cluster, database, "small", 10_000)
+            figure("disk for each space of 100 turns", f"{(size(cluster, database) - before) / 10_000 / 1000:,.0f} KB")
+            clone(cluster, database, "larger", 40)
+            cluster.execute("ANALYZE", database)
+            times = interleaved({"crowded": memory.space("small 05000").recall, "alone": single.recall}, questions)
+            ratio("warm recall among 10,000 spaces / in the only one", times["crowded"], times["alone"], "≤ 1.2")
+            cold, warm = (
+                [
+                    seconds(memory.space(f"larger {number:05}").recall, questions[number + shift])
+                    for number in range(1, 41)
+                ]
+                for shift in (0, 50)
+            )
+            ratio("first recall in a cold space of 1,000 / warm", median(cold) * 1000, median(warm) * 1000, "≤ 5")
+        os.environ["REMANENT_CACHE_MB"] = str(CAP_MEGABYTES)
+        with Contestant("remanent", crowded, "small") as server:
+            server.run("search", [[questions[0], 10]])
+            start = server.run("peak_megabytes")[1][0]
+            server.run("search_in", [[f"small {number:05}", questions[number % 100]] for number in range(1, 3001)])
+            figure(
+                "RAM gained over 3,000 spaces",
+                f"{server.run('peak_megabytes')[1][0] - start:,.0f} MB",
+                f"≤ {CAP_MEGABYTES}, the cap",
+            )
+
+
+if __name__ == "__main__":
+    os.environ["REMANENT_CACHE_MB"] = "512"
+    data = corpus(sys.argv[1], 5000)
+    with Cluster.running(durable=True) as started:
+        for part in sys.argv[2:] or ["one_space", "many_spaces"]:
+            {"one_space": one_space, "many_spaces": many_spaces}[part](started, *data)

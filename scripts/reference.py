@@ -1,0 +1,28 @@
+"""Write the table of operations into docs/reference.md."""
+
+import re
+from pathlib import Path
+
+from remanent import Memory
+from remanent.operations import OPERATIONS
+
+PAGE = Path(__file__).parents[1] / "docs/reference.md"
+
+
+def row(operation):
+    bare = [each.replace(annotation=each.empty) for each in operation.parameters]
+    signature = operation.signature.replace(parameters=bare, return_annotation=operation.signature.empty)
+    return f"| `{operation.name}{signature}` | {', '.join(operation.access) or 'any'} | {operation.summary} |\n"
+
+
+def page():
+    operations = [each for name, each in sorted(OPERATIONS.items()) if each.on_command_line and hasattr(Memory, name)]
+    return re.sub(
+        r"(?m)(^\| Call \| Access.*\n.*\n)(\|.*\n)*",
+        lambda head: head[1] + "".join(map(row, operations)),
+        PAGE.read_text(),
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())

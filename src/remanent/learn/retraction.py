@@ -1,0 +1,112 @@
+"""Whether a later claim takes an earlier one back, by denying it or by telling of its end."""
+
+from remanent.claims import cues, lexicon
+from remanent.claims.attributes import HOME
+from remanent.claims.claim import Claim
+from remanent.claims.words import stems
+from remanent.language.words import stem
+from remanent.learn.overlap import OWNING, among, are_contrasted, frame, heads, holds_all, same_owner, without
+
+_ENDING = stems(cues.ENDING)
+_IN_ANY_ENDING = stems(cues.ENDING_WORDS | lexicon.OWNING | lexicon.TIMES)
+_MAX_TOPIC = 3  # words
+
+
+def retracts(old: Claim, new: Claim) -> bool:
+    if not _could_retract(old, new):
+        return False
+    if new.attribute and not new.value:  # "I lost my job"
+        return old.attribute == new.attribute and old.who == new.who
+    said = _what_ends(new)
+    if _ends_its_subject(old, new, said):
+        return not _unexplained(old, said)
+    if not same_owner(old, new) and not _has_the_value_as_subject(old, new):
+        return False
+    if not new.has("ends"):
+        return _denies(old, new, said)
+    return _ends_the_value(old, new, said) if _names_the_value(old, new, said) else _ends_the_topic(old, new, said)
+
+
+def _could_retract(old: Claim, new: Claim) -> bool:
+    if not new.is_denial or old.is_denial or new.has("rule") or _is_yet_to_come(new):
+        return False
+    happened_for_good = old.is_event and bool(old.verb) and stem(old.verb) not in OWNING
+    return not happened_for_good and not _only_leaves_for_now(old, new)
+
+
+def _is_yet_to_come(new: Claim) -> bool:
+    """A promise to stop counts; a promise not to stop, or not to do something once, does not."""
+    return new.has("future") and (new.has("negative") or not new.has("ends"))
+
+
+def _only_leaves_for_now(old: Claim, new: Claim) -> bool:
+    """One leaves a town or a dog for a day, but a firm for good."""
+    is_a_body = old.attribute != HOME and (bool(old.attribute) or old.value_type == "name")
+    return new.verb in cues.LEAVING and not is_a_body
+
+
+def _what_ends(new: Claim) -> list[str]:
+    points_elsewhere = new.has("refers_back") or (new.has("vague") and not new.topic)
+    words = [*frame(new), *new.value, *(new.around if points_elsewhere else [])]
+    return [word for word in dict.fromkeys(words) if stem(word) not in _ENDING]
+
+
+def _not_in(old: Claim, said: list[str]) -> list[str]:
+    return without(said, [*frame(old), *old.value])
+
+
+def _unexplained(old: Claim, said: list[str]) -> list[str]:
+    """The more of these, the likelier that something else has ended."""
+    return [word for word in _not_in(old, said) if stem(word) not in _IN_ANY_ENDING]
+
+
+def _has_the_value_as_subject(old: Claim, new: Claim) -> bool:
+    """As in "Datadog is history"."""
+    return new.who in old.value
+
+
+def _ends_its_subject(old: Claim, new: Claim, said: list[str]) -> bool:
+    """As "we removed Varnish" ends "Varnish caches the pages"."""
+    is_about_a_thing = not old.own and not old.attribute and old.who not in cues.PEOPLE
+    return is_about_a_thing and old.who in said and new.own and not new.has("negative")
+
+
+def _denies(old: Claim, new: Claim, said: list[str]) -> bool:
+    """A denial must deny the same thing: "I don't like Acme" leaves "I work at Acme" standing."""
+    is_about_one_time = new.has("past") and bool(new.verb) and new.verb not in lexicon.RELATIONS
+    if is_about_one_time or new.has("qualified") or not old.value:
+        return False
+    return holds_all(said, old.value) and all(stem(word) in OWNING for word in _not_in(old, said))
+
+
+def _names_the_value(old: Claim, new: Claim, said: list[str]) -> bool:
+    telling = old.value if old.value_type else old.value[-1:]
+    return _has_the_value_as_subject(old, new) or (bool(telling) and holds_all(said, telling))
+
+
+def _ends_the_value(old: Claim, new: Claim, said: list[str]) -> bool:
+    denies_another_verb = new.has("negative") and new.verb in _unexplained(old, said)
+    if denies_another_verb or are_contrasted(old, new):
+        return False
+    return len(_unexplained(old, said)) <= _leeway(old, new)
+
+
+def _leeway(old: Claim, new: Claim) -> int:
+    """How many words an ending may have that the old claim doesn't explain."""
+    if new.has("vague", "refers_back"):
+        return 3
+    if new.has("qualified"):
+        return 0
+    return 2 if old.value_type == "name" else 1
+
+
+def _ends_the_topic(old: Claim, new: Claim, said: list[str]) -> bool:
+    """As "I sold the car" ends "my car is a Kia", and "I quit smoking" ends "I smoke Camels"."""
+    names_another_value = new.value_type in ("name", "number") and not holds_all(frame(old), new.value)
+    is_a_setting = len(old.topic) <= _MAX_TOPIC and (bool(old.value_type) or old.has("defines", "definite"))
+    if names_another_value or (old.topic and not is_a_setting) or _unexplained(old, said):
+        return False
+    # "Ada quit" ends "Ada is on my team", and nothing else that is known of her.
+    ended = heads(old) if old.has("definite") else without(heads(old), [old.who])
+    ended = ended or ([old.verb] if new.own else [])
+    return any(stem(word) not in _IN_ANY_ENDING for word in among(ended, said))

@@ -1,0 +1,150 @@
+"""How likely it is that a new value takes an old one's place: a logistic model over signs of both claims.
+
+There are two sets of weights, fitted by benchmarks/fit_rivalry.py. One sees words only, and spares most pairs the
+embedding model; the other sees meanings too.
+"""
+
+import functools
+import json
+import math
+from collections.abc import Mapping
+from importlib import resources
+
+from remanent.claims import lexicon
+from remanent.claims.attributes import ATTRIBUTES, hints_for, noun_for
+from remanent.claims.claim import Claim
+from remanent.claims.words import stems
+from remanent.language.words import stem
+from remanent.learn.overlap import among, frame, holds_all, is_open_ended, same_word, shared, telling, unshared, without
+from remanent.learn.senses import Senses
+
+Signs = Mapping[str, float]
+
+_WORTH_A_LOOK = 0.04
+_ONE_AT_A_TIME = stems(lexicon.ONE_AT_A_TIME)
+_CLOSE = 0.35
+_MAX_CONTEXT = 12  # words
+
+
+def chance(old: Claim, new: Claim, senses: Senses) -> float:
+    signs = signs_in_words(old, new)
+    by_words = weighed(signs, _weights()["words"])
+    if by_words < _WORTH_A_LOOK or not (meaning := signs_in_meaning(old, new, senses)):
+        return by_words
+    return weighed({**signs, **meaning}, _weights()["meaning"])
+
+
+def weighed(signs: Signs, weights: Signs) -> float:
+    return 1 / (1 + math.exp(-sum(weights[name] * sign for name, sign in signs.items())))
+
+
+@functools.cache
+def _weights() -> dict[str, Signs]:
+    weights: dict[str, Signs] = json.loads(resources.files("remanent.learn").joinpath("rivalry.json").read_bytes())
+    return weights
+
+
+def signs_in_words(old: Claim, new: Claim) -> Signs:
+    return {"bias": 1, **_signs_of_change(new), **_signs_of_one_topic(old, new), **_signs_of_one_sort(old, new)}
+
+
+def _signs_of_change(new: Claim) -> Signs:
+    return {
+        "changes": new.has("changes"),
+        "amid change": new.has("amid_change") and not new.has("changes"),
+        "new": new.has("new"),
+        "begins": new.has("begins"),
+        "no news": not new.is_news,
+        "is an event": new.is_event,
+        "is to come": new.has("future"),
+        "is ongoing": new.has("ongoing"),
+        "is for a while": new.has("for_a_while"),
+        "left another value": bool(new.former),
+    }
+
+
+def _signs_of_one_topic(old: Claim, new: Claim) -> Signs:
+    common, only_old, only_new = shared(old, new), unshared(old, new), unshared(new, old)
+    same_verb = bool(old.verb) and same_word(old.verb, new.verb)
+    same_wording = same_verb and not only_old and not only_new
+    message = [*frame(new), *new.around, *noun_for(new.attribute)]
+    is_touched_on = bool(among([*telling(old), *noun_for(old.attribute)], message))
+    are_many = not among(common or [old.verb], telling(old)) and bool(common or old.verb)
+    return {
+        "shares a head": bool(common),
+        "shares two words": len(common) > 1,
+        "shares any word": bool(among(frame(old), [*frame(new), *new.around])),
+        "same topic": bool(common) and not only_old and not only_new,
+        "same verb": same_verb,
+        "same wording": same_wording and not are_many,
+        "same wording with news": same_wording and new.has("new", "changes"),
+        "same verb, one at a time": same_verb and stem(old.verb) in _ONE_AT_A_TIME,
+        "touches on the topic": is_touched_on,
+        "touches on the topic with news": is_touched_on and new.is_news,
+        "hints at the attribute": bool(among(hints_for(old.attribute), message)),
+        "mentions the old value": holds_all(new.around, old.value),
+        "old has more topic": min(len(only_old), 3) / 3,
+        "new has more topic": min(len(only_new), 3) / 3,
+        "topics differ both ways": bool(only_old and only_new),
+        "new has no topic": not new.topic,
+        "new defines another thing": new.has("defines") and not common,
+        "old defines": old.has("defines"),
+        "both define one thing": old.has("defines") and new.has("defines") and bool(common),
+        "old is ongoing": old.has("ongoing", "future"),
+        "old has a long topic": len(old.topic) > 2,
+        "new has a long topic": len(new.topic) > 2,
+        "old is chosen": old.has("chosen"),
+        "old is one of many": are_many,
+        "old is open-ended": is_open_ended(old.verb),
+        "new is open-ended": is_open_ended(new.verb),
+        "old is an attribute": bool(old.attribute),
+        "new is another attribute": new.attribute not in ("", old.attribute),
+        "new may be the same attribute": bool(new.attribute) and new.attribute == old.attribute,
+        "new is a bare state": not (new.topic or new.verb or new.has("past")) and new.is_news,
+        "same person": bool(old.who) and old.who == new.who and not old.own,
+    }
+
+
+def _signs_of_one_sort(old: Claim, new: Claim) -> Signs:
+    types = {old.value_type, new.value_type}
+    return {
+        "two names": types == {"name"},
+        "two names for one topic": types == {"name"} and bool(among(frame(old), [*frame(new), *new.around])),
+        "two figures or times": types <= {"number", "time"},
+        "two figures or times of one thing": types <= {"number", "time"} and bool(shared(old, new)),
+        "a name, then words": (old.value_type, new.value_type) == ("name", ""),
+        "words, then a name": (old.value_type, new.value_type) == ("", "name"),
+    }
+
+
+def signs_in_meaning(old: Claim, new: Claim, senses: Senses) -> Signs:
+    """Empty if there is no embedding model."""
+    old_frame = [*frame(old), *noun_for(old.attribute)]
+    new_frame = list(dict.fromkeys([*frame(new), *noun_for(new.attribute), *new.around]))[:_MAX_CONTEXT]
+    alike = senses.likenesses(
+        [old.value, old_frame, old_frame + old.value], [new.value, new_frame, new_frame + new.value]
+    )
+    if alike is None:
+        return {}
+    closest = _closest(without(old_frame, new_frame), without(new_frame + new.value, old_frame), senses)
+    kinds = [senses.kind(claim.value) for claim in (old, new)]
+    wanted = ATTRIBUTES[old.attribute].kind if old.attribute in ATTRIBUTES else ""
+    return {
+        "values alike": alike[0][0],
+        "old value suits new topic": alike[0][1],
+        "new value suits old topic": alike[1][0],
+        "topics alike": alike[1][1],
+        "wholes alike": alike[2][2],
+        "closest words": closest,
+        "very close words": max(closest - _CLOSE, 0),
+        "wholes very alike": max(alike[2][2] - _CLOSE, 0),
+        "same kind": kinds[0] == kinds[1],
+        "kinds distinct": senses.are_distinct(old.value, new.value),
+        "suits the attribute": kinds[1] == wanted,
+    }
+
+
+def _closest(words: list[str], others: list[str], senses: Senses) -> float:
+    """The likeness of the most alike of them: "optician" and "eyes"."""
+    rows = senses.likenesses([[word] for word in words], [[word] for word in others]) if words and others else None
+    return max(map(max, rows)) if rows else 0.0
