@@ -40,17 +40,24 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def site(browser, tmp_path_factory):
+def served(browser, tmp_path_factory):
     """The demo store, served. No worker runs, so jobs wait until a test has them done."""
     folder = tmp_path_factory.mktemp("inspected")
     command = [sys.executable, "-m", "remanent", "serve", "--store", folder, "--port", "0", "--json", "--no-worker"]
     with Memory(folder, space=ADA, background=False) as ada:
         runpy.run_path(Path(__file__).parents[2] / "examples/demo_store.py")["fill"](ada)
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-            try:
-                yield SimpleNamespace(**json.loads(process.stdout.readline()), ada=ada, folder=folder)
-            finally:
-                process.terminate()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            yield json.loads(process.stdout.readline()) | {"folder": folder}
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def site(served):
+    """Opened for each test, so that the worker that one's `flush` starts can't do the next one's jobs."""
+    with Memory(served["folder"], space=ADA, background=False) as ada:
+        yield SimpleNamespace(**served, ada=ada)
 
 
 @pytest.fixture
@@ -95,6 +102,11 @@ def switch(page, view):
 
 def press(within, name):
     within.get_by_role("button", name=name).first.click()
+
+
+def keys(page, *names):
+    for name in names:
+        page.keyboard.press(name)
 
 
 def submit(page, label, text):
@@ -190,8 +202,7 @@ def test_the_keyboard_reaches_every_node_of_the_graph(page, site, visit):
             page.keyboard.press(f"Arrow{key}")
             places.append(focused.evaluate(f"node => node.transform.baseVal[0].matrix.{'e' if axis == 'x' else 'f'}"))
         assert places == sorted(places, key=lambda place: sign * place) and (key == "Right" or places[0] != places[-1])
-    for key in ["Home", *["PageDown"] * names.index("Ines"), "Enter"]:
-        page.keyboard.press(key)
+    keys(page, "Home", *["PageDown"] * names.index("Ines"), "Enter")
     expect(page.get_by_role("button", pressed=True)).to_have_text("Ines")
     expect(page.locator(".opener")).to_have_text([fact.text for fact in site.ada.facts(about="Ines")])
     page.keyboard.press("Tab")
@@ -209,10 +220,10 @@ def test_correcting_pinning_and_forgetting_by_keyboard(page, own, visit):
     page.get_by_role("button", name="Save").press("Enter")
     expect(page.locator(".question .problem")).not_to_be_empty()
     page.get_by_label("Text").fill("The gate code is 9902")
-    page.keyboard.press("Tab"), page.keyboard.press("Tab"), page.keyboard.press("Enter")
+    keys(page, "Tab", "Tab", "Enter")
     expect(page.get_by_label("History").locator("del")).to_have_text(note.text)
     expect(page.get_by_role("button", name="Correct")).to_be_focused()
-    page.keyboard.press("Tab"), page.keyboard.press("Enter")
+    keys(page, "Tab", "Enter")
     expect(page.get_by_role("button", name="Unpin")).to_be_focused()
     assert [(record.text, record.pinned) for record in own.records()] == [("The gate code is 9902", True)]
     page.keyboard.press("Escape")

@@ -3,7 +3,7 @@
 const ROUNDS = 300;
 const GOLDEN_ANGLE = 2.39996;
 const MARGIN = { x: 52, y: 42 };
-const ROOM = { x: 88, y: 54 }; // for a node and its label
+const ROOM = { x: 84, y: 66 }; // for a node and its label
 
 /** `links` are pairs of indexes. Gives an {x, y} for each node. */
 export function place(count, links, width, height) {
@@ -19,32 +19,31 @@ export function place(count, links, width, height) {
     for (const [a, b] of linked) part(a, b, (distance) => -Math.min(heat * distance ** 2, distance / 4));
     for (const point of points) Object.assign(point, { x: point.x * (1 - 0.4 * heat), y: point.y * (1 - 0.4 * heat) });
   }
-  for (let round = 0; round < 40; round++) {
-    stretch(points, "x", width);
-    stretch(points, "y", height);
-    for (const [a, b] of pairs) unclutter(a, b);
-  }
   stretch(points, "x", width);
   stretch(points, "y", height);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [a, b] of pairs) unclutter(a, b);
+    for (const point of points) Object.assign(point, { x: within(point, "x", width), y: within(point, "y", height) });
+  }
   return points;
 }
 
 function part(a, b, amount) {
   const distance = Math.hypot(a.x - b.x, a.y - b.y) || 1;
   const share = amount(distance) / distance;
-  for (const axis of ["x", "y"]) shift(a, b, axis, (a[axis] - b[axis]) * share);
-}
-
-function shift(a, b, axis, by) {
-  a[axis] += by;
-  b[axis] -= by;
+  for (const axis of ["x", "y"]) {
+    const by = (a[axis] - b[axis]) * share;
+    a[axis] += by;
+    b[axis] -= by;
+  }
 }
 
 function unclutter(a, b) {
-  const overlap = (axis) => ROOM[axis] - Math.abs(a[axis] - b[axis]);
-  const axis = overlap("x") < overlap("y") ? "x" : "y";
-  if (overlap(axis) > 0) shift(a, b, axis, ((Math.sign(a[axis] - b[axis]) || 1) * overlap(axis)) / 2);
+  const apart = Math.hypot((a.x - b.x) / ROOM.x, (a.y - b.y) / ROOM.y);
+  if (apart < 1) part(a, b, () => (1 - apart) * (ROOM.y / 2));
 }
+
+const within = (point, axis, size) => Math.min(Math.max(point[axis], MARGIN[axis]), size - MARGIN[axis]);
 
 /** Centre the points along an axis, and spread them over as much of it as their number calls for. */
 function stretch(points, axis, size) {
