@@ -114,6 +114,7 @@ def conversation_pairs(haystack, number):
 def left_to_the_model(pairs, judge):
     for pair in pairs:
         both = rivals(pair.old, pair.new)
+        both = both and tuple(map(judge.resolved, both))
         if both and is_open_to_guessing(*both) and not judge.have_attributes(*both):
             yield pair._replace(old=both[0], new=both[1])
 

@@ -1,58 +1,19 @@
-"""The parts of one clause: its subject, its verb, and which of its words are names, numbers and times."""
+"""The parts of one clause: its subject, its verb, and which of its words are names."""
 
-from collections.abc import Iterable
+import re
 
-from remanent.claims import cues, grammar
+from remanent.claims import chatter, cues, grammar, lexicon
 from remanent.claims.attributes import NOUNS
-from remanent.claims.clauses import Clause, Word, plain
-from remanent.language.words import stem
+from remanent.claims.clauses import Clause
+from remanent.claims.words import Word, any_in, before_asides, lowered, place_of, plain, sense, stems
 
+__all__ = ["SMALL_TALK", "Anatomy", "sense"]
 
-def stems(words: Iterable[str]) -> frozenset[str]:
-    return frozenset(map(stem, words))
-
-
-def _stem_of_role(word: str) -> str:
-    """The stemmer makes one word of "manager" and "manage", and of "accountant" and "account"."""
-    return word.removesuffix("s") if word.endswith(("er", "ers", "ant", "ants")) else stem(word)
-
-
-CHANGE, ENDING, PEOPLE, SMALL_TALK = map(stems, (cues.CHANGE, cues.ENDING, cues.PEOPLE, cues.SMALL_TALK))
-_NOT_TOPIC = stems(cues.FILLERS | grammar.TITLES | grammar.ADVERBS) | CHANGE
-_NOT_TOPIC_AS_SPELLED = cues.NAMING_WORDS | cues.UNITS | cues.TIMES | {f"{time}s" for time in cues.TIMES}
-_SAME_SENSE = {_stem_of_role(word): words[0] for words in map(str.split, cues.SYNONYMS) for word in words}
-_NOT_NAMES = grammar.TITLES | cues.UNITS | cues.TIMES | {"user", "ok"}
-_BEFORE_THE_VERB = grammar.AUXILIARIES | grammar.ADVERBS | {":", "="}
-_ASIDES = (",", ";", "(", "because", "so", "but", "although", "which", "who")
-
-
-def sense(word: str) -> str:
-    """Equal for the forms of a word, and for its common abbreviations and synonyms."""
-    stemmed = _stem_of_role(word)
-    return _SAME_SENSE.get(stemmed, stemmed)
-
-
-def is_topic(word: Word) -> bool:
-    return word.is_content and word.stem not in _NOT_TOPIC and word.lower not in _NOT_TOPIC_AS_SPELLED
-
-
-def is_number(word: Word) -> bool:
-    return word.lower.lstrip("$€£v")[:1].isdigit() or word.lower in cues.NUMBER_WORDS
-
-
-def lowered(words: Iterable[Word]) -> list[str]:
-    return list(dict.fromkeys(word.lower for word in words))
-
-
-def before_asides(words: list[Word]) -> list[Word]:
-    return words[: next((place for place, word in enumerate(words) if place > 1 and word.lower in _ASIDES), None)]
-
-
-def first_run(words: list[Word], wanted: list[Word]) -> list[Word]:
-    """The first of `wanted`, and those that follow it without a break."""
-    start = words.index(wanted[0]) if wanted else len(words)
-    end = next((place for place in range(start, len(words)) if words[place] not in wanted), None)
-    return words[start:end]
+SMALL_TALK = stems(chatter.SMALL_TALK)
+_NOT_NAMES = grammar.TITLES | lexicon.UNITS | lexicon.TIMES | lexicon.NOT_NAMES
+_BEFORE_THE_VERB = grammar.AUXILIARIES | grammar.ADVERBS | grammar.LABEL_SIGNS
+_PRONOUNS = grammar.SUBJECT_PRONOUNS | grammar.SELF
+_ADDRESS = re.compile(r"[\w.+-]+@[\w.-]+")
 
 
 class Anatomy:
@@ -60,57 +21,97 @@ class Anatomy:
         self.clause = clause
         self.words = clause.words
         self.phrase = plain(self.words)
-        self.subject, self.predicate = self.words[: clause.verb or 0], self.words[clause.verb or 0 :]
-        pronouns = [word.lower for word in self.subject if word.lower in grammar.SUBJECT_PRONOUNS | grammar.SELF]
-        self.pronoun = (
-            pronouns[-1] if pronouns and self.subject[-1].lower != "'s" and "'s" not in lowered(self.subject) else ""
-        )
-        self.main = next((word for word in self.predicate if word.lower not in _BEFORE_THE_VERB), None)
+        self.subject = _without_lead_in(self.words[: clause.verb or 0])
+        self.predicate = self.words[clause.verb or 0 :]
+        self.pronoun = _pronoun(self.subject)
+        self.main = _main_word(self.predicate)
+        """The first word after the auxiliaries, whether or not it is a verb."""
         self.auxiliaries = set(lowered(self.predicate[: self.predicate.index(self.main) if self.main else None]))
-        self.is_label = not self.auxiliaries.isdisjoint(":=")
-        self.is_copula = self.is_label or not self.auxiliaries.isdisjoint(grammar.BE)
+        self.is_label = self.has_auxiliary(grammar.LABEL_SIGNS)
+        self.is_copula = self.is_label or self.has_auxiliary(grammar.BE)
         self.names = [word for word in self.words if self._is_name(word)]
-        lead_in = (
-            self.subject[: lowered(self.subject).index(self.pronoun)] if self.pronoun in grammar.SELF - {"user"} else []
-        )
-        # "A guy I know", "people think I ...": the speaker is not the subject, or not the one who says so.
-        self.is_embedded = (
-            bool(lead_in)
-            and lead_in[-1].lower != "and"
-            and (
-                any(word.lower in cues.REPORTING for word in lead_in)
-                or (
-                    lead_in[0].lower in grammar.ARTICLES | {"someone", "everyone"}
-                    and lead_in[-1].lower not in cues.TIMES | {"ago"}
-                )
-            )
-        )
         self.verb = self.main if self.main and clause.verb is not None and self._is_verb(self.main) else None
 
+    def has_auxiliary(self, wanted: frozenset[str]) -> bool:
+        return not self.auxiliaries.isdisjoint(wanted)
+
+    @property
+    def subject_is_a_name(self) -> bool:
+        named = [word for word in self.subject if word.lower not in grammar.TITLES]
+        return bool(named) and all(word in self.names for word in named)
+
+    @property
+    def is_hearsay(self) -> bool:
+        """As "people think I ..." is."""
+        return any_in(self.before_the_speaker, cues.REPORTING)
+
+    @property
+    def is_about_an_acquaintance(self) -> bool:
+        """In "a guy I know lives in Oslo", the speaker is not the subject."""
+        last = self.before_the_speaker[-1:]
+        return any(word.is_person for word in last) and not any_in(self.before_the_speaker, grammar.PREPOSITIONS)
+
+    @property
+    def before_the_speaker(self) -> list[Word]:
+        """What stands before "I" or "we" in the subject."""
+        is_first_person = self.pronoun in grammar.FIRST_PERSON
+        return self.subject[: place_of(self.subject, grammar.FIRST_PERSON)] if is_first_person else []
+
     def _is_name(self, word: Word) -> bool:
-        if word.text.islower() or not word.is_content or not word.text[0].isalpha() or word.lower in _NOT_NAMES:
+        if word.text.islower():
+            return "@" in word.text and bool(_ADDRESS.fullmatch(word.text))
+        if not word.is_content or word.is_number or word.lower in _NOT_NAMES or word.names_a_time:
             return False
-        if word is not self.words[0] or not self.clause.opens_sentence or not word.text.istitle():
-            return word.text != word.lower
-        # A capital says nothing of a sentence's first word, unless that stands where a name would.
-        follower = self.words[1] if len(self.words) > 1 else word
-        stands_alone = (
-            self.subject == [word]
-            or follower.lower in ("'s", "and")
-            or (follower.text.istitle() and follower.is_content)
-        )
-        is_common = (
-            word.stem in PEOPLE | SMALL_TALK
-            or word.lower in NOUNS
-            or word.lower.endswith(("ing", "ly"))
-            or (word.is_past and self.clause.verb == 0)
-        )
-        return stands_alone and not is_common and not self.is_label and follower.lower not in grammar.PLURAL_VERBS
+        if word is self.words[0] and self.clause.opens_sentence and word.text.istitle():
+            return self._opens_with_a_name()
+        return word.text != word.lower
+
+    def _opens_with_a_name(self) -> bool:
+        """A capital says nothing of a sentence's first word, unless that stands where a name would."""
+        first, second = self.words[0], self.words[min(1, len(self.words) - 1)]
+        if self.is_label or second.lower in grammar.PLURAL_VERBS or self._is_common(first):
+            return False
+        starts_a_longer_name = second.text.istitle() and second.is_content
+        return self.subject == [first] or second.lower in (grammar.POSSESSIVE, grammar.AND) or starts_a_longer_name
+
+    def _is_common(self, word: Word) -> bool:
+        is_known = word.is_person or word.stem in SMALL_TALK or word.lower in NOUNS or not word.is_topic
+        is_verb = word.is_gerund or (word.is_past and self.clause.verb == 0)
+        return is_known or is_verb or word.lower in grammar.VAGUE_SUBJECTS or word.lower.endswith(grammar.ADVERB_ENDING)
 
     def _is_verb(self, word: Word) -> bool:
-        if word in self.names or word.lower in grammar.DETERMINERS or is_number(word) or self.is_label:
+        if word in self.names or word.lower in grammar.DETERMINERS or word.is_number or self.is_label:
             return False
+        if self.has_auxiliary(grammar.STARTING):
+            return True
         if self.is_copula:
             takes_more = word is not before_asides(self.predicate)[-1]
-            return takes_more and (word.is_past or word.lower.endswith("ing") or word.lower in cues.RELATIONS)
-        return self.auxiliaries.isdisjoint(grammar.HAVE) or word.is_past or word.lower in grammar.UNCHANGED_PAST
+            return takes_more and (word.is_past or word.is_gerund or word.lower in lexicon.RELATIONS)
+        if self.has_auxiliary(grammar.DO) and not self.has_auxiliary(grammar.NEGATIONS):  # "we do video calls"
+            return word.lower in grammar.VERBS
+        return word.may_be_past or not self.has_auxiliary(grammar.HAVE)
+
+
+def _main_word(predicate: list[Word]) -> Word | None:
+    """In "I started playing", what holds is the playing."""
+    words = [word for word in predicate if word.lower not in _BEFORE_THE_VERB][:2]
+    if len(words) == 2 and words[0].lower in grammar.STARTING and words[1].is_gerund:
+        return words[1]
+    return next(iter(words), None)
+
+
+def _without_lead_in(subject: list[Word]) -> list[Word]:
+    """In "as of this week Ada runs it", the subject is Ada."""
+    if not subject or subject[0].lower not in grammar.LEAD_INS:
+        return subject
+    ends = [place for place, word in enumerate(subject[:-1], 1) if _ends_a_time(word)]
+    return subject[max(ends, default=0) :]
+
+
+def _ends_a_time(word: Word) -> bool:
+    return word.lower in lexicon.TIMES or word.lower == lexicon.AGO
+
+
+def _pronoun(subject: list[Word]) -> str:
+    words = [word.lower for word in subject]
+    return "" if grammar.POSSESSIVE in words else next((word for word in reversed(words) if word in _PRONOUNS), "")

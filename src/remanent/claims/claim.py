@@ -3,19 +3,30 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+USER = "user"
+
+ValueType = Literal["name", "number", "time", ""]
 Mark = Literal[
     "defines",  # "the timeout is ...": there is one at a time
     "chosen",  # "my favourite ...", or "label: ...": any word can be its value
     "changes",  # "switched", "instead"
     "amid_change",  # the message tells of a change somewhere
     "new",  # "now", "as of"
+    "begins",  # "joined", "bought"
+    "for_a_while",  # "this week", "borrowed"
     "adds",  # "also"
     "ends",  # "no longer", "quit"
     "negative",
     "qualified",  # it is about a part of its value, or about some times only: "the Git hook", "after six"
+    "together",  # "we", "our"
     "past",
+    "ongoing",  # "am looking", "have been trying"
     "future",
     "vague",  # its subject is "it" or the like
+    "refers_back",  # it doesn't name its object: "sold it"
+    "of_a_thing",  # its subject is a thing, and not its owner
+    "named",  # its subject is a name
+    "definite",  # its object is a particular thing: "runs the newsletter"
     "constraint",  # an allergy, a diet or a rule
     "rule",  # "never ..."
 ]
@@ -33,7 +44,10 @@ class Claim:
     compounds: list[str] = field(default_factory=list)
     """The pairs of them that stand together, such as "staging database"."""
     value: list[str] = field(default_factory=list)
-    value_type: Literal["name", "number", "time", ""] = ""
+    value_type: ValueType = ""
+    next_value: list[str] = field(default_factory=list)
+    """A second name, figure or time: the value, if the first turns out to be the topic."""
+    next_type: ValueType = ""
     attribute: str = ""
     """One of `attributes`, which hold one value at a time."""
     doubtful: bool = False
@@ -46,12 +60,21 @@ class Claim:
     entities: list[str] = field(default_factory=list)
 
     def has(self, *marks: Mark) -> bool:
-        return any(mark in self.marks for mark in marks)
+        return any(map(self.marks.__contains__, marks))
 
     @property
     def is_event(self) -> bool:
         """It happened once, so nothing later can make it untrue."""
         return self.has("past") and not self.has("changes", "new") and not self.attribute
+
+    @property
+    def is_news(self) -> bool:
+        """Something in its message says that things were otherwise before."""
+        return self.has("changes", "amid_change", "new", "begins")
+
+    @property
+    def is_denial(self) -> bool:
+        return self.has("ends", "negative")
 
     def to_json(self) -> dict[str, Any]:
         return {name: value for name in self.__slots__ if (value := getattr(self, name))}

@@ -1,56 +1,113 @@
 """English grammar, as data."""
 
+import re
+
 from remanent.language.english import IRREGULAR, word_set
 
+
+def phrases(listed: str) -> re.Pattern[str]:
+    """Finds any of the patterns, listed with semicolons or line breaks between them, as whole words."""
+    each = filter(None, map(str.strip, re.split("[;\n]", listed)))
+    return re.compile(rf"\b(?:{'|'.join(each)})(?!\w)")
+
+
 CONTRACTIONS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "n't": "not"}
+CONTRACTED = re.compile(rf"(?i)(.+?)('s|{'|'.join(CONTRACTIONS)})")
 RUN_TOGETHER = {
     "im": "i am", "ive": "i have", "dont": "do not", "doesnt": "does not", "didnt": "did not", "isnt": "is not",
     "cant": "can not", "can't": "can not", "cannot": "can not", "won't": "will not", "whats": "what is",
-    "thats": "that is", "let's": "let us", "gonna": "going to", "wanna": "want to",
+    "thats": "that is", "let's": "let us", "gonna": "going to", "wanna": "want to", "havent": "have not",
+    "arent": "are not", "wasnt": "was not", "hes": "he is", "shes": "she is", "theyre": "they are", "weve": "we have",
 }  # fmt: skip
-ABBREVIATIONS = word_set("dr mr mrs ms prof st vs etc e.g i.e approx inc ltd jr sr no")
+ABBREVIATIONS = word_set("dr mr mrs ms prof st vs etc e.g i.e approx inc ltd jr sr")
 TITLES = word_set("dr mr mrs ms miss prof")
 
-SELF = word_set("i we user")
+# Single words that the parser looks for, or supplies.
+POSSESSIVE, AND, TO, OF, THE, NO, ME, MY = "'s", "and", "to", "of", "the", "no", "me", "my"
+SPEAKER, IS, HAS, HAD, BEEN, WILL, WOULD = "i", "is", "has", "had", "been", "will", "would"
+PLURAL_ENDING, PAST_ENDING, GERUND_ENDING, ADVERB_ENDING = "s", "ed", "ing", "ly"
+NOT_A_PAST_ENDING = "eed"
+ROLE_ENDINGS = ("er", "ers", "ant", "ants")
+LABEL_SIGNS = frozenset(":=")
+
+FIRST_PERSON = word_set("i we")
+SELF = FIRST_PERSON | {"user"}
+TOGETHER = word_set("we our us")
+SELF_AS_OBJECT = word_set("me us")
 OWN = word_set("my our")
 OTHER_PERSON = word_set("he she")
-VAGUE_SUBJECTS = word_set("it that this they there these those everything everyone everybody nothing which all things")
-SUBJECT_PRONOUNS = SELF - {"user"} | OTHER_PERSON | {"you", "it", "they"}
+OTHERS_OWN = word_set("his her their")
+THING_PRONOUNS = word_set("it they")
+POINTING = word_set("it them this that these those here there him")
+"""Out of their conversation, these mean nothing."""
+ALSO_OBJECTS = word_set("it you")
+LISTENER = word_set("you")
+VAGUE_SUBJECTS = word_set("""
+    it that this they there these those everything everyone everybody nothing which all things nobody
+""")
+SUBJECT_PRONOUNS = FIRST_PERSON | OTHER_PERSON | THING_PRONOUNS | LISTENER
 ARTICLES = word_set("a an the")
-DETERMINERS = ARTICLES | OWN | word_set("his her their your its this that these those some any every each another no")
-PREPOSITIONS = word_set(
-    "in at on to for with from by of as into onto through via under over near about after out off up"
-)
+DEFINITE = OWN | {THE}
+INDEFINITE = word_set("a an one some every each any")
+DETERMINERS = ARTICLES | OWN | OTHERS_OWN | word_set("your its this that these those some any every each another no")
+PREPOSITIONS = word_set("""
+    in at on to for with from by of as into onto through via under over near about after out off up
+""")
 
 BE = word_set("am is are was were be been being")
 HAVE = word_set("have has had")
+PAST_BE = word_set("was were")
+PAST_AUXILIARIES = PAST_BE | {"did"}
 PLURAL_VERBS = word_set("are were have do go run live use")
 MODALS = word_set("will would can could shall should may might must")
-AUXILIARIES = BE | HAVE | MODALS | word_set("do does did")
+ABILITY, OBLIGATION = word_set("can"), word_set("must")
+DO = word_set("do does did")
+AUXILIARIES = BE | HAVE | MODALS | DO
+STARTING = word_set("started began begun")
 NEGATIONS = word_set("not never no")
 QUESTION_WORDS = word_set("what which who whom whose where why how when")
+RELATIVE_WORDS = word_set("which who when where")
+LEANING = word_set("which who where when especially both whose")
+ALWAYS_ASKING = word_set("is does are")
+"""A clause that opens with one of these is a question, whatever follows."""
+INVERTED_SUBJECTS = SUBJECT_PRONOUNS | DETERMINERS | {"there"}
 ADVERBS = word_set("""
     just now also still really actually finally recently currently always never usually often mostly only already
     officially definitely totally honestly basically all both even ever not no longer since then sometimes kinda
-    generally normally absolutely simply very so pretty quite too super primarily mainly strongly severely
+    generally normally absolutely simply very so pretty quite too super primarily mainly strongly severely fully anymore
+    nowadays lately eventually completely exclusively apparently successfully
 """)
 JOINERS = word_set("and but so because cause then though although while plus")
+NOT_JOINING = {("as", "though"), ("or", "so"), ("am", "so"), ("is", "so"), ("are", "so"), ("was", "so")}
+BEFORE_AN_ASIDE = word_set(", ; ( because so but although which who")
 OPENERS = word_set("""
     ok okay oh well hey hi hello yeah yep yes nope so and but also anyway anyways btw fyi actually honestly um hmm lol
-    haha wow ugh please plus then because though although update correction note reminder ps again wait sorry
+    haha wow ugh please plus then because though although update correction note reminder ps again wait sorry ah
 """)
-OPENING_PHRASES = (
-    "heads up", "by the way", "just so you know", "turns out", "it turns out", "long story short", "for the record",
-    "remember that", "note that", "keep in mind that", "guess what", "good news", "from now on", "these days",
-    "as you know", "to be clear", "for what it is worth", "i forgot to mention", "i should mention", "for context",
-)  # fmt: skip
+OPENING_PHRASES = phrases("""
+    heads up; by the way; just so you know; (?:it )?turns out; long story short; for the record; remember that
+    note that; keep in mind that; guess what; (?:good|big|bad|sad) news; from now on; these days; as you know
+    to be clear; for what it is worth; i forgot to mention; i should mention; for context; the thing is(?: that)?
+    right so; (?:quick|small) update; in the end; believe it or not; (?:especially )?since(?= (?:i|we) ); cause
+""")
+LEAD_INS = word_set("as since from starting after last this next on in at every today yesterday")
+"""They open a phrase of time that stands before the subject."""
+
+# What follows or precedes "'s" and "'d" tells which word they are short for.
+AFTER_HAS = word_set("been got gone")
+AFTER_HAD = word_set("been run")
+BEFORE_IS = SUBJECT_PRONOUNS | QUESTION_WORDS | word_set("that there here nothing everything")
+AFTER_IS = word_set("now called moving relocating switching going getting working living leaving doing")
 
 UNCHANGED_PAST = word_set("put quit set let cut hit shut read hurt split")
-PAST = word_set("was were had did left saw lit bit wound overtook withdrew") | {
-    form
-    for form, base in IRREGULAR.items()
-    if base not in word_set("child man woman person foot tooth mouse wife knife")
-} - {"goes"}
+MOSTLY_PRESENT = word_set("read")
+ALWAYS_VERBS = word_set("quit")
+_IRREGULAR_NOUNS = word_set("child man woman person foot tooth mouse wife knife")
+_MORE_PAST = word_set("""
+    was were had did left saw lit bit wound overtook overtaken withdrew rebuilt rewrote rewritten outgrew outgrown redid
+    redone
+""")
+PAST = _MORE_PAST | {form for form, base in IRREGULAR.items() if base not in _IRREGULAR_NOUNS} - {"goes"}
 THIRD_PERSON = {"am": "is", "have": "has", "do": "does", "go": "goes"}
 VERBS = word_set("""
     accept add adopt adore allow attend avoid bake bank become begin belong bill book break bring build buy call cancel
@@ -61,5 +118,14 @@ VERBS = word_set("""
     operate oversee own paint pass pay pick plan play point practice practise prefer publish put quit raise reach read
     receive release rely remain remove rent replace report require reside retire return ride run save say see sell send
     serve set ship sign sing sit sleep smoke speak spend stand start stay stop store stream study subscribe support swim
-    switch take talk teach tell track train travel try turn use visit volunteer walk want watch wear weigh win work write
+    switch take talk teach tell track train travel try turn use visit volunteer walk want watch wear weigh win work
+    write arrive deliver supply provide settle shoot relocate continue swear
 """)
+
+# The words with which a fact is put in the third person.
+THE_USER = "the user"
+WISH_TO_BE_CALLED = "{name} wants to be called {value}"
+IN_THIRD_PERSON = {"i": "{name}", "me": "{name}", "myself": "{name}", "my": "{name}'s", "mine": "{name}'s"}
+ONCE_NAMED = {"my": "their", "myself": "themselves"}
+AM, HAVE_NOW = "am", "have"
+THIRD_PERSON_ENDINGS = ((r"(?<=[^aeiou])y$", "ies"), (r"(s|sh|ch|x|z)$", r"\1es"), ("$", "s"))

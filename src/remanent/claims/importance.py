@@ -1,17 +1,17 @@
 """How much a memory is likely to matter later, from 0 to 1, judged from its words alone."""
 
-from remanent.claims import cues
-from remanent.claims.claim import Claim
+from remanent.claims import chatter, cues
+from remanent.claims.claim import USER, Claim
 from remanent.language.words import chunks, terms
 
 _WEIGHTY = frozenset(term.id for word in cues.WEIGHTY for term in terms(word))
-_SLIGHT = frozenset(term.id for word in cues.SMALL_TALK for term in terms(word))
+_SLIGHT = frozenset(term.id for word in chatter.SMALL_TALK for term in terms(word))
 
 
 def importance_of(text: str) -> float:
     pieces = chunks(text[:400])
     held = {term.id for piece in pieces for term in piece.terms} - _SLIGHT
-    personal = any(piece.first_person for piece in pieces) or "user" in text[:12]
+    personal = any(piece.first_person for piece in pieces) or USER in text[:12]
     return round(
         0.1 + 0.05 * min(len(held), 4) + 0.15 * (personal and bool(held)) + 0.25 * min(len(held & _WEIGHTY), 2), 2
     )

@@ -1,43 +1,58 @@
 """What a clause does besides stating: it may change, add, end or deny something, in the past or the future."""
 
-import re
-
 from remanent.claims import cues, grammar
-from remanent.claims.anatomy import CHANGE, ENDING, Anatomy
+from remanent.claims.anatomy import Anatomy
 from remanent.claims.claim import Mark
+from remanent.claims.words import Word, any_in, before_asides, stems, topics
 
-_CHANGE_PHRASE, _NEWNESS, _ADDITION, _ENDING_PHRASE, _FUTURE, _CONSTRAINT, _RULE = map(
-    re.compile,
-    (cues.CHANGE_PHRASES, cues.NEWNESS, cues.ADDITION, cues.ENDING_PHRASES, cues.FUTURE, cues.CONSTRAINT, cues.RULE),
-)
+_CHANGE, _ENDING = stems(cues.CHANGE), stems(cues.ENDING)
+_OF_AN_ENDING = _ENDING | stems(cues.ENDING_WORDS)
 
 
 def marks_of(parts: Anatomy) -> list[Mark]:
-    phrase, verb = parts.phrase, parts.verb
-    negative = not parts.auxiliaries.isdisjoint(grammar.NEGATIONS)
-    common = [word for word in parts.predicate if word not in parts.names]
-    happened = [
-        word for word in common if word.is_past or word.lower in grammar.UNCHANGED_PAST or word.lower == "lapse"
-    ]
-    changes = any(word.stem in CHANGE for word in happened) or _CHANGE_PHRASE.search(phrase)
-    ends = not negative and any(word.stem in ENDING for word in happened)
-    is_rule = _RULE.match(phrase)
+    phrase = parts.phrase
+    negative = parts.has_auxiliary(grammar.NEGATIONS)
+    happened = [word for word in parts.predicate if word.may_be_past and word not in parts.names]
+    changes = any(word.stem in _CHANGE for word in happened) or cues.CHANGE_PHRASES.search(phrase)
+    ends = _ends(phrase, [] if negative else happened)
+    is_rule = cues.RULE.match(phrase)
     found: dict[Mark, object] = {
-        "chosen": parts.is_label or any(word.lower in cues.CHOSEN for word in parts.subject),
+        "chosen": parts.is_label or any_in(parts.subject, cues.CHOSEN),
         "changes": changes and not negative,
-        "new": _NEWNESS.search(parts.clause.sentence),
-        "adds": _ADDITION.search(phrase),
-        "ends": ends or _ENDING_PHRASE.search(phrase.partition(" , ")[0]),
-        "negative": negative or (parts.main and parts.main.lower == "no"),
-        "past": (verb in happened and not parts.is_copula) or not parts.auxiliaries.isdisjoint(("was", "were", "did")),
-        "future": "will" in parts.auxiliaries or _FUTURE.search(phrase),
-        "vague": parts.pronoun in ("it", "they")
-        or (len(parts.subject) == 1 and parts.subject[0].lower in grammar.VAGUE_SUBJECTS),
-        "constraint": is_rule or _CONSTRAINT.search(phrase),
+        "new": cues.NEWNESS.search(parts.clause.sentence),
+        "begins": not negative and cues.BEGINNING.search(phrase),
+        "for_a_while": cues.VISITING.search(phrase),
+        "adds": cues.ADDITION.search(phrase),
+        "ends": ends,
+        "negative": negative or (parts.main and parts.main.lower == grammar.NO),
+        "past": (parts.verb in happened and not parts.is_copula) or parts.has_auxiliary(grammar.PAST_AUXILIARIES),
+        "ongoing": parts.verb and parts.verb.is_gerund,
+        "together": any_in(parts.words, grammar.TOGETHER),
+        "future": grammar.WILL in parts.auxiliaries or cues.FUTURE.search(phrase),
+        "vague": _has_vague_subject(parts),
+        "refers_back": ends and _names_nothing(parts),
+        "named": parts.subject_is_a_name,
+        "definite": parts.subject_is_a_name and any_in(parts.predicate, grammar.DEFINITE),
+        "constraint": is_rule or cues.CONSTRAINT.search(phrase),
         "rule": is_rule,
     }
     return [mark for mark, present in found.items() if present]
 
 
 def tells_of_change(parts: Anatomy, marks: list[Mark]) -> bool:
-    return "changes" in marks or "ends" in marks or any(word.lower in cues.CHANGE_NOUNS for word in parts.words)
+    return "changes" in marks or "ends" in marks or any_in(parts.words, cues.CHANGE_NOUNS)
+
+
+def _ends(phrase: str, happened: list[Word]) -> bool:
+    if any(word.stem in _ENDING for word in happened) and not cues.NOT_AN_ENDING.search(phrase):
+        return True
+    return bool(cues.ENDING_PHRASES.search(phrase.partition(" , ")[0]))
+
+
+def _has_vague_subject(parts: Anatomy) -> bool:
+    is_one_vague_word = len(parts.subject) == 1 and parts.subject[0].lower in grammar.VAGUE_SUBJECTS
+    return is_one_vague_word or parts.pronoun in grammar.THING_PRONOUNS
+
+
+def _names_nothing(parts: Anatomy) -> bool:
+    return all(word.stem in _OF_AN_ENDING for word in topics(parts.subject + before_asides(parts.predicate)))

@@ -1,15 +1,17 @@
 """A record's claims, and the tags by which the index finds it for them."""
 
-from remanent.claims.anatomy import sense
-from remanent.claims.attributes import ATTRIBUTES
-from remanent.claims.claim import Claim
-from remanent.claims.reading import USER, statements
+from remanent.claims.attributes import noun_for
+from remanent.claims.claim import USER, Claim
+from remanent.claims.cues import SOMEONE
+from remanent.claims.reading import statements
+from remanent.claims.words import sense
 from remanent.records import Record
 
 STANDING = "standing"
 """Pinned, or a constraint: it goes into every context."""
 HELD = "held"
 ATTRIBUTED = "attributed"
+_ANY_CHOICE = "choice"
 _LONGEST_CLAIMING_NOTE = 1000
 
 
@@ -57,7 +59,7 @@ def entities_of(claims: list[Claim]) -> list[str]:
     people = [
         claim.who
         for claim in claims
-        if claim.who not in ("", "someone") and not any(claim.who in name.split() for name in names)
+        if claim.who not in ("", SOMEONE) and not any(claim.who in name.split() for name in names)
     ]
     return [*names.values(), *(who if who == USER else who.title() for who in dict.fromkeys(people))]
 
@@ -67,13 +69,17 @@ def bearing_keys(claim: Claim, *, looking: bool = False) -> set[str]:
     keys = {f"said {claim.who} {' '.join(map(sense, claim.value))}"}
     if claim.is_event and not claim.has("ends", "negative", "amid_change") and claim.value_type != "name":
         return keys
-    words = [*claim.topic, *claim.value, *claim.former, claim.verb, claim.attribute, "" if claim.own else claim.who]
-    words += ATTRIBUTES[claim.attribute].nouns.split()[:1] if claim.attribute in ATTRIBUTES else []
+    words = [*claim.topic, *claim.value, *claim.former, claim.verb, claim.attribute, *noun_for(claim.attribute)]
+    words += [] if claim.own else [claim.who]
     words += claim.around if looking else []
-    words += (
-        ["-"] if claim.own and (claim.has("changes") if looking else not claim.topic and not claim.is_event) else []
-    )
-    return keys | {f"about {sense(word)}" for word in words if word}
+    keys |= {f"about {sense(word)}" for word in words if word}
+    return keys | {_ANY_CHOICE} if _is_a_choice(claim) and (claim.is_news if looking else not claim.is_event) else keys
+
+
+def _is_a_choice(claim: Claim) -> bool:
+    """Such claims can be rivals with no word in common: "my browser is Chrome", and "I use Firefox now"."""
+    is_the_speakers = claim.own or not claim.who
+    return is_the_speakers and not claim.is_denial and (claim.value_type == "name" or not claim.topic)
 
 
 def attribute(who: str, name: str) -> str:

@@ -3,205 +3,256 @@
 import re
 from itertools import pairwise
 
-from remanent.claims import cues, grammar
-from remanent.claims.anatomy import Anatomy, before_asides, first_run, is_number, is_topic, lowered, stems
+from remanent.claims import attributes, cues, grammar, lexicon
+from remanent.claims.anatomy import Anatomy
 from remanent.claims.attributes import ATTRIBUTES, NOUNS, STATES
-from remanent.claims.claim import Claim
-from remanent.claims.clauses import Word, plain
+from remanent.claims.claim import Claim, ValueType
+from remanent.claims.words import (
+    Word,
+    any_in,
+    before_asides,
+    first_run,
+    following,
+    lowered,
+    place_of,
+    plain,
+    stems,
+    topics,
+)
 
 _IN_CHARGE = stems(cues.IN_CHARGE)
-_FORMER = re.compile(cues.FORMER)
 _LEADS = [
     (name, re.compile(rf"\b(?:{pattern})(?= )"), doubtful)
     for doubtful in (False, True)
     for name, attribute in ATTRIBUTES.items()
     if (pattern := attribute.maybe if doubtful else attribute.told)
 ]
+_ENDINGS = {name: re.compile(attribute.ended) for name, attribute in ATTRIBUTES.items() if attribute.ended}
 _STATES = {word: name for name, words in STATES.items() for word in words.split()}
-_DEFINITE = ("the", "our", "my")
+_AFTER_A_VALUE = grammar.PREPOSITIONS - {grammar.OF}
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_UNIT_OR_SEPARATOR = re.compile(r"^[$€£]|(?<=\d)(?:,|[a-z]{1,3}$)")
 _WORDS_TO_THE_VALUE = 5
 
 
 def former_words(parts: Anatomy, claim: Claim) -> list[Word]:
     """Finds "from X" and "instead of X", notes X, and returns the words that a current fact must leave out."""
     words = parts.predicate
-    if not claim.has("changes", "new") and " not " not in parts.phrase:
+    if not claim.has("changes", "new") and not any_in(words, grammar.NEGATIONS):
         return []
     for place in range(1, len(words)):
-        if not (lead := _FORMER.search(plain(words[max(place - 3, 0) : place]))):
+        lead = cues.BEFORE_FORMER.search(plain(words[max(place - 3, 0) : place]))
+        if not lead or (lead["loose"] and not claim.has("changes")):
             continue
-        end = next((at for at in range(place, len(words)) if words[at].lower in cues.AFTER_FORMER), len(words))
-        former = words[place:end]
-        is_value = any(word in parts.names or is_number(word) for word in former) or grammar.DETERMINERS.isdisjoint(
-            lowered(former)
-        )
-        if (
-            is_value
-            and (lead[0] not in ("from", "dropped", "ditched", "left") or claim.has("changes"))
-            and (named := lowered(filter(is_topic, former)) or lowered(w for w in former if w.lower in cues.TIMES))
-        ):
-            claim.former = [_number(word) for word in named]
-            is_object = lead[0].startswith(("replac", "swap", "trad", "drop", "ditch", "left"))
-            return former if is_object else words[place - lead[0].count(" ") - 1 : end]
+        former = words[place : place_of(words, cues.AFTER_FORMER, place)]
+        if named := _named_as_former(parts, former):
+            claim.former = _spelled(named)
+            keeps_lead = lead["verb"] or lead["loose_verb"]
+            return former if keeps_lead else words[place - lead[0].count(" ") - 1 : place] + former
     return []
 
 
+def _named_as_former(parts: Anatomy, words: list[Word]) -> list[Word]:
+    """Neither "replaced the queue" nor "swapped dentists" names a value."""
+    is_marked = any(word in parts.names or word.is_number for word in words)
+    is_the_object = bool(words) and words[-1] is parts.words[-1] and following(parts.words, parts.main) == words
+    if not is_marked and (is_the_object or any_in(words, grammar.DETERMINERS)):
+        return []
+    return topics(words) or [word for word in words if word.lower in lexicon.TIMES]
+
+
 def read_value(parts: Anatomy, claim: Claim, thing: list[Word], predicate: list[Word]) -> None:
-    """`thing` is the subject without its owner."""
-    claim.verb = parts.verb.lower if parts.verb and is_topic(parts.verb) else ""
-    if _read_role(parts, claim) or (
-        (claim.who or claim.own) and not thing and _read_attribute(parts, claim, predicate)
-    ):
-        return
+    """`thing` is the subject without its owner, and `predicate` is without any former value."""
+    claim.verb = parts.verb.lower if parts.verb and parts.verb.is_topic else ""
     said = before_asides(predicate)
-    value = _take_value(parts, claim, said)
-    if not claim.value_type and (later := [word for word in predicate[len(said) :] if word in parts.names]):
-        value = _take_value(parts, claim, predicate[predicate.index(later[0]) :])
-    after = said[said.index(value[-1]) + 1 :] if value and value[-1] in said else []
-    is_part = (
-        bool(after)
-        and is_topic(after[0])
-        and after[0].lower not in cues.OWNING | cues.OF_OWNING
-        and not after[0].is_past
-    )
-    if is_part or (
-        claim.has("negative")
-        and not claim.has("ends")
-        and any(word.lower in cues.TIMES | cues.WHEN for word in said)
-        and "after all" not in parts.phrase
-    ):
+    if _read_role(parts, claim) or (claim.who and not thing and _read_attribute(parts, claim, said)):
+        return
+    value = _take_value(parts, claim, _from_the_new_value(said) if claim.has("changes") else said)
+    if not claim.value_type and (later := _value_in_an_aside(parts, claim, predicate[len(said) :])):
+        value = _take_value(parts, claim, later)
+    if _is_about_a_part(said, value) or _is_denied_at_times(parts, claim, said):
         claim.marks.append("qualified")
     named = [word for word in parts.subject if word in parts.names and word not in thing]
-    _take_topic(claim, [word for word in named + thing + said if word not in value and word is not parts.verb])
-    if (
-        thing
-        and parts.is_copula
-        and not claim.has("past", "negative", "vague")
-        and thing[0].lower not in cues.INDEFINITE
-    ):
+    _take_topic(parts, claim, named + parts.before_the_speaker + thing + said, value)
+    _take_next_value(parts, claim, [word for word in said + thing if word not in value])
+    if topics(thing):
+        claim.marks.append("of_a_thing")
+    if thing and _defines(parts, claim, thing):
         claim.marks.append("defines")
-        noun = " ".join(lowered(filter(is_topic, thing)))
-        if (attribute := NOUNS.get(noun)) and not claim.verb and (claim.who or attribute == "home"):
-            takes_names = attribute not in ("occupation", "age")
-            claim.attribute = attribute if takes_names == (claim.value_type == "name") else ""
-            claim.doubtful = attribute == "occupation"
+        _read_noun(claim, thing)
+
+
+def _from_the_new_value(words: list[Word]) -> list[Word]:
+    place = place_of(words[:-1], cues.BEFORE_NEW, 1)
+    return words[place + 1 :] or words
+
+
+def _value_in_an_aside(parts: Anatomy, claim: Claim, asides: list[Word]) -> list[Word]:
+    """As in "I got a new phone, a Pixel" and "I changed my shell, to fish"."""
+    names = [word for word in asides if word in parts.names]
+    if names:
+        return asides[asides.index(names[0]) :]
+    return asides[2:] if claim.has("changes") and any_in(asides[1:2], cues.BEFORE_NEW) else []
+
+
+def _is_about_a_part(said: list[Word], value: list[Word]) -> bool:
+    """As "the Git hook" is not about Git as a whole."""
+    after = topics(following(said, value[-1])[:1]) if value else []
+    return any(not word.is_past and word.lower not in lexicon.OWNING | lexicon.OF_OWNING for word in after)
+
+
+def _is_denied_at_times(parts: Anatomy, claim: Claim, said: list[Word]) -> bool:
+    """As in "I don't drink coffee after six"."""
+    if not claim.has("negative") or claim.has("ends"):
+        return False
+    return any_in(said, lexicon.TIMES | cues.WHEN) and not cues.AFTER_ALL.search(parts.phrase)
+
+
+def _defines(parts: Anatomy, claim: Claim, thing: list[Word]) -> bool:
+    return (
+        parts.is_copula
+        and not claim.has("past", "negative", "vague", "ongoing")
+        and not any_in(thing[:1], grammar.INDEFINITE)
+    )
+
+
+def _read_noun(claim: Claim, thing: list[Word]) -> None:
+    """An attribute that is called by its name: "my employer is ..."."""
+    attribute = NOUNS.get(plain(topics(thing)))
+    if not attribute or claim.verb or not (claim.who or attribute == attributes.HOME):
+        return
+    if (ATTRIBUTES[attribute].value_type == "name") == (claim.value_type == "name"):
+        claim.attribute, claim.doubtful = attribute, attribute == attributes.OCCUPATION
 
 
 def _read_role(parts: Anatomy, claim: Claim) -> bool:
     """That "Kim is the treasurer" gives the value of "treasurer", as "the treasurer is Kim" does."""
-    if not parts.main or not parts.subject or any(word not in parts.names for word in parts.subject):
+    lead = parts.predicate[: _WORDS_TO_THE_VALUE + 1]
+    start = place_of(lead, cues.BEFORE_A_ROLE)
+    if not parts.subject_is_a_name or claim.is_denial or start == len(lead):
         return False
-    lead = [word.lower for word in parts.predicate[: _WORDS_TO_THE_VALUE + 1]]
-    definite = next((place for place, word in enumerate(lead) if word in (*_DEFINITE, "home", "as")), None)
-    in_charge = any(word.stem in _IN_CHARGE for word in parts.predicate[:definite]) and "on" not in lead[:definite]
-    holds = (parts.is_copula and parts.main.lower in (*_DEFINITE, "home")) or not {
-        "over",
-        "replaced",
-        "replaces",
-    }.isdisjoint(lead[:definite])
-    if definite is None or not (in_charge or holds) or claim.has("ends", "negative"):
+    verbs = lead[:start]
+    in_charge = any(word.stem in _IN_CHARGE for word in verbs) and not any_in(verbs, cues.NOT_IN_CHARGE)
+    is_the_role = parts.is_copula and parts.main is lead[start]
+    if not (in_charge or is_the_role or any_in(verbs, cues.SUCCEEDING)):
         return False
-    _take_topic(claim, before_asides(parts.predicate[definite:]))
-    claim.verb, claim.value, claim.value_type = "lead" * in_charge, lowered(parts.subject), "name"
-    claim.own, claim.who = not {"my", "our", "home"}.isdisjoint(lead), ""
+    _take_topic(parts, claim, before_asides(parts.predicate[start:]), [])
+    claim.verb = cues.LEADING if in_charge else ""
+    claim.value, claim.value_type = lowered(topics(parts.subject) or parts.subject), "name"
+    claim.own, claim.who = any_in(lead, cues.OWN_ROLE), ""
     claim.attribute = NOUNS.get(" ".join(claim.topic), "") if claim.own and not in_charge else ""
-    claim.marks += [] if in_charge or "my" in lead else ["defines"]
+    claim.marks = [mark for mark in claim.marks if mark not in ("named", "definite")]
+    if not in_charge and grammar.MY not in lowered(lead):  # "Kim is my friend" leaves room for others
+        claim.marks.append("defines")
     return True
 
 
-def _read_attribute(parts: Anatomy, claim: Claim, predicate: list[Word]) -> bool:
+def _read_attribute(parts: Anatomy, claim: Claim, said: list[Word]) -> bool:
     if claim.has("negative", "future"):
         return False
-    said = before_asides(predicate)
-    if ended := next(
-        (name for name, each in ATTRIBUTES.items() if each.ended and re.search(each.ended, plain(said))), None
-    ):
+    phrase = plain(said)
+    if ended := next((name for name, ending in _ENDINGS.items() if ending.search(phrase)), None):
         claim.attribute = ended
-        claim.marks += ["ends"] * (not claim.has("ends"))
+        claim.marks += [] if claim.has("ends") else ["ends"]
         return True
-    first = next((word for word in said if is_topic(word)), None)
-    if claim.has("ends") and not claim.has("changes") and not (first and first.lower in ("divorced", "separated")):
+    only_ends = claim.has("ends") and not claim.has("changes")
+    if only_ends and not any_in(topics(said)[:1], cues.PARTING_STATES):
         return False
-    if (
-        first
-        and first.lower in _STATES
-        and "getting" not in lowered(said)
-        and said[said.index(first) - 1].lower not in grammar.PREPOSITIONS
-    ):
-        if not any(map(is_topic, said[said.index(first) + 1 :][:1])) and not {"was", "were"} & parts.auxiliaries:
-            claim.attribute, claim.value, claim.verb = _STATES[first.lower], [first.lower], ""
-            claim.marks = [mark for mark in claim.marks if mark != "ends"]
-            return True
+    return _read_state(parts, claim, said) or _read_lead(parts, claim, said)
+
+
+def _read_state(parts: Anatomy, claim: Claim, said: list[Word]) -> bool:
+    """As in "I'm vegan", but not "I cook for vegans" or "I bake vegan cakes"."""
+    state = next(iter(topics(said)), None)
+    if state is None or state.lower not in _STATES or parts.has_auxiliary(grammar.PAST_BE):
+        return False
+    before = said[: said.index(state)]
+    if any_in(before, cues.NOT_YET) or any_in(before[-1:], grammar.PREPOSITIONS) or topics(following(said, state)[:1]):
+        return False
+    claim.attribute, claim.value, claim.verb = _STATES[state.lower], [state.lower], ""
+    claim.marks = [mark for mark in claim.marks if mark != "ends"]
+    return True
+
+
+def _read_lead(parts: Anatomy, claim: Claim, said: list[Word]) -> bool:
+    """An attribute that is known by the words that lead up to its value: "I live in ..."."""
     phrase = plain(said)
     for name, lead, doubtful in _LEADS:
         found = lead.search(phrase)
-        if not found or phrase.count(" ", 0, found.start()) > _WORDS_TO_THE_VALUE:
-            continue
-        if (not parts.auxiliaries.isdisjoint(("was", "were")) and not re.search("day|promoted|hired", found[0])) or (
-            parts.verb and parts.verb.lower in cues.TRAVELLING
-        ):
+        if not found or phrase.count(" ", 0, found.start()) > _WORDS_TO_THE_VALUE or _is_bygone(parts, found[0]):
             continue
         rest = said[phrase.count(" ", 0, found.end()) + 1 :]
-        end = next(
-            (place for place, word in enumerate(rest) if place and word.lower in grammar.PREPOSITIONS - {"of"}), None
-        )
-        value = _take_value(parts, claim, rest[:end], after_verb=True)
-        is_bare = bool(value) and value[0] is rest[0]  # "i live in porto", but not "i live in a flat"
-        if claim.value_type == ATTRIBUTES[name].value_type or (is_bare and not claim.value_type):
-            claim.attribute, claim.doubtful = name, doubtful or (not claim.value_type and name in ("home", "employer"))
-            _take_topic(claim, [word for word in said if word not in value and word is not parts.verb])
-            return bool(value)
+        value = _take_value(parts, claim, rest[: place_of(rest, _AFTER_A_VALUE, 1)])
+        is_uncapitalised = not claim.value_type and value[:1] == rest[:1]  # "in porto", but not "in a flat"
+        if value and (claim.value_type == ATTRIBUTES[name].value_type or is_uncapitalised):
+            claim.attribute = name
+            claim.doubtful = doubtful or (is_uncapitalised and name in (attributes.HOME, attributes.EMPLOYER))
+            _take_topic(parts, claim, said, value)
+            return True
     return False
 
 
-def _take_value(parts: Anatomy, claim: Claim, words: list[Word], *, after_verb: bool = False) -> list[Word]:
-    """The first name or number; else a time that is all that is said; else the first ordinary words."""
-    if claim.has("changes") and not after_verb:
-        words = words[
-            next((place + 1 for place, word in enumerate(words[:-1]) if word.lower in cues.BEFORE_NEW and place), 0) :
-        ]
-    times = [
-        word for word in words if word.lower in cues.NAMED_TIMES and (parts.is_copula or word.lower != "yesterday")
-    ]
-    marked = [word for word in words if word in parts.names or (is_number(word) and not _is_date(word, words))]
-    ordinary = [
-        word for word in words if is_topic(word) and (after_verb or word is not parts.verb) and not is_number(word)
-    ]
-    if marked and (
-        marked[0] in parts.names or not set(marked) & set(parts.names) or marked[0].lower not in cues.NUMBER_WORDS
-    ):
-        is_name = marked[0] in parts.names
-        value = first_run(words, marked if is_name else list(filter(is_number, marked)))
-        claim.value_type = "name" if is_name else "number"
-    elif marked:
-        value, claim.value_type = first_run(words, [word for word in marked if word in parts.names]), "name"
-    elif times and not (ordinary and ordinary[0].start < times[0].start and not claim.has("changes")):
-        value, claim.value_type = first_run(words, times + list(filter(is_number, words))), "time"
-        value = [word for word in words if is_number(word) and word not in value] + value
-    else:
-        value, claim.value_type = first_run(words, ordinary) or [parts.verb] * bool(parts.verb), ""
-    claim.value = [_number(word.lower) for word in value]
+def _is_bygone(parts: Anatomy, lead: str) -> bool:
+    if parts.verb and parts.verb.lower in lexicon.TRAVELLING:
+        return True
+    return parts.has_auxiliary(grammar.PAST_BE) and not re.search(attributes.STILL_SO, lead)
+
+
+def _take_value(parts: Anatomy, claim: Claim, words: list[Word]) -> list[Word]:
+    value, claim.value_type = _value_in(parts, words)
+    claim.value = _spelled(value)
     return value
+
+
+def _take_next_value(parts: Anatomy, claim: Claim, others: list[Word]) -> None:
+    marked = [word for word in others if word in parts.names or word.is_number or word.names_a_time]
+    if not marked:
+        return
+    value, value_type = _value_in(parts, [word for word in others if word in marked or not word.is_topic])
+    if value_type and not (value_type == "time" and claim.has("past")):
+        claim.next_value, claim.next_type = _spelled(value), value_type
+
+
+def _value_in(parts: Anatomy, words: list[Word]) -> tuple[list[Word], ValueType]:
+    """The first name or number; else a time that is all that is said; else the first ordinary words."""
+    names = [word for word in words if word in parts.names]
+    numbers = [word for word in words if word.is_number and word not in names]
+    figures = [word for word in numbers if not _is_date(word, words)]
+    if names and not (figures and _outranks(figures[0], names[0])):
+        return first_run(words, names + [word for word in figures if word.lower not in lexicon.NUMBER_WORDS]), "name"
+    if figures:
+        return first_run(words, figures), "number"
+    times = [word for word in words if word.names_a_time and (parts.is_copula or word.lower != lexicon.YESTERDAY)]
+    ordinary = [word for word in topics(words) if word is not parts.verb and not word.is_number]
+    if times and (not ordinary or times[0].start < ordinary[0].start):
+        return numbers + first_run(words, times), "time"
+    return first_run(words, ordinary) or ([parts.verb] if parts.verb else []), ""
+
+
+def _spelled(value: list[Word]) -> list[str]:
+    return [_bare(word.lower) for word in value]
+
+
+def _outranks(figure: Word, name: Word) -> bool:
+    """In "two Labradors" the name is the value, and in "costs 20 at Lidl" the figure."""
+    return figure.start < name.start and figure.lower not in lexicon.NUMBER_WORDS
 
 
 def _is_date(number: Word, words: list[Word]) -> bool:
     place = words.index(number)
-    near = lowered(words[max(place - 1, 0) : place + 3])
-    is_year = re.fullmatch(r"(?:19|20)\d\d", number.lower) and not {"in", "since"}.isdisjoint(near[:1])
-    return bool(is_year) or "ago" in near or any(word in cues.MONTHS for word in near)
+    near = words[max(place - 1, 0) : place + 3]
+    is_year = bool(_YEAR.fullmatch(number.lower)) and any_in(near[:1], lexicon.BEFORE_A_YEAR)
+    return is_year or any_in(near, lexicon.MONTHS | {lexicon.AGO})
 
 
-def _number(word: str) -> str:
-    """Without its unit or separators, so that "8s" and "eight seconds" agree."""
-    return (
-        cues.NUMBER_WORDS.get(word) or re.sub(r"^[$€£]|(?<=\d)(?:,|[a-z]{1,3}$)", "", word)
-        if word[0] in "$€£0123456789" or word in cues.NUMBER_WORDS
-        else word
-    )
+def _bare(word: str) -> str:
+    """A number without its unit or separators, so that "8s" and "eight seconds" agree."""
+    is_figure = word[0] in "$€£" or word[0].isdigit()
+    return _UNIT_OR_SEPARATOR.sub("", word) if is_figure else lexicon.NUMBER_WORDS.get(word, word)
 
 
-def _take_topic(claim: Claim, words: list[Word]) -> None:
-    nouns = list(filter(is_topic, words))
+def _take_topic(parts: Anatomy, claim: Claim, words: list[Word], value: list[Word]) -> None:
+    nouns = [word for word in topics(words) if word not in value and word is not parts.verb]
     claim.topic = lowered(nouns)
     claim.compounds = [
         f"{first.lower} {second.lower}" for first, second in pairwise(nouns) if second.start == first.end + 1

@@ -1,82 +1,96 @@
 """Word a statement so that it stands by itself: in the third person, and with its dates spelled out."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
+from itertools import pairwise
 
 from remanent.claims import cues, grammar
-from remanent.claims.clauses import Word
-from remanent.claims.reading import USER, Statement
+from remanent.claims.attributes import NAME
+from remanent.claims.claim import USER
+from remanent.claims.reading import Statement
+from remanent.claims.words import Word, past_adverbs, word_at
 from remanent.language.dates import Period, find_periods
+
+_UNINFLECTED = grammar.MODALS | grammar.UNCHANGED_PAST - grammar.MOSTLY_PRESENT | {grammar.BEEN}
+_MAX_GAP = 4  # characters
 
 
 def worded(statement: Statement, source: str, speaker: str, said: date) -> str:
-    name = "the user" if speaker == USER else speaker
-    words = [word for word in statement.clause.words if word not in statement.left_out]
-    if statement.claim.attribute == "name" and statement.claim.own and statement.clause.verb == 0:
-        return f"{name[0].upper()}{name[1:]} wants to be called {' '.join(word.text for word in words if word.lower in statement.claim.value)}."
+    name = grammar.THE_USER if speaker == USER else speaker
+    claim, clause = statement.claim, statement.clause
+    words = [word for word in clause.words if word not in statement.left_out]
+    if claim.attribute == NAME and claim.own and clause.verb == 0:
+        value = " ".join(word.text for word in words if word.lower in claim.value)
+        return _as_sentence(grammar.WISH_TO_BE_CALLED.format(name=name, value=value))
     if statement.implied:
-        words = statement.implied + [
-            word for word in words if word.lower not in grammar.OTHER_PERSON | {"it"} or word is not words[0]
-        ]
-    pieces = [] if statement.implied else _subject_for(statement, name)
-    agrees, named = bool(pieces) and pieces[0] == f"{name} ", bool(pieces)
-    for before, word in zip([None, *words], words, strict=False):
-        shown = word.text
-        if word.lower == "i":
-            shown, agrees, named = name, True, True
-        elif word.lower in ("my", "me", "myself", "mine"):
-            shown = {"my": "their" if named else f"{name}'s", "mine": f"{name}'s"}.get(word.lower, name)
-            named = True
-        elif agrees and word.lower not in grammar.ADVERBS:
-            shown, agrees = _third_person(word), False
-        elif before is None and pieces:
-            shown = word.lower
-        pieces += [_gap(source, before, word), shown] if before else [shown]
-    text = "".join(pieces).strip(" ,;:(")
-    text += ")" * (text.count("(") - text.count(")"))
-    first = text.partition(" ")[0]
-    return with_dates(f"{text[0].upper() if first.isalpha() and first.islower() else text[0]}{text[1:]}.", said)
+        words = statement.implied + words
+    elif clause.verb == 0 and claim.own and not claim.has("rule"):
+        words = _with_subject(words)
+    gaps = [_gap(source, before, word) for before, word in pairwise(words)]
+    text = "".join(gap + shown for gap, shown in zip(["", *gaps], _in_third_person(words, name), strict=False))
+    return with_dates(_as_sentence(text), said)
 
 
-def _subject_for(statement: Statement, name: str) -> list[str]:
-    """For a clause that leaves its subject out."""
-    clause = statement.clause
-    if clause.verb != 0 or statement.claim.has("rule") or not statement.claim.own:
-        return []
-    first = next(word for word in clause.words if word.lower not in grammar.ADVERBS)
-    return [f"{name} {'is ' if first.lower.endswith('ing') else 'has ' if first.lower == 'been' else ''}"]
+def _with_subject(words: list[Word]) -> list[Word]:
+    """For a clause that leaves out its "I"."""
+    verb = (past_adverbs(words) or words)[0]
+    supplied = [grammar.SPEAKER]
+    if verb.is_gerund:
+        supplied.append(grammar.AM)
+    elif verb.lower == grammar.BEEN:
+        supplied.append(grammar.HAVE_NOW)
+    return [*map(word_at, supplied), words[0]._replace(text=words[0].lower), *words[1:]]
 
 
-def _third_person(verb: Word) -> str:
+def _in_third_person(words: list[Word], name: str) -> Iterator[str]:
+    is_named = awaits_verb = False
+    for word in words:
+        if word.lower in grammar.IN_THIRD_PERSON:
+            is_again = is_named and word.lower in grammar.ONCE_NAMED
+            yield (grammar.ONCE_NAMED if is_again else grammar.IN_THIRD_PERSON)[word.lower].format(name=name)
+            is_named, awaits_verb = True, awaits_verb or word.lower == grammar.SPEAKER
+        elif awaits_verb and word.lower not in grammar.ADVERBS:
+            yield _agreeing(word)
+            awaits_verb = False
+        else:
+            yield word.text
+
+
+def _agreeing(verb: Word) -> str:
     word = verb.lower
     if word in grammar.THIRD_PERSON:
         return grammar.THIRD_PERSON[word]
-    if (
-        verb.is_past
-        or word in grammar.MODALS | grammar.UNCHANGED_PAST - {"read"}
-        or (word.endswith(("ing", "ly", "been")) and word not in grammar.VERBS)
-    ):
-        return word
-    return re.sub(r"(?<=[^aeiou])y$", "ie", word) + ("es" if word.endswith(("s", "sh", "ch", "x", "z")) else "s")
+    is_no_plain_verb = verb.is_gerund or (word.endswith(grammar.ADVERB_ENDING) and word not in grammar.VERBS)
+    if verb.is_past or word in _UNINFLECTED or is_no_plain_verb or not word.isalpha():
+        return verb.text
+    ending, replacement = next(rule for rule in grammar.THIRD_PERSON_ENDINGS if re.search(rule[0], word))
+    return re.sub(ending, replacement, word, count=1)
 
 
 def _gap(source: str, before: Word, word: Word) -> str:
-    if word.start == before.start:  # two halves of a contraction
-        return "" if word.lower == "'s" else " "
-    between = source[before.end : word.start]
-    return (
-        re.sub(r"\s+", " ", between)
-        if len(between) < 5 and not any(map(str.isalnum, between)) and (between or word.text[0] not in "-–—")
-        else " "
-    )
+    """The spacing and punctuation that stood between two words, if nothing else did."""
+    if word.lower == grammar.POSSESSIVE:
+        return ""
+    between = source[before.end : word.start] if 0 <= word.start - before.end <= _MAX_GAP else None
+    if between is None or not before.end or any(map(str.isalnum, between)):
+        return " "
+    return re.sub(r"\s+", " ", between) or (" " if word.text[0] in "-–—" else "")
+
+
+def _as_sentence(text: str) -> str:
+    text = text.strip(" ,;:(")
+    text += ")" * (text.count("(") - text.count(")"))
+    first = text.partition(" ")[0].removesuffix(grammar.POSSESSIVE)
+    return f"{text[0].upper()}{text[1:]}." if first.isalpha() and first.islower() else f"{text}."
 
 
 def with_dates(text: str, said: date) -> str:
-    """ "Yesterday" means nothing later on, so the date follows it."""
+    """A word such as "yesterday" means nothing later on, so the date follows it."""
     relative = {
         period.span[1]: period
         for period in find_periods(text, said)
-        if period.relative and re.search(cues.COUNTED_FROM_TODAY, text[slice(*period.span)].lower())
+        if period.relative and cues.COUNTED_FROM_TODAY.search(text[slice(*period.span)].lower())
     }
     for end, period in sorted(relative.items(), reverse=True):
         text = f"{text[:end]} ({_shown(period)}){text[end:]}"
@@ -84,4 +98,4 @@ def with_dates(text: str, said: date) -> str:
 
 
 def _shown(period: Period) -> str:
-    return str(period.start) if period.start == period.end else f"{period.start} to {period.end}"
+    return str(period.start) if period.start == period.end else f"{period.start} {grammar.TO} {period.end}"

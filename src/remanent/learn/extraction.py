@@ -1,6 +1,5 @@
 """The facts that a record states, found with no language model."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
@@ -90,26 +89,24 @@ def dated(fact: Record, words: str, claim: Claim) -> Record:
         return fact
     period, lead = periods[0], words[slice(*periods[0].span)].lower()
     start, end = _midnight(period.start, said), _midnight(period.end + timedelta(1), said)
-    is_until = lead.startswith(("until", "till", "through"))
-    is_passing = re.search(cues.PASSING_STATE, words.lower()) and not re.match(cues.OPEN_ENDED, lead)
-    if (
-        (is_until or is_passing)
-        and claim.who
-        and not claim.has("changes", "ends", "constraint", "defines")
-        and not claim.attribute
-    ):
+    is_until = bool(cues.UNTIL.match(lead))
+    is_passing = cues.PASSING_STATE.search(words.lower()) and not cues.OPEN_ENDED.match(lead)
+    if (is_until or is_passing) and _can_lapse(claim):
         return replace(fact, valid_from=min(said, end) if is_until else start, valid_until=end)
-    is_new_date = claim.value_type == "time" and claim.has("changes")
-    has_happened = (
-        start < said
-        and not is_new_date
-        and (claim.has("past", "changes", "ends") or lead.startswith(("since", "as of")))
-    )
-    return (
-        replace(fact, valid_from=start, details=fact.details | {"by": min(end, said).isoformat()})
-        if has_happened
-        else fact
-    )
+    if start < said and _dates_its_start(claim, lead):
+        return replace(fact, valid_from=start, details=fact.details | {"by": min(end, said).isoformat()})
+    return fact
+
+
+def _can_lapse(claim: Claim) -> bool:
+    """Whether it is a person's state for a time, such as being on call."""
+    return bool(claim.who) and not claim.attribute and not claim.has("changes", "ends", "constraint", "defines")
+
+
+def _dates_its_start(claim: Claim, lead: str) -> bool:
+    """In "the launch moved to March", the date is the value, and not when the change was made."""
+    is_the_value = claim.value_type == "time" and claim.has("changes")
+    return not is_the_value and (claim.has("past", "changes", "ends") or bool(cues.SINCE.match(lead)))
 
 
 def _midnight(day: date, like: datetime) -> datetime:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from remanent.claims import cues
-from remanent.claims.anatomy import stems
+from remanent.claims.words import stems
 from remanent.language.words import stem, terms
 from remanent.learn.senses import Senses
 
@@ -21,17 +21,16 @@ def wanted_by(criterion: str | None, senses: Senses) -> Callable[[str], bool]:
         return lambda _: True
 
     # A model's cosines say little by themselves, so a subject must beat the everyday ones that weren't named.
-    named = stems(word for subject in wanted + unwanted for word in subject.split())
-    subjects = wanted + unwanted + [subject for subject in cues.EVERYDAY_SUBJECTS if stem(subject) not in named]
+    named = [stems(subject.split()) for subject in wanted + unwanted]
+    everyday = [subject for subject in cues.EVERYDAY_SUBJECTS if not any(stem(subject) in each for each in named)]
+    subjects = wanted + unwanted + everyday
 
     def is_wanted(text: str) -> bool:
         said = _words(text)
         closeness = senses.cosines([" ".join(said)], subjects)[0] if said else np.zeros(len(subjects))
-        closeness += [not stems(said).isdisjoint(stems(subject.split())) for subject in wanted + unwanted] + [0] * (
-            len(subjects) - len(wanted + unwanted)
-        )
+        closeness[: len(named)] += [not each.isdisjoint(stems(said)) for each in named]  # its very word counts most
         is_close = (closeness > 0) & (closeness >= closeness.max() - _NEARLY)
-        asked, refused = is_close[: len(wanted)], is_close[len(wanted) : len(wanted + unwanted)]
+        asked, refused = is_close[: len(wanted)], is_close[len(wanted) : len(named)]
         return bool((asked.any() or not wanted) and not refused.any())
 
     return is_wanted
@@ -41,9 +40,9 @@ def _subjects(criterion: str) -> tuple[list[str], list[str]]:
     wanted: list[str] = []
     unwanted: list[str] = []
     for sentence in re.split(r"[.;\n]", criterion.lower()):
-        asked, *refused = re.split(cues.RULING_OUT, sentence, maxsplit=1)
+        asked, *refused = cues.RULING_OUT.split(sentence, maxsplit=1)
         for subjects, part in ((wanted, asked), (unwanted, "".join(refused))):
-            subjects += filter(None, (" ".join(_words(each)) for each in re.split(r",|\band\b|\bor\b", part)))
+            subjects += filter(None, (" ".join(_words(each)) for each in cues.BETWEEN_SUBJECTS.split(part)))
     return wanted, unwanted
 
 

@@ -1,19 +1,32 @@
 """How a later claim bears on an earlier one. In doubt, both stand: retiring a true fact is the worst error."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 
-from remanent.claims import cues
-from remanent.claims.anatomy import ENDING, sense, stems
-from remanent.claims.attributes import ATTRIBUTES, DISTINCT
+from remanent.claims import attributes, cues, lexicon
+from remanent.claims.attributes import ATTRIBUTES
 from remanent.claims.claim import Claim
-from remanent.language.words import stem
-from remanent.learn.senses import Senses
+from remanent.learn import rivalry
+from remanent.learn.overlap import (
+    aligned,
+    among,
+    are_contrasted,
+    frame,
+    holds_all,
+    is_code,
+    is_hinted_at,
+    is_open_ended,
+    same_owner,
+    same_word,
+    shared,
+    telling,
+    unshared,
+)
+from remanent.learn.retraction import retracts
+from remanent.learn.senses import FAIRLY, SURELY, Senses
 
-_MANY, _OWNING, _ONE_AT_A_TIME = map(stems, (cues.MANY, cues.OWNING, cues.ONE_AT_A_TIME))
-_ENDING = ENDING | stems(cues.ENDING_WORDS)
-_RELATED, _ALIKE = 0.45, 0.25
+_LIKELY, _SURE = 0.4, 0.9
+_MAX_PLAIN_WORDS = 4
 
 
 class Bearing(IntEnum):
@@ -30,309 +43,206 @@ class Judge:
         self._senses = senses
 
     def bearing(self, old: Claim, new: Claim) -> Bearing:
-        if _retracts(old, new):
+        if retracts(old, new):
             return Bearing.RETRACTS
-        is_a_things = old.who in old.topic and not old.attribute and new.own and bool(new.former)
-        if not (same_owner(old, new) or is_a_things) or not old.value or not new.value:
-            return Bearing.NONE
-        if _holds_all(old.value, new.value) and _holds_all(new.value, old.value):
-            return self._with_the_same_value(old, new)
-        old, new = _aligned(old, new), _aligned(new, old)
-        if new.has("negative", "adds") or (new.has("ends") and not new.has("changes")) or old.has("ends", "negative"):
-            return Bearing.NONE
-        if old.is_event or _holds_all(old.value, new.value) or _holds_all(new.value, old.value):
-            return Bearing.NONE
-        if (
-            new.former
-            and _holds_all(new.former, old.value)
-            and (old.value_type == "name" or not old.topic or _shared(old, new))
-        ):
-            return Bearing.NONE if _contrast(old, new) else Bearing.REPLACES
-        before, after = self.attribute(old), self.attribute(new)
-        if after:
-            is_second_hat = after == "occupation" and new.doubtful and not new.has("new", "amid_change", "defines")
-            return Bearing.REPLACES if before == after and not is_second_hat else Bearing.NONE
-        if _contrast(old, new) or old.has("constraint") or _holds_all(old.topic + [old.verb], new.value):
-            return Bearing.NONE
-        by_topic = Bearing.NONE if new.is_event else self._by_topic(old, new)
-        return by_topic or self._by_context(old, new, before) or self._by_kind(old, new, before)
+        if same_owner(old, new) and _have_one_value(old, new) and (bearing := self._with_one_value(old, new)):
+            return bearing
+        pair = rivals(old, new)
+        return self._between_rivals(*map(self.resolved, pair)) if pair else Bearing.NONE
 
     def could_replace(self, old: Claim, new: Claim) -> bool:
         """Whether to believe a language model that says so. It must have been told of a change, for one thing."""
-        if _retracts(old, new):
+        if retracts(old, new):
             return True
-        if (
-            not same_owner(old, new)
-            or new.has("adds", "future")
-            or old.has("constraint")
-            or old.is_event
-            or _contrast(old, new)
-        ):
+        if not same_owner(old, new) or not new.value or holds_all(old.value, new.value):
+            return False
+        if new.has("adds", "future") or old.has("constraint") or old.is_event or are_contrasted(old, new):
             return False
         before, after = self.attribute(old), self.attribute(new)
-        if not new.value or _holds_all(old.value, new.value) or (after and before != after and (before or old.topic)):
-            return False
-        is_many = stem(old.verb) in _MANY - _OWNING or any(stem(word) in _MANY for word in old.topic)
-        return new.has(
-            "changes", "amid_change", *([] if is_many or (not old.verb and not old.has("defines")) else ["new"])
-        ) and not self._other_kinds(old, new)  # type: ignore[list-item]
+        is_another_attribute = after not in ("", before) and bool(before or old.topic)
+        tells_of_change = new.has("changes", "amid_change") or (new.has("new") and _is_the_only_one(old))
+        return tells_of_change and not is_another_attribute and not self._senses.are_distinct(old.value, new.value)
 
     def attribute(self, claim: Claim) -> str:
+        """Its attribute, unless that is in doubt and the value is of the wrong kind."""
         if not claim.doubtful:
             return claim.attribute
         wanted = ATTRIBUTES[claim.attribute].kind
-        if wanted in DISTINCT or claim.value_type != "name":
-            return claim.attribute if self._senses.kind(claim.value) == wanted else ""
-        return "" if self._senses.kind(claim.value, surely=True) in ("place", "time") else claim.attribute
+        if wanted == attributes.PLACE or claim.value_type != "name":
+            suits = self._senses.kind(claim.value, FAIRLY) == wanted
+        else:
+            suits = self._senses.kind(claim.value, SURELY) not in attributes.NO_PRODUCT
+        return claim.attribute if suits else ""
 
-    def _with_the_same_value(self, old: Claim, new: Claim) -> Bearing:
-        only_old, only_new = _without(old.topic, new.topic + [new.verb]), _without(new.topic, old.topic + [old.verb])
-        same_verb = _same_word(old.verb, new.verb) or not (old.verb and new.verb)
-        denied_before, denied_now = (claim.has("ends", "negative") for claim in (old, new))
-        if denied_before and not denied_now:  # "I eat meat again"
-            return (
-                Bearing.REPLACES
-                if same_verb and not only_old and not only_new and not new.has("past", "future")
-                else Bearing.NONE
-            )
-        if denied_before != denied_now or old.is_event != new.is_event or old.has("future") != new.has("future"):
-            return Bearing.NONE
-        if self.attribute(old) and old.attribute == self.attribute(new):
-            return Bearing.REPEATS
-        if old.value_type == "number":  # the same figure for the same thing, however it is put
-            same = (
-                bool(_shared(old, new))
-                and not _contrast(old, new)
-                and not (only_old and only_new)
-                and len(only_old + only_new) < 2
-            )
-            return Bearing.REPEATS if same and not any(map(_is_code, only_old + only_new)) else Bearing.NONE
-        is_like = (
-            _same_word(old.verb, new.verb) or {old.verb, new.verb} <= cues.LIKING or (same_verb and bool(old.topic))
-        )
-        return Bearing.REPEATS if is_like and not only_old and not only_new else Bearing.NONE
+    def resolved(self, claim: Claim) -> Claim:
+        """With the doubt about its attribute settled. That about an occupation stays: one may have two."""
+        if not claim.doubtful or claim.attribute == attributes.OCCUPATION:
+            return claim
+        return replace(claim, attribute=self.attribute(claim), doubtful=False)
 
-    def _by_topic(self, old: Claim, new: Claim) -> Bearing:
-        """Two values for what is named alike."""
-        shared = _shared(old, new)
-        only_old, only_new = _without(old.topic, [*new.topic, new.verb]), _without(new.topic, [*old.topic, old.verb])
-        same_verb, same_topic = _same_word(old.verb, new.verb), not only_old and not only_new
-        if not (shared or (same_verb and old.verb and same_topic)) or not self._comparable(old, new):
-            return Bearing.NONE
-        if all(stem(word) in _MANY for word in shared or [old.verb]):
-            is_recount = old.value_type == "number" and new.has("new") and same_verb and same_topic
-            is_swap = new.has("changes") and not only_new and ((same_topic and bool(shared)) or self._same_kind(old, new))
-            return Bearing.MAY_REPLACE if is_swap or is_recount else Bearing.NONE
-        if stem(new.verb) in _MANY - _OWNING and not new.has("changes"):
-            return Bearing.NONE
-        if (
-            not shared
-            and stem(old.verb) not in _ONE_AT_A_TIME
-            and not new.has("changes")
-            and old.value_type not in ("number", "time")
-        ):
-            return Bearing.NONE
-        is_update = new.has("changes", "new", "amid_change")
-        if same_topic and (same_verb or new.has("changes") or not (old.verb and new.verb)):
-            is_figure = old.value_type == "number" and not new.has("past")
-            is_choice = (
-                bool(shared)
-                and old.value_type == "name"
-                and stem(new.verb) not in _MANY
-                and (not new.own or bool(new.verb))
-            )
-            one_at_a_time = (
-                (old.has("defines") and new.has("defines")) or is_figure or (is_choice and self._same_kind(old, new))
-            )
-            return Bearing.REPLACES if is_update or one_at_a_time else Bearing.NONE
-        if (
-            old.value_type
-            and old.has("defines")
-            and new.has("defines")
-            and not only_new
-            and len(only_old) < 2
-            and (old.value_type == "number" or len(shared) > 1)
-        ):
-            return Bearing.MAY_REPLACE
-        if not is_update:
-            return Bearing.NONE
-        is_close = (not only_new and new.has("changes", "defines")) or len(shared) > 1
-        return (
-            Bearing.MAY_REPLACE
-            if is_close or (len(only_old + only_new) < 5 and self._same_kind(old, new))
-            else Bearing.NONE
-        )
+    def have_attributes(self, old: Claim, new: Claim) -> bool:
+        """Whether those alone settle it."""
+        return bool(old.attribute and new.attribute and self.attribute(old) and self.attribute(new))
 
-    def _by_context(self, old: Claim, new: Claim, attribute: str) -> Bearing:
-        """A message tells of a change, touches on the old topic, and gives a value of the old one's kind."""
-        if (
-            not (new.has("amid_change") or (new.has("new") and old.has("defines")))
-            or new.has("future")
-            or (new.has("defines") and new.topic and not _shared(old, new))
-        ):
+    def _with_one_value(self, old: Claim, new: Claim) -> Bearing:
+        if old.is_denial and not new.is_denial:
+            return Bearing.REPLACES if _resumes(old, new) else Bearing.NONE
+        if _standing(old) != _standing(new):
             return Bearing.NONE
-        if old.value_type != new.value_type or old.value_type == "number":
-            return Bearing.NONE
-        nouns = ATTRIBUTES[attribute].nouns.split()[:1] if attribute in ATTRIBUTES else []
-        topic = [word for word in [*_heads(old), old.verb, *nouns] if word and stem(word) not in _MANY]
-        topic = _without(topic, [pair.split()[1] for pair in new.compounds if _without(pair.split(), old.topic)])
-        if _holds_all(new.around, old.value) or _without(topic, new.around) != topic:
-            is_bare = old.value_type == "name" and not new.topic and not new.verb and not self._other_kinds(old, new)
-            return Bearing.MAY_REPLACE if is_bare or self._same_kind(old, new) else Bearing.NONE
-        return Bearing.NONE
+        is_one_attribute = bool(self.attribute(old)) and old.attribute == self.attribute(new)
+        return Bearing.REPEATS if is_one_attribute or _says_the_same(old, new) else Bearing.NONE
 
-    def _by_kind(self, old: Claim, new: Claim, attribute: str) -> Bearing:
-        """A bare "I've switched to Zed" has only the likeness of the two values to go by."""
-        if (
-            not (new.has("changes") and old.own and new.own)
-            or len(new.topic) > 1
-            or new.former
-            or old.value_type != new.value_type
-        ):
+    def _between_rivals(self, old: Claim, new: Claim) -> Bearing:
+        if _names_as_former(old, new):
+            return Bearing.NONE if are_contrasted(old, new) else Bearing.REPLACES
+        if self.have_attributes(old, new):
+            is_replaced = old.attribute == new.attribute and not _is_a_second_hat(new)
+            return Bearing.REPLACES if is_replaced else Bearing.NONE
+        if not is_open_to_guessing(old, new):
             return Bearing.NONE
-        if (
-            attribute
-            or old.topic
-            or old.value_type not in ("name", "")
-            or stem(old.verb) in _MANY - _OWNING
-            or old.verb == "take"
-        ):
+        if _restates_a_setting(old, new):
+            return Bearing.REPLACES
+        chance = rivalry.chance(old, new, self._senses)
+        if chance < _LIKELY or self._is_vital_and_unnamed(old, new) or self._is_of_the_wrong_kind(old, new):
             return Bearing.NONE
-        are_software = (
-            old.value_type == "name"
-            and not old.verb
-            and self._senses.kind(old.value) == self._senses.kind(new.value) == "software"
-        )
-        return Bearing.MAY_REPLACE if are_software or self._likeness(old, new) > _RELATED else Bearing.NONE
+        return Bearing.REPLACES if chance > _SURE and shared(old, new) else Bearing.MAY_REPLACE
 
-    def _comparable(self, old: Claim, new: Claim) -> bool:
-        """That "my manager is Ada" and "my manager is ill" are not two values of one attribute."""
-        if old.value_type == new.value_type and old.value_type:
-            return True
-        if {old.value_type, new.value_type} & {"number", "time"}:
+    def _is_of_the_wrong_kind(self, old: Claim, new: Claim) -> bool:
+        """For an attribute. The model doesn't know every town or firm, so a hint lets an unknown name pass."""
+        wanted = ATTRIBUTES[old.attribute].kind if old.attribute in ATTRIBUTES else ""
+        if not wanted or not self.attribute(old):
             return False
-        if new.has("changes") or (old.value_type == new.value_type and new.has("chosen")):
-            return True
-        return self._likeness(old, new) > (_ALIKE / 3 if old.verb and _same_word(old.verb, new.verb) else _ALIKE)
+        if new.value_type == "name" and is_hinted_at(old.attribute, new):
+            return self._senses.kind(new.value, SURELY) not in ("", wanted)
+        return self._senses.kind(new.value) != wanted
 
-    def _same_kind(self, old: Claim, new: Claim) -> bool:
-        if old.value_type != new.value_type or old.value_type in ("number", "time"):
-            return old.value_type == new.value_type
-        if old.value_type == "name":
-            return not self._other_kinds(old, new) or self._likeness(old, new) > _RELATED
-        return self._likeness(old, new) > _RELATED
-
-    def _other_kinds(self, old: Claim, new: Claim) -> bool:
-        """Whether one is, say, a place and the other a person. The model knows too little of products to part those."""
-        kinds = [self._senses.kind(claim.value, surely=True) for claim in (old, new)]
-        loose = [self._senses.kind(claim.value) for claim in (old, new)]
-        return any(
-            kind in DISTINCT and kind != other for kind, other in zip(kinds, loose[::-1], strict=True)
-        ) or not any(loose)
-
-    def _likeness(self, old: Claim, new: Claim) -> float:
-        return self._senses.likeness(old.value, new.value)
+    def _is_vital_and_unnamed(self, old: Claim, new: Claim) -> bool:
+        """One new medicine says nothing of the others, unless the message says what it is for."""
+        is_named = bool(among([*old.topic, *old.value], [*new.topic, *new.around]))
+        return not is_named and self._senses.kind(old.value, SURELY) in attributes.VITAL
 
 
-def _aligned(claim: Claim, other: Claim) -> Claim:
-    """What two values have in common is their topic: "Python 3.9" and "Python 3.12", "free plan" and "Pro plan"."""
-    own = _without(claim.value, other.value + other.topic)
-    if not own or own == claim.value or claim.attribute:
-        return claim
-    value_type = "number" if all(map(_is_code, own)) and claim.value_type == "name" else claim.value_type
-    return replace(claim, value=own, value_type=value_type, topic=claim.topic + _without(claim.value, own))
+def rivals(old: Claim, new: Claim) -> tuple[Claim, Claim] | None:
+    """The two, aligned, if they give different values of one sort to something of one owner's."""
+    only_ends = new.has("ends") and not new.has("changes")
+    if old.is_denial or old.is_event or only_ends or new.has("negative", "adds") or not (old.value and new.value):
+        return None
+    old, new = aligned(old, new)
+    if old.who in cues.ANYONE:
+        return None
+    if not same_owner(old, new) and not (old.has("named") and new.own and new.former):
+        return None
+    if holds_all(old.value, new.value) or holds_all(new.value, old.value):
+        return None
+    return old, new
 
 
-def same_owner(old: Claim, new: Claim) -> bool:
-    if old.who == new.who or (not old.who and new.own) or (old.own and not new.who):
+def is_open_to_guessing(old: Claim, new: Claim) -> bool:
+    """Whether anything short of a plain statement may settle that one rival replaces the other."""
+    if old.has("constraint", "vague") or new.has("for_a_while") or not _are_of_one_sort(old, new):
+        return False
+    are_apart = are_contrasted, _is_another_matter, _is_what_a_machine_does, _leaves_room
+    if holds_all(frame(old), new.value) or any(test(old, new) for test in are_apart):
+        return False
+    if old.value_type == "time" and not among(frame(old), [*frame(new), *new.around]):  # all days are alike
+        return False
+    return new.is_news or (bool(among(frame(old), frame(new))) and not _differ_twice(old, new))
+
+
+def _are_of_one_sort(old: Claim, new: Claim) -> bool:
+    are_measures = {claim.value_type in ("number", "time") for claim in (old, new)}
+    are_marked = bool(old.value_type and new.value_type)
+    return len(are_measures) == 1 and (are_marked or _are_plain_settings(old, new))
+
+
+def _is_another_matter(old: Claim, new: Claim) -> bool:
+    """Neither "my project at work is Atlas" nor "I shop in Leeds now" is about an employer or a home."""
+    if not old.attribute:
+        return False
+    if new.has("of_a_thing") and not holds_all(attributes.hints_for(old.attribute), new.topic):
         return True
-    # A capital that opens a sentence can make a thing look like a person.
-    return (not old.who and new.who in old.topic) or (not new.who and old.who in new.topic)
+    return bool(telling(new)) and not is_hinted_at(old.attribute, new) and not new.has("begins")
 
 
-def _retracts(old: Claim, new: Claim) -> bool:
-    if not new.has("ends", "negative") or old.has("ends", "negative") or (new.has("future") and not new.has("ends")):
+def _is_what_a_machine_does(old: Claim, new: Claim) -> bool:
+    """That "my laptop runs Mint" doesn't say which laptop it is."""
+    is_a_machine = old.has("defines") and not lexicon.MACHINES.isdisjoint(old.topic)
+    is_a_doing = new.verb in lexicon.EQUIPPING or rivalry.says_what_it_does(old, new)
+    return is_a_machine and is_a_doing and bool(shared(old, new))
+
+
+def _leaves_room(old: Claim, new: Claim) -> bool:
+    """One more game played, or one more citizenship held, puts no other out unless a change is told of."""
+    common = shared(old, new) or among([old.verb], frame(new))
+    are_many = bool(common) and not among(common, telling(old))
+    is_open = are_many or (is_open_ended(old.verb) and not old.has("of_a_thing"))
+    return is_open and old.value_type != "number" and not new.has("changes", "amid_change", "defines")
+
+
+def _differ_twice(old: Claim, new: Claim) -> bool:
+    """A meeting with Sara on Monday, and one with Omar on Friday."""
+    return bool(old.next_value and new.next_value) and not holds_all(old.next_value, new.next_value)
+
+
+def _are_plain_settings(old: Claim, new: Claim) -> bool:
+    """Most talk has ordinary words for values. Only a short statement of how things stand has one that can change."""
+    are_short = all(len(claim.topic) + len(claim.value) <= _MAX_PLAIN_WORDS for claim in (old, new))
+    is_announced = new.has("changes", "new", "amid_change") or _have_one_topic(old, new)
+    return are_short and is_announced and not new.is_event
+
+
+def _have_one_value(old: Claim, new: Claim) -> bool:
+    return bool(old.value) and holds_all(old.value, new.value) and holds_all(new.value, old.value)
+
+
+def _standing(claim: Claim) -> tuple[bool, bool, bool]:
+    return claim.is_denial, claim.is_event, claim.has("future")
+
+
+def _verbs_agree(old: Claim, new: Claim) -> bool:
+    return same_word(old.verb, new.verb) or not (old.verb and new.verb)
+
+
+def _have_one_topic(old: Claim, new: Claim) -> bool:
+    return not unshared(old, new) and not unshared(new, old)
+
+
+def _resumes(old: Claim, new: Claim) -> bool:
+    """As "I eat meat again" does."""
+    return _verbs_agree(old, new) and _have_one_topic(old, new) and not new.has("past", "future")
+
+
+def _says_the_same(old: Claim, new: Claim) -> bool:
+    if _differ_twice(old, new):
         return False
-    if (old.is_event and old.verb and stem(old.verb) not in _OWNING) or new.has("rule"):
+    if old.value_type == "number":  # the same figure for the same thing, however it is put
+        differing = unshared(old, new) + unshared(new, old)
+        is_one_thing = bool(shared(old, new)) and not are_contrasted(old, new)
+        return is_one_thing and len(differing) < 2 and not any(map(is_code, differing))
+    are_synonyms = same_word(old.verb, new.verb) or {old.verb, new.verb} <= lexicon.LIKING
+    return _have_one_topic(old, new) and (are_synonyms or (_verbs_agree(old, new) and bool(old.topic)))
+
+
+def _names_as_former(old: Claim, new: Claim) -> bool:
+    """A name is enough, but "from 8 to 9" must be said of the same thing."""
+    is_identified = old.value_type == "name" or not old.topic or bool(shared(old, new))
+    return bool(new.former) and holds_all(new.former, old.value) and is_identified
+
+
+def _is_a_second_hat(new: Claim) -> bool:
+    """A teacher who says "I'm a writer" may be both."""
+    return new.attribute == attributes.OCCUPATION and new.doubtful and not (new.is_news or new.has("defines"))
+
+
+def _restates_a_setting(old: Claim, new: Claim) -> bool:
+    """As "the timeout is 9" does after "the timeout is 8"."""
+    is_one_setting = _have_one_topic(old, new) and bool(among(shared(old, new), telling(old)))
+    if not is_one_setting or not _verbs_agree(old, new) or old.value_type != new.value_type or new.is_event:
         return False
-    if new.attribute and not new.value:
-        return old.attribute == new.attribute and old.who == new.who
-    if new.verb in ("left", "leave", "leaving") and (
-        old.attribute == "home" or not (old.attribute or old.value_type == "name")
-    ):
-        return False  # one leaves a town or a dog for a day
-    words = [*new.topic, *new.value, new.verb, *(new.around if new.has("vague") and not new.topic else [])]
-    said = [word for word in words if word and stem(word) not in _ENDING]
-    is_named = bool(new.who) and new.who in old.value  # "Datadog is history"
-    ends_subject = bool(old.who) and old.who in said and not old.own  # "we removed Varnish"
-    if not (same_owner(old, new) or is_named or (ends_subject and new.own)):
-        return False
-    known = [*old.topic, *old.value, old.verb]
-    extra = [word for word in _without(said, known) if stem(word) not in _OWNING]
-    if not new.has("ends"):
-        extra += ["qualified"] * new.has("qualified")
-        # A denial must deny the same thing: "I don't like Acme" leaves "I work at Acme" standing.
-        return (
-            not extra
-            and bool(old.value)
-            and _holds_all(said, old.value)
-            and not (new.has("past") and new.verb and new.verb not in cues.RELATIONS)
-        )
-    if ends_subject and new.own and not new.has("negative"):
-        return not extra and old.who not in cues.PEOPLE and not old.attribute
-    if is_named or (old.value and _holds_all(said, old.value if old.value_type else old.value[-1:])):
-        other_verb = new.has("negative") and _without([new.verb], known) and stem(new.verb) not in _OWNING | _ENDING
-        return (
-            not other_verb
-            and not _contrast(old, new)
-            and len(extra)
-            <= (3 if new.has("vague") else 0 if new.has("qualified") else 2 if old.value_type == "name" else 1)
-        )
-    heads = _heads(old) or [old.verb] * new.has("negative", "ends") * (new.own and not new.topic)
-    return bool(said) and not extra and not new.value_type and _without(heads, said) != heads
+    both_define = old.has("defines") and new.has("defines")
+    return old.value_type == "number" or (both_define and (bool(old.value_type) or new.has("chosen", "new")))
 
 
-def _heads(claim: Claim) -> list[str]:
-    """Its topic without the words that only qualify another: a job queue is a queue, and no job."""
-    qualifiers = {first for first, second in map(str.split, claim.compounds) if second not in cues.EMPTY_HEADS}
-    return [word for word in claim.topic if word not in qualifiers]
-
-
-def _shared(old: Claim, new: Claim) -> list[str]:
-    """The words of the old topic that the new one has, if a head is among them."""
-    shared = [word for word in old.topic if not _without([word], [*new.topic, new.verb])]
-    if not old.topic and old.verb:  # "we deploy on ...", and then "deploys are on ..."
-        return [word for word in _heads(new) if _same_word(word, old.verb)]
-    return shared if not set(shared).isdisjoint(_heads(old)) else []
-
-
-def _contrast(old: Claim, new: Claim) -> bool:
-    """Whether they are about different things by one name, as a staging database and a production database are."""
-    if any(map(_is_code, _without(old.topic, new.topic))) and any(map(_is_code, _without(new.topic, old.topic))):
-        return True
-    for first, second in map(str.split, new.compounds):
-        is_known = [not _without([word], [*old.topic, *old.value, old.verb]) for word in (first, second)]
-        if is_known == [False, True] and (first not in cues.SAME_ONE or len(_heads(old)) < len(old.topic)):
-            return True
-        if is_known == [True, False] and any(
-            _same_word(pair.split()[0], first) and _without(pair.split()[1:], new.topic + new.around)
-            for pair in old.compounds
-        ):
-            return True
-    return False
-
-
-def _is_code(word: str) -> bool:
-    return any(map(str.isdigit, word))
-
-
-def _same_word(first: str, second: str) -> bool:
-    return sense(first) == sense(second)
-
-
-def _without(words: Sequence[str], others: Sequence[str]) -> list[str]:
-    return [word for word in words if word and not any(_same_word(word, other) for other in others)]
-
-
-def _holds_all(words: Sequence[str], wanted: Sequence[str]) -> bool:
-    return not _without(wanted, words)
+def _is_the_only_one(claim: Claim) -> bool:
+    has_a_slot = bool(claim.verb) or claim.has("defines")
+    return has_a_slot and bool(telling(claim)) and not is_open_ended(claim.verb)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from remanent.claims import cues, lexicon
-from remanent.claims.attributes import noun_for
+from remanent.claims.attributes import hints_for, noun_for
 from remanent.claims.claim import Claim
 from remanent.claims.words import sense, stems
 from remanent.language.words import stem
@@ -62,6 +62,12 @@ def heads(claim: Claim) -> list[str]:
     return [word for word in claim.topic if word not in qualifiers]
 
 
+def is_hinted_at(attribute: str, claim: Claim) -> bool:
+    """Whether its message has a word that goes with the attribute. Home insurance says nothing of a home."""
+    qualifiers = without(claim.topic, heads(claim))
+    return bool(among(hints_for(attribute), without([*frame(claim), *claim.around], qualifiers)))
+
+
 def shared(old: Claim, new: Claim) -> list[str]:
     """The words of the old topic that the new one has, if a head is among them."""
     if not old.topic:  # "we deploy on ...", and then "deploys are on ..."
@@ -85,10 +91,11 @@ def _may_belong_to(claim: Claim, other: Claim) -> bool:
 def are_contrasted(old: Claim, new: Claim) -> bool:
     """Whether they are about different things by one name, as a staging database and a production database are."""
     are_numbered_apart = all(any(map(is_code, without(a.topic, b.topic))) for a, b in ((old, new), (new, old)))
-    return are_numbered_apart or any(_is_another(*pair.split(), old, new) for pair in new.compounds)
+    return are_numbered_apart or any(_is_another(compound, old, new) for compound in new.compounds)
 
 
-def _is_another(qualifier: str, head: str, old: Claim, new: Claim) -> bool:
+def _is_another(compound: str, old: Claim, new: Claim) -> bool:
+    qualifier, head = compound.split()
     known = [*frame(old), *old.value]
     if holds_all(known, [head]) and not holds_all(known, [qualifier]):
         return qualifier not in lexicon.SAME_ONE or heads(old) != old.topic
@@ -111,9 +118,13 @@ def _turned(claim: Claim, other: Claim) -> Claim:
     """Beside "our DNS is on Route 53", the value of "Cloudflare does our DNS" is its subject."""
     if not claim.has("named") or claim.attribute or claim.who in (other.who, *other.topic):
         return claim
+    if claim.value_type and not among(claim.value, other.topic):  # "Ben has a new coach, Viktor"
+        return claim
     topic = without([*claim.value, *claim.topic], [claim.who])
     takes_a_part = claim.has("definite") or (claim.has("changes", "new") and not other.has("named"))
-    if not takes_a_part or not among(topic, [*frame(other), *other.value]) or is_open_ended(claim.verb):
+    names_the_topic = takes_a_part and bool(among(topic, [*frame(other), *other.value]))
+    follows_the_topic = claim.has("amid_change") and bool(among(claim.around, telling(other)))
+    if not (names_the_topic or follows_the_topic) or is_open_ended(claim.verb):
         return claim
     return replace(claim, who="", value=[claim.who], value_type="name", topic=topic)
 

@@ -15,7 +15,7 @@ _MAX_TOPIC = 3  # words
 def retracts(old: Claim, new: Claim) -> bool:
     if not _could_retract(old, new):
         return False
-    if new.attribute and not new.value:  # "I lost my job"
+    if new.attribute and not new.value and not _has_the_value_as_subject(old, new):  # "I lost my job"
         return old.attribute == new.attribute and old.who == new.who
     said = _what_ends(new)
     if _ends_its_subject(old, new, said):
@@ -105,6 +105,8 @@ def _ends_the_topic(old: Claim, new: Claim, said: list[str]) -> bool:
     names_another_value = new.value_type in ("name", "number") and not holds_all(frame(old), new.value)
     is_a_setting = len(old.topic) <= _MAX_TOPIC and (bool(old.value_type) or old.has("defines", "definite"))
     if names_another_value or (old.topic and not is_a_setting) or _unexplained(old, said):
+        return False
+    if new.verb in cues.LEAVING and not old.has("defines", "definite"):  # "I left it on the train"
         return False
     # "Ada quit" ends "Ada is on my team", and nothing else that is known of her.
     ended = heads(old) if old.has("definite") else without(heads(old), [old.who])

@@ -11,16 +11,26 @@ from collections.abc import Mapping
 from importlib import resources
 
 from remanent.claims import lexicon
-from remanent.claims.attributes import ATTRIBUTES, hints_for, noun_for
+from remanent.claims.attributes import ATTRIBUTES, noun_for
 from remanent.claims.claim import Claim
 from remanent.claims.words import stems
 from remanent.language.words import stem
-from remanent.learn.overlap import among, frame, holds_all, is_open_ended, same_word, shared, telling, unshared, without
+from remanent.learn.overlap import (
+    among,
+    frame,
+    holds_all,
+    is_hinted_at,
+    is_open_ended,
+    same_word,
+    shared,
+    telling,
+    unshared,
+)
 from remanent.learn.senses import Senses
 
 Signs = Mapping[str, float]
 
-_WORTH_A_LOOK = 0.04
+_WORTH_A_LOOK = 0.05
 _ONE_AT_A_TIME = stems(lexicon.ONE_AT_A_TIME)
 _CLOSE = 0.35
 _MAX_CONTEXT = 12  # words
@@ -29,7 +39,8 @@ _MAX_CONTEXT = 12  # words
 def chance(old: Claim, new: Claim, senses: Senses) -> float:
     signs = signs_in_words(old, new)
     by_words = weighed(signs, _weights()["words"])
-    if by_words < _WORTH_A_LOOK or not (meaning := signs_in_meaning(old, new, senses)):
+    is_worth_a_look = by_words >= _WORTH_A_LOOK or _is_a_bare_change(new)
+    if not is_worth_a_look or not (meaning := signs_in_meaning(old, new, senses)):
         return by_words
     return weighed({**signs, **meaning}, _weights()["meaning"])
 
@@ -58,7 +69,6 @@ def _signs_of_change(new: Claim) -> Signs:
         "is an event": new.is_event,
         "is to come": new.has("future"),
         "is ongoing": new.has("ongoing"),
-        "is for a while": new.has("for_a_while"),
         "left another value": bool(new.former),
     }
 
@@ -81,13 +91,16 @@ def _signs_of_one_topic(old: Claim, new: Claim) -> Signs:
         "same verb, one at a time": same_verb and stem(old.verb) in _ONE_AT_A_TIME,
         "touches on the topic": is_touched_on,
         "touches on the topic with news": is_touched_on and new.is_news,
-        "hints at the attribute": bool(among(hints_for(old.attribute), message)),
+        "hints at the attribute": is_hinted_at(old.attribute, new),
         "mentions the old value": holds_all(new.around, old.value),
         "old has more topic": min(len(only_old), 3) / 3,
         "new has more topic": min(len(only_new), 3) / 3,
         "topics differ both ways": bool(only_old and only_new),
         "new has no topic": not new.topic,
         "new defines another thing": new.has("defines") and not common,
+        "new is of another thing": new.has("of_a_thing") and not common,
+        "says what it does": says_what_it_does(old, new),
+        "nothing links them": not (is_touched_on or common or same_verb or is_hinted_at(old.attribute, new)),
         "old defines": old.has("defines"),
         "both define one thing": old.has("defines") and new.has("defines") and bool(common),
         "old is ongoing": old.has("ongoing", "future"),
@@ -101,8 +114,19 @@ def _signs_of_one_topic(old: Claim, new: Claim) -> Signs:
         "new is another attribute": new.attribute not in ("", old.attribute),
         "new may be the same attribute": bool(new.attribute) and new.attribute == old.attribute,
         "new is a bare state": not (new.topic or new.verb or new.has("past")) and new.is_news,
+        "one is ours, one mine": old.own and new.own and old.has("together") != new.has("together"),
         "same person": bool(old.who) and old.who == new.who and not old.own,
     }
+
+
+def _is_a_bare_change(new: Claim) -> bool:
+    """As "I've switched to Zed" is. There is only the meaning of its value to go by."""
+    return new.has("changes") and new.own and not frame(new)
+
+
+def says_what_it_does(old: Claim, new: Claim) -> bool:
+    """Of a thing, where the old claim said what it is."""
+    return old.has("defines") and new.has("of_a_thing") and not new.has("defines", "changes")
 
 
 def _signs_of_one_sort(old: Claim, new: Claim) -> Signs:
@@ -110,6 +134,7 @@ def _signs_of_one_sort(old: Claim, new: Claim) -> Signs:
     return {
         "two names": types == {"name"},
         "two names for one topic": types == {"name"} and bool(among(frame(old), [*frame(new), *new.around])),
+        "two names, a bare change": types == {"name"} and _is_a_bare_change(new),
         "two figures or times": types <= {"number", "time"},
         "two figures or times of one thing": types <= {"number", "time"} and bool(shared(old, new)),
         "a name, then words": (old.value_type, new.value_type) == ("name", ""),
@@ -126,7 +151,8 @@ def signs_in_meaning(old: Claim, new: Claim, senses: Senses) -> Signs:
     )
     if alike is None:
         return {}
-    closest = _closest(without(old_frame, new_frame), without(new_frame + new.value, old_frame), senses)
+    is_bare_change = _is_a_bare_change(new)
+    is_bare_news = new.is_news and not frame(new)
     kinds = [senses.kind(claim.value) for claim in (old, new)]
     wanted = ATTRIBUTES[old.attribute].kind if old.attribute in ATTRIBUTES else ""
     return {
@@ -135,16 +161,12 @@ def signs_in_meaning(old: Claim, new: Claim, senses: Senses) -> Signs:
         "new value suits old topic": alike[1][0],
         "topics alike": alike[1][1],
         "wholes alike": alike[2][2],
-        "closest words": closest,
-        "very close words": max(closest - _CLOSE, 0),
         "wholes very alike": max(alike[2][2] - _CLOSE, 0),
+        "a bare change to the like": is_bare_change * alike[0][0],
+        "a bare change within a kind": is_bare_change and kinds[0] == kinds[1],
+        "bare news that suits the old claim": is_bare_news * max(alike[2][0] - _CLOSE, 0),
+        "new value suits old claim": alike[2][0],
         "same kind": kinds[0] == kinds[1],
         "kinds distinct": senses.are_distinct(old.value, new.value),
         "suits the attribute": kinds[1] == wanted,
     }
-
-
-def _closest(words: list[str], others: list[str], senses: Senses) -> float:
-    """The likeness of the most alike of them: "optician" and "eyes"."""
-    rows = senses.likenesses([[word] for word in words], [[word] for word in others]) if words and others else None
-    return max(map(max, rows)) if rows else 0.0

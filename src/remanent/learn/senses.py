@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from remanent.claims.attributes import KINDS
+from remanent.claims.attributes import DISTINCT, KINDS
 from remanent.errors import ModelError
 from remanent.models.embedder import Floats, unit
 from remanent.models.encoder import Encoder
 
-_SURE = 0.3
+FAIRLY, SURELY = 0.12, 0.3
 _MAX_REMEMBERED = 20_000
 
 
@@ -29,20 +29,28 @@ class Senses:
             return np.zeros((len(first), len(second)), np.float32)
         return cosines
 
-    def likeness(self, first: Sequence[str], second: Sequence[str]) -> float:
-        """Of two values, once what all values have in common is taken out."""
+    def likenesses(self, first: Sequence[Sequence[str]], second: Sequence[Sequence[str]]) -> list[list[float]] | None:
+        """Of each phrase with each, once what all phrases have in common is taken out. An empty one is like none."""
         try:
-            one, other = self._centred([" ".join(first), " ".join(second)])
+            vectors = self._centred([*first, *second])
         except ModelError:
-            return 0.0
-        return float(one @ other)
+            return None
+        likenesses: list[list[float]] = (vectors[: len(first)] @ vectors[len(first) :].T).tolist()
+        return likenesses
 
-    def kind(self, value: Sequence[str], *, surely: bool = False) -> str:
+    def are_distinct(self, first: Sequence[str], second: Sequence[str]) -> bool:
+        """Whether one is, say, a place and the other a person. The model knows too little of products to part those."""
+        kinds = self.kind(first), self.kind(second)
+        sure = {self.kind(first, SURELY), self.kind(second, SURELY)}
+        return not any(kinds) or (kinds[0] != kinds[1] and not DISTINCT.isdisjoint(sure))
+
+    def kind(self, value: Sequence[str], certainty: float = -1) -> str:
+        """The nearest kind, if it is at least so near."""
         try:
-            cosines = self._kinds[1] @ self._centred([" ".join(value)])[0]
+            cosines = self._kinds[1] @ self._centred([value])[0]
         except ModelError:
             return ""
-        return "" if surely and cosines.max() < _SURE else list(KINDS)[int(cosines.argmax())]
+        return "" if cosines.max() < certainty else list(KINDS)[int(cosines.argmax())]
 
     @functools.cached_property
     def _kinds(self) -> tuple[Floats, Floats]:
@@ -50,9 +58,10 @@ class Senses:
         means = np.array([self._embedded(examples.lower().split()).mean(axis=0) for examples in KINDS.values()])
         return means.mean(axis=0), unit(means - means.mean(axis=0))
 
-    def _centred(self, texts: Sequence[str]) -> Floats:
-        centre = self._kinds[0]
-        return unit(self._embedded(texts) - centre) if texts else np.zeros((0, len(centre)), np.float32)
+    def _centred(self, phrases: Sequence[Sequence[str]]) -> Floats:
+        vectors = unit(self._embedded([" ".join(phrase) for phrase in phrases]) - self._kinds[0])
+        vectors[[not phrase for phrase in phrases]] = 0
+        return vectors
 
     def _embedded(self, texts: Sequence[str]) -> Floats:
         if self._encoder is None:

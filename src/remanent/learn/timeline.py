@@ -89,69 +89,68 @@ def close(old: Entry, new: Entry, bearing: Bearing, which: frozenset[int]) -> No
 
 
 def _precedes(old: Entry, new: Entry) -> bool:
+    if old.last_known != new.first_known:
+        return old.last_known < new.first_known
     is_later_note = old.record.form == "note" and old.position > new.position
-    return old.last_known < new.first_known or (
-        old.last_known == new.first_known and not is_later_note and new.record.details.get("closed_by") != old.record.id
-    )
+    return not is_later_note and not _was_closed_by(new, old)
+
+
+def _was_closed_by(entry: Entry, other: Entry) -> bool:
+    return entry.record.details.get("closed_by") == other.record.id
 
 
 def _stands_at(old: Entry, new: Entry) -> bool:
     until = old.record.valid_until
-    return (
-        until is None or until > max(new.first_known, new.start) or old.record.details.get("closed_by") == new.record.id
-    )
+    return until is None or until > max(new.first_known, new.start) or _was_closed_by(old, new)
 
 
 def _outdates(later: Entry, new: Entry, bearing: Bearing) -> bool:
     """A doubtful replacement counts here only for old news that arrives late."""
-    return bearing >= Bearing.REPLACES or (
-        bearing is Bearing.MAY_REPLACE and later.position < new.position and new.stored is None
-    )
+    arrives_late = later.position < new.position and new.stored is None
+    return bearing >= Bearing.REPLACES or (bearing is Bearing.MAY_REPLACE and arrives_late)
 
 
 def _bearing(old: Entry, new: Entry, judge: Judge) -> tuple[Bearing, frozenset[int]]:
     """The strongest that any of the new claims has, and which of the old ones are superseded."""
     each = [max((judge.bearing(before, after) for after in new.claims), default=Bearing.NONE) for before in old.claims]
     strongest = max(each, default=Bearing.NONE)
-    if old.record.sources[:1] == new.record.sources[:1] != () and strongest is not Bearing.REPEATS:
-        # One breath seldom contradicts itself, unless it tells of a change.
-        is_story = (
-            strongest >= Bearing.REPLACES
-            and new.claims[0].has("changes", "ends", "new")
-            and old.position < new.position
-        )
-        return (
-            (strongest, frozenset({0}))
-            if is_story
-            or (strongest >= Bearing.REPLACES and new.claims[0].attribute and old.first_known < new.first_known)
-            else (Bearing.NONE, frozenset())
-        )
-    return strongest, frozenset(number for number, bearing in enumerate(each) if bearing == strongest)
+    if strongest is Bearing.REPEATS or not _have_one_source(old, new):
+        return strongest, frozenset(number for number, bearing in enumerate(each) if bearing == strongest)
+    if strongest >= Bearing.REPLACES and _tells_a_story(old, new):
+        return strongest, frozenset({0})
+    return Bearing.NONE, frozenset()
+
+
+def _have_one_source(old: Entry, new: Entry) -> bool:
+    return bool(old.record.sources) and old.record.sources[:1] == new.record.sources[:1]
+
+
+def _tells_a_story(old: Entry, new: Entry) -> bool:
+    """One breath seldom contradicts itself, unless it tells of a change or dates its parts."""
+    claim = new.claims[0]
+    goes_on_to_a_change = claim.has("changes", "ends", "new") and old.position < new.position
+    return goes_on_to_a_change or (bool(claim.attribute) and old.first_known < new.first_known)
 
 
 def _may_merge(kept: Entry, new: Entry) -> bool:
-    """A note is the user's own record, so it is hidden as a repeat only where nothing of it is lost."""
     first, second = kept.record, new.record
-    if (
-        is_trusted(first) != is_trusted(second)
-        or first.expires_at
-        or len(new.claims) != 1
-        or first.details.get("corrected")
-    ):
+    if is_trusted(first) != is_trusted(second) or first.expires_at or first.details.get("corrected"):
         return False
-    is_bounded = [record.valid_until and "closed_by" not in record.details for record in (first, second)]
-    if (any(is_bounded) or new.claims[0].is_event) and (kept.start.date(), first.valid_until) != (
-        new.start.date(),
-        second.valid_until,
-    ):
+    if len(new.claims) != 1 or _are_two_occasions(kept, new):
         return False
-    if new.stored and second.form == "fact":
-        return False
-    return second.form == "fact" or (
-        second.metadata == first.metadata
-        and not (second.pinned or second.expires_at or second.sources)
-        and len(second.text) < 2 * len(first.text) + 20
-    )
+    return not new.stored if second.form == "fact" else _adds_nothing(second, first)
+
+
+def _are_two_occasions(kept: Entry, new: Entry) -> bool:
+    has_own_end = any(each.record.valid_until and "closed_by" not in each.record.details for each in (kept, new))
+    periods = {(each.start.date(), each.record.valid_until) for each in (kept, new)}
+    return (has_own_end or new.claims[0].is_event) and len(periods) > 1
+
+
+def _adds_nothing(note: Record, kept: Record) -> bool:
+    """A note is the user's own record, so it is hidden as a repeat only where nothing of it is lost."""
+    is_plain = not (note.pinned or note.expires_at or note.sources)
+    return is_plain and note.metadata == kept.metadata and len(note.text) < 2 * len(kept.text) + 20
 
 
 def _merge(kept: Entry, new: Entry) -> None:

@@ -1,0 +1,200 @@
+"""Whether a clause is worth keeping: not small talk, a request, or a thought of the moment."""
+
+from itertools import pairwise
+
+from remanent.claims import chatter, cues, grammar, lexicon
+from remanent.claims.anatomy import SMALL_TALK, Anatomy
+from remanent.claims.attributes import NAME
+from remanent.claims.claim import Claim
+from remanent.claims.words import Word, any_in, before_asides, past_adverbs, stems
+from remanent.language.english import SECOND_PERSON
+
+_PASSING, _FLEETING = stems(chatter.PASSING), stems(chatter.FLEETING_SUBJECTS)
+_ORDERS = grammar.VERBS - grammar.UNCHANGED_PAST - chatter.TERSE
+_CODE_SIGNS = frozenset("(")
+_LONG, _SHORT, _VERY_SHORT = 20, 11, 6  # words
+
+
+def is_lasting(parts: Anatomy, claim: Claim) -> bool:
+    if (parts.is_hearsay and not claim.has("ends")) or _is_a_passing_thought(parts, claim):
+        return False
+    is_attribute = bool(claim.attribute) and not claim.doubtful
+    substance = _substance(parts, claim)
+    if (claim.has("rule") and substance) or claim.attribute == NAME or (is_attribute and parts.subject):
+        return True
+    if any(is_talk(parts, claim) for is_talk in _TALK):
+        return False
+    if not substance:
+        return claim.has("refers_back") and bool(claim.around)
+    if parts.clause.verb is None:
+        return _is_a_telling_fragment(parts, claim, substance)
+    if is_attribute or _is_specific(parts, claim, substance):
+        return True
+    if _is_a_remark(parts, claim):
+        return False
+    return claim.has("changes", "ends", "constraint") or _tells_something(parts, claim, substance)
+
+
+def _is_a_passing_thought(parts: Anatomy, claim: Claim) -> bool:
+    main = parts.main
+    if main is None or main.stem not in _PASSING or main in parts.names or claim.has("ends", "constraint"):
+        return False
+    names_someone_new = claim.has("new", "amid_change") and main.stem in chatter.CONSULTING and bool(parts.names)
+    return (claim.own or not claim.who) and not names_someone_new
+
+
+def _is_addressed(parts: Anatomy, claim: Claim) -> bool:
+    """An order, a remark about the listener, or a guess."""
+    if claim.has("constraint") and not any_in(parts.subject, grammar.LISTENER):
+        return False
+    is_a_detail_of_ones_own = claim.value_type and claim.own and parts.subject
+    if any_in(parts.words, SECOND_PERSON) and not is_a_detail_of_ones_own:
+        return True
+    return _is_a_guess(parts, claim) or _is_an_order(parts, claim)
+
+
+def _is_a_guess(parts: Anatomy, claim: Claim) -> bool:
+    modals = parts.auxiliaries & grammar.MODALS - {grammar.WILL}
+    is_an_inability = modals <= grammar.ABILITY and claim.has("negative")
+    is_a_limit = modals <= grammar.ABILITY | grammar.OBLIGATION and bool(claim.value_type)
+    return bool(modals) and not is_an_inability and not is_a_limit
+
+
+def _is_an_order(parts: Anatomy, claim: Claim) -> bool:
+    """For this once, that is. One that holds from now on is worth keeping."""
+    if claim.value_type == "name" and claim.own and cues.FROM_NOW_ON.search(parts.clause.sentence):
+        return False
+    if _opens_with_verb_and_object(parts):
+        return True
+    first = past_adverbs(parts.words)[:1]
+    is_bare_verb = not parts.subject and any_in(first, _ORDERS) and not claim.has("past", "ends")
+    return is_bare_verb or any_in(first, chatter.URGING)
+
+
+def _opens_with_verb_and_object(parts: Anatomy) -> bool:
+    """In "adjust my plan based on this", what was taken for a subject is an order."""
+    first = parts.words[0]
+    could_be_a_verb = first.is_topic and not (first.may_be_past or first.is_gerund or first in parts.names)
+    return could_be_a_verb and not parts.pronoun and any_in(parts.subject[1:2], grammar.DEFINITE)
+
+
+def _is_a_leftover(parts: Anatomy, claim: Claim) -> bool:
+    """It leans on the clause before it: "which I built myself"."""
+    return parts.words[0].lower in grammar.LEANING and not (claim.is_denial or claim.has("changes", "constraint"))
+
+
+def _is_a_passing_resolve(parts: Anatomy, claim: Claim) -> bool:
+    """As "I'll try the Thai place" is, with no date to it."""
+    is_dated = any(word.lower in lexicon.TIMES or word.is_number for word in parts.words)
+    is_a_resolve = parts.pronoun == grammar.SPEAKER and grammar.WILL in parts.auxiliaries
+    return is_a_resolve and not (is_dated or parts.is_copula or claim.has("constraint", "new"))
+
+
+def _substance(parts: Anatomy, claim: Claim) -> list[Word]:
+    words = parts.words[:-1] if _ends_by_hailing(parts, claim) else parts.words
+    return [w for w in words if w.is_content and w.stem not in SMALL_TALK and w.lower not in grammar.ADVERBS]
+
+
+def _ends_by_hailing(parts: Anatomy, claim: Claim) -> bool:
+    """As in "that's great, Ada"."""
+    if len(parts.words) < 2 or parts.words[-1] not in parts.names:
+        return False
+    before = parts.words[-2]
+    return before.lower == "," or (claim.has("vague") and before.stem in SMALL_TALK)
+
+
+def _is_a_telling_fragment(parts: Anatomy, claim: Claim, substance: list[Word]) -> bool:
+    """It has no verb: "big fan of jazz", "new job at Acme", "yoga on Mondays"."""
+    if claim.has("constraint") or any_in(parts.words[:3], chatter.PERSONAL):
+        return True
+    is_news = bool(parts.names) and (claim.is_news or claim.has("adds", "ends") or bool(claim.attribute))
+    is_a_note = len(parts.words) <= _VERY_SHORT and parts.words[0].is_topic and _has_a_detail(parts)
+    return len(substance) > 1 and (is_news or is_a_note)
+
+
+def _has_a_detail(parts: Anatomy) -> bool:
+    last = parts.words[-1]
+    is_detail = last in parts.names or last.lower in lexicon.RECURRING
+    return is_detail and any_in(parts.words, grammar.PREPOSITIONS) and parts.words[0].stem not in SMALL_TALK
+
+
+def _is_specific(parts: Anatomy, claim: Claim, substance: list[Word]) -> bool:
+    """It names, counts or dates something."""
+    is_news_of_a_name = (claim.own or claim.is_news) and any(word in parts.names for word in parts.subject)
+    has_detail = any(word in parts.names or word.is_number or word.names_a_time for word in substance)
+    return has_detail and (bool(claim.value_type) or is_news_of_a_name)
+
+
+def _is_a_remark(parts: Anatomy, claim: Claim) -> bool:
+    """On how something is just now: "the weather is grim", "the house is so quiet"."""
+    if claim.has("chosen", "constraint") or not parts.subject:
+        return False
+    is_a_verdict = parts.is_copula and not parts.verb and parts.has_auxiliary(chatter.INTENSIFIERS)
+    is_fleeting = parts.subject[-1].stem in _FLEETING and len(parts.subject) < 3
+    return is_fleeting or (is_a_verdict and not claim.who)
+
+
+def _tells_something(parts: Anatomy, claim: Claim, substance: list[Word]) -> bool:
+    """For a clause in ordinary words only. Most of these are talk, so it must be short and stand by itself."""
+    told = [word for word in substance if word in parts.predicate]
+    said = before_asides(parts.predicate)
+    if (
+        not told
+        or claim.who == cues.SOMEONE
+        or len(said) > _SHORT
+        or _is_an_intention(parts, claim)
+        or _points_outside(said)
+    ):
+        return False
+    if claim.has("vague"):
+        return claim.own and claim.has("new", "amid_change")
+    if _is_a_passing_act(parts, claim) or (claim.is_event and not claim.is_news and told == [parts.verb]):
+        return False
+    if claim.who or parts.is_label:
+        return True
+    is_definite = parts.words[0].lower == grammar.THE or (parts.is_copula and bool(claim.verb))
+    return len(parts.words) < _SHORT and (is_definite or claim.has("new", "adds"))
+
+
+def _is_a_passing_act(parts: Anatomy, claim: Claim) -> bool:
+    """As "I'm crying" and "I was starting to panic" are."""
+    is_bare = parts.is_copula and parts.main is parts.words[-1] and parts.main.is_gerund and not claim.has("defines")
+    return is_bare or (claim.has("ongoing") and claim.has("past"))
+
+
+def _points_outside(words: list[Word]) -> bool:
+    """As "I love those" does, but not "I cycle these days"."""
+    times = {before for before, word in pairwise(words) if word.lower in lexicon.TIMES}
+    return any(word.lower in grammar.POINTING and word not in times for word in words[:_VERY_SHORT])
+
+
+def _is_a_mood(parts: Anatomy, claim: Claim) -> bool:
+    """As "I'm excited to see Rome" and "I'm trying to choose" are, whatever they go on to name."""
+    main = parts.main
+    if main is None or main in parts.names or claim.has("ends", "constraint", "chosen"):
+        return False
+    is_a_state = parts.is_copula or parts.clause.verb == 0
+    return is_a_state and main.lower in chatter.MOODS and not (claim.has("defines") and claim.value_type)
+
+
+def _is_someone_elses_prose(parts: Anatomy, claim: Claim) -> bool:
+    """A long clause about nobody, one about an unnamed "it" or "she", or a line of code."""
+    if claim.own:
+        return False
+    is_unknown = claim.who == cues.SOMEONE and bool(parts.pronoun) and parts.pronoun not in grammar.SELF
+    if is_unknown or claim.has("vague"):
+        return not (claim.is_news or claim.is_denial or claim.has("constraint", "adds") or _is_brief_and_named(parts))
+    return len(parts.words) > _LONG or (parts.is_label and any_in(parts.words, _CODE_SIGNS))
+
+
+def _is_brief_and_named(parts: Anatomy) -> bool:
+    return len(parts.words) < _SHORT and any(word in parts.names for word in parts.predicate[:_VERY_SHORT])
+
+
+def _is_an_intention(parts: Anatomy, claim: Claim) -> bool:
+    has_infinitive = any(word.lower == grammar.TO for word in parts.predicate[:4])
+    is_obliged = bool(claim.who) and has_infinitive and not claim.verb and not claim.has("past")  # "I have to ..."
+    return is_obliged or (claim.own and claim.has("future"))
+
+
+_TALK = (_is_addressed, _is_a_mood, _is_a_passing_resolve, _is_a_leftover, _is_someone_elses_prose)

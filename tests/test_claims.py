@@ -1,0 +1,161 @@
+"""The mechanisms of the model-free reader and judge, each on words that they weren't fitted on."""
+
+import json
+from datetime import date
+from importlib import resources
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from remanent.claims.claim import Claim
+from remanent.claims.reading import statements
+from remanent.claims.tags import bearing_keys
+from remanent.claims.wording import worded
+from remanent.learn import rivalry
+from remanent.learn.judge import Bearing, Judge
+from remanent.learn.senses import Senses
+from remanent.models.choice import encoder_for
+
+
+@pytest.fixture(scope="module")
+def senses():
+    return Senses(encoder_for("minilm"))
+
+
+def facts(text):
+    return [worded(each, text, "user", date(2025, 1, 1)) for each in statements(text)]
+
+
+def claims(text):
+    return [each.claim for each in statements(text)]
+
+
+def bearing(senses, before, after):
+    """As a store would find it: only claims that share a key are compared."""
+    pairs = [(old, new) for old in claims(before) for new in claims(after)]
+    assert pairs
+    compared = [(old, new) for old, new in pairs if bearing_keys(old) & bearing_keys(new, looking=True)]
+    return max((Judge(senses).bearing(*pair) for pair in compared), default=Bearing.NONE)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("been learning Welsh", ["The user has been learning Welsh."]),
+        ("I carry an EpiPen", ["The user carries an EpiPen."]),
+        ("we moved the queue from Redis to NATS", ["We moved the queue to NATS."]),
+        ("I have a new tutor, her name is Ilka", ["The user has a new tutor.", "The user's tutor is Ilka."]),
+        ("My uncle retired, now lives in Faro", ["The user's uncle retired.", "The user's uncle now lives in Faro."]),
+    ],
+)
+def test_a_fact_stands_by_itself(text, expected):
+    assert facts(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Write as though I'm a pirate",
+        "yeah right, and I own a yacht",
+        "I was going to join Nokia",
+        "I'm so excited to see Oslo",
+        "I love those",
+        "Shorten my essay based on Strunk",
+        "Never give up",
+        "the traffic is dreadful",
+    ],
+)
+def test_talk_gives_no_fact(text):
+    assert facts(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["My aunt, after years abroad, has moved to Graz", "dad's started working at Opel", "A guy I know lives in Cork"],
+)
+def test_someone_elses_news_is_not_the_speakers(text):
+    assert [claim.own for claim in claims(text)] == [False]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Our invoicing is on FreshBooks", "Wave does our invoicing now"),
+        ("we run QA on BrowserStack", "we run QA on LambdaTest now"),
+        ("I have choir on Mondays", "I have choir on Fridays now"),
+        ("My osteopath is Dr Lang", "I've changed osteopaths. I see Dr Moss now."),
+        ("My browser is Safari", "I've switched to Firefox"),
+    ],
+)
+def test_a_new_value_is_found_wherever_the_message_puts_it(senses, before, after):
+    assert bearing(senses, before, after) in (Bearing.MAY_REPLACE, Bearing.REPLACES)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("My car is a Lexus", "My car insurance is with Axa now"),
+        ("My laptop is an Asus", "I installed Linux on my laptop"),
+        ("I live in Graz", "The conference has moved to Linz"),
+        ("I live in Graz", "I'm in Linz for a week now"),
+        ("I play Tetris", "I started playing Zelda"),
+        ("I take warfarin", "My doctor switched me to naproxen"),
+        ("I'm allergic to walnuts", "I've switched to almonds"),
+        ("My tutor is Ada", "Ben has a new tutor, Max"),
+        ("my friend lives in Bonn", "my friend lives in Riga"),
+        ("Ada plays Chopin", "Ada quit"),
+        ("I have a cello", "I'm not going to give up the cello"),
+    ],
+)
+def test_news_of_another_matter_retires_nothing(senses, before, after):
+    assert bearing(senses, before, after) is Bearing.NONE
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("I'm on call", "I'm no longer on call"),
+        ("My boat is a Laser", "I sold the boat"),
+        ("We use Chef", "Chef is gone"),
+    ],
+)
+def test_an_ending_may_name_the_value_or_the_topic(senses, before, after):
+    assert bearing(senses, before, after) is Bearing.RETRACTS
+
+
+def test_words_alone_settle_a_clear_case_when_there_is_no_model():
+    assert bearing(Senses(None), "We use Jira for tickets", "We moved tickets to Linear") is not Bearing.NONE
+
+
+def test_unrelated_claims_cost_no_embedding():
+    class Refusing:
+        def embed(self, texts):
+            raise AssertionError(texts)
+
+    assert bearing(Senses(Refusing()), "Our wiki is Notion", "My sprint goal is now Atlas") is Bearing.NONE
+
+
+def test_the_weights_were_fitted_for_the_signs_there_are(senses):
+    weights = json.loads(resources.files("remanent.learn").joinpath("rivalry.json").read_text())
+    [old], [new] = claims("We use Jira"), claims("We use Linear")
+    in_words = rivalry.signs_in_words(old, new).keys()
+    assert weights["words"].keys() == in_words
+    assert weights["meaning"].keys() == in_words | rivalry.signs_in_meaning(old, new, senses).keys()
+
+
+WORDS = """
+    I we my the it she 's is am was a new not no longer now to from in at with and , . : moved live work sold started
+    playing replaced name job sister Oslo Ada Monday 5
+"""
+TEXTS = st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join)
+
+
+@given(TEXTS, TEXTS)
+def test_any_two_claims_can_be_judged_and_survive_storage(before, after):
+    judge = Judge(Senses(None))
+    for old in statements(before, all_of_them=True):
+        stored = Claim(**json.loads(json.dumps(old.claim.to_json())))
+        assert stored == old.claim
+        for new in statements(after, all_of_them=True):
+            assert judge.bearing(stored, new.claim) in Bearing
