@@ -24,7 +24,7 @@ from remanent.store.vectors import PASSAGE_BITS
 from remanent.upkeep.embedding import centres_of
 
 SHARES = {
-    "locomo": 1.0,
+    "locomo": 2.0,
     "longmemeval": 0.6,
     "observations": 0.25,
     "notes": 0.3,
@@ -33,7 +33,7 @@ SHARES = {
     "listed": 0.15,
     "lookalikes": 0.2,
 }
-SHRINKAGE = 0.01
+SHRINKAGE = 0.02
 HOPELESS = 0.02  # some labels are wrong or beyond any ranker; this caps how hard they pull
 # The benchmarks have habits that users don't: their evidence is seldom the assistant's, and often opens a session.
 # Left free, such priors would outweigh a perfect match. Every other signal of a match may only help.
@@ -47,6 +47,9 @@ BOUNDS = {
     "assistant_asked": (0, 3),
     "words.alone": (-6, 6),
     "own_alone": (-6, 6),
+    # The survey must not lose an answer that only its neighbours point to.
+    "before": (1.4, None),
+    "two_before": (0.8, None),
     "": (0, None),
 }
 RELEVANCE_SHARES = {

@@ -76,3 +76,10 @@ def test_the_doctor_names_a_problem_and_its_remedy(cli, memory, tmp_path, monkey
     assert all(finding["ok"] for finding in json.loads(cli("doctor", "--json", cwd=tmp_path).stdout))
     monkeypatch.setenv("REMANENT_MODEL_DIR", str(tmp_path))
     assert "FIX model" in (report := cli("doctor", status=1, cwd=tmp_path).stdout) and "REMANENT_MODEL_DIR" in report
+
+
+def test_a_worker_process_does_what_the_application_leaves(cli, location):
+    with Memory(location, background=False) as memory:
+        memory.space("other").add(said("I live in Ghent"))
+        cli("worker", "--until-idle")
+        assert memory.space("other").status().pending == 0 and memory.space("other").records(form="fact")

@@ -165,3 +165,10 @@ def test_a_cold_process_ranks_as_a_warm_one(memory, location):
     with Memory(location) as cold:
         for query in ("what do I ride?", "deploy failures", "changed 120"):
             assert memory.recall(query) == cold.recall(query)
+
+
+def test_of_two_like_statements_the_later_comes_first(memory):
+    memory.add(said("I have now collected 17 postcards in all", "My cat's name is Miso"), at="2024-01-01", thread="a")
+    memory.add(said("That brings the postcards I collected to 25", "My dog's name is Rex"), at="2024-06-01", thread="b")
+    assert "25" in memory.recall("How many postcards have I collected?")[0].text
+    assert "Miso" in memory.recall("What is my cat's name?")[0].text

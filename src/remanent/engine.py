@@ -131,7 +131,11 @@ class Engine:
     def _hire(self) -> "Crew":
         from remanent.upkeep.crew import Crew
 
-        return Crew(self.database, [self._upkeep, self.learner.without_llm, *[self.learner.with_llm] * bool(self.llm)])
+        return Crew(
+            self.database,
+            [self._upkeep, self.learner.without_llm, *[self.learner.with_llm] * bool(self.llm)],
+            lingers=self._background,
+        )
 
     def _upkeep(self) -> "Handlers":
         name = self.embedder_name()

@@ -47,6 +47,19 @@ def build(transaction: Transaction, space: str, after: int, upto: int) -> list[A
     ]
 
 
+def prune(transaction: Transaction, space: str, after: int, upto: int, arrays: list[Array]) -> list[Array]:
+    """Without the passages and terms that have since been deleted."""
+    pruned = []
+    left = (
+        vectors.keys_stamped(transaction, space, after, upto),
+        list(vectors.terms_stamped(transaction, space, after, upto)),
+    )
+    for keys, signs, still_there in zip(arrays[::2], arrays[1::2], left, strict=True):
+        kept = np.isin(keys, np.array(still_there, "<i8"))
+        pruned += [keys[kept], signs.reshape(-1, len(keys))[:, kept].ravel() if len(keys) else signs]
+    return pruned
+
+
 def join(earlier: list[Array], later: list[Array]) -> list[Array]:
     joined = []
     for place in (0, 2):

@@ -84,6 +84,13 @@ def build(transaction: Transaction, space: str, after: int, upto: int) -> list[A
     return [np.array(rows, ROW), np.array(queries.ended(transaction, space, after, upto), "<i8"), *block]
 
 
+def prune(transaction: Transaction, space: str, after: int, upto: int, arrays: list[Array]) -> list[Array]:
+    """Without the versions that have since been replaced or erased."""
+    rows, ended, *block = arrays
+    kept = np.isin(rows["key"] >> PASSAGE_BITS, queries.seqs_written(transaction, space, after, upto))
+    return [rows[kept], ended, *Block(*block).keeping(kept)]
+
+
 def join(earlier: list[Array], later: list[Array]) -> list[Array]:
     block = Block(*earlier[2:]).followed_by(Block(*later[2:]), len(earlier[0]))
     return [np.concatenate([earlier[0], later[0]], dtype=ROW), np.concatenate([earlier[1], later[1]]), *block]

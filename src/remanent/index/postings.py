@@ -24,6 +24,19 @@ class Block(NamedTuple):
         offsets = np.append(offsets, len(terms))
         return cls(distinct, offsets.astype("<i4"), passages[order].astype("<i4"), counts[order].astype("u1"))
 
+    def keeping(self, kept: Array) -> "Block":
+        """For only the passages that are `kept`, numbered anew."""
+        stays = kept[self.passages]
+        offsets = np.append(0, stays.cumsum())[self.offsets]
+        is_used = np.diff(offsets) > 0
+        numbers = (kept.cumsum() - 1).astype("<i4")
+        return Block(
+            self.terms[is_used],
+            offsets[np.append(is_used, True)].astype("<i4"),
+            numbers[self.passages[stays]],
+            self.counts[stays],
+        )
+
     def followed_by(self, later: "Block", shift: int) -> "Block":
         return Block.of(
             np.concatenate([block.terms.repeat(np.diff(block.offsets)) for block in (self, later)]),

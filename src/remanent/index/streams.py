@@ -22,6 +22,7 @@ class Stream:
     dtypes: Sequence[Any]
     head: Callable[[SpaceState], int]
     build: Callable[[Transaction, str, int, int], list[Array]]
+    prune: Callable[[Transaction, str, int, int, list[Array]], list[Array]]
     join: Callable[[list[Array], list[Array]], list[Array]]
     count: Callable[[Transaction, str, int, int], int]
     cut: Callable[[Transaction, str, int, int], int]
@@ -53,6 +54,7 @@ WORDS = Stream(
     dtypes=passage_table.DTYPES,
     head=lambda state: state.head,
     build=passage_table.build,
+    prune=passage_table.prune,
     join=passage_table.join,
     count=queries.count_written,
     cut=_cut_log,
@@ -63,6 +65,7 @@ VECTORS = Stream(
     dtypes=bits.DTYPES,
     head=lambda state: state.stamp,
     build=bits.build,
+    prune=bits.prune,
     join=bits.join,
     count=vectors.count_stamped,
     cut=lambda _transaction, _space, after, upto: min(upto, after + _MAX_STAMPS),

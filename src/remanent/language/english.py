@@ -53,11 +53,13 @@ ASKS_WHEN = (
 )
 ASKS_AMOUNT = r"\bhow (?:many|much|old|often|long|far)\b|\b(?:total|number|amount|price|cost)\b"
 ASKS_NAME = r"^(?:who|where|which)\b|\b(?:name|names|named|called|which|title)\b"
-ASKS_OF_THE_PAST = (
-    r"\b(?:did|was|were|had|used to|before|previous\w*|former\w*|original\w*|initial\w*|first|earlier|old|ever)\b"
-    r"(?! am| is| are)"
+ASKS_OF_THE_PAST = r"\b(?:did|was|were|had|ever)\b"
+ASKS_OF_EARLIER = (
+    r"\b(?:used to|before|previous\w*|former\w*|original\w*|initial\w*|first|earlier|old(?! am| is| are))\b"
 )
-ASKS_NOW = r"\b(?:now|current\w*|these days|nowadays|latest|still|most recent\w*|so far|at present)\b"
+ASKS_NOW = (
+    r"^(?:do|does|am|is|are)\b|\b(?:now|current\w*|these days|nowadays|latest|still|most recent\w*|so far|at present)\b"
+)
 ASKS_OF_ASSISTANT = (
     r"\b(?:did|have|had) you\b|\byou(?:'d|'ve| had| have)? (?:\w+ly )?(?:\w+ed|said|told|gave|wrote|made|came up)\b"
     r"|\byour (?:earlier|previous|last|answer|reply|advice|suggestion|recommendation)"

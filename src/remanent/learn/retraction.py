@@ -80,7 +80,7 @@ def _denies(old: Claim, new: Claim, said: list[str]) -> bool:
 
 
 def _names_the_value(old: Claim, new: Claim, said: list[str]) -> bool:
-    telling = old.value if old.value_type else old.value[-1:]
+    telling = old.value if old.value_type else without(old.value, lexicon.EMPTY_HEADS)[-1:] or old.value
     return _has_the_value_as_subject(old, new) or (bool(telling) and holds_all(said, telling))
 
 

@@ -1,6 +1,5 @@
 """The last stage: what holds now comes before what once did, and what is outdated says so."""
 
-import os
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -11,6 +10,7 @@ from remanent.claims import tags
 from remanent.index import bits, facets
 from remanent.index.arrays import Array
 from remanent.index.space_index import SpaceIndex
+from remanent.language.words import terms
 from remanent.recall.picks import Pick, at_places
 from remanent.recall.question import Question
 from remanent.recall.request import Request
@@ -19,7 +19,10 @@ from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
 
 _STRONG = 3.0  # a margin within which a hit is likely to be what was asked for
-_RIVALS, _RIVAL_MARGIN, _RIVAL_DISTANCE = 4, float(os.environ.get("RM", 6)), float(os.environ.get("RD", 0.38))
+_RIVALS, _RIVAL_MARGIN = 8, 5.5
+_RIVAL_COVER = 0.7
+_RIVAL_DISTANCE = 0.38  # the share of signs that may differ
+_BEHIND_THE_ANSWER = 2.0
 _LONGEST_CHAIN = 1000
 _WHY = {"current": 1.0}
 
@@ -40,12 +43,14 @@ class Currency:
         for pick in picks:
             if fact := outdating.get(pick.fields["id"]):
                 self._mark(pick, fact)
+        if not self.question.periods and not self.question.asks_of_earlier:
+            picks = self._newest_rival_first(picks)
         if when is None:
             return _each_once(picks), False
-        if not self.question.periods:
-            picks = self._newest_rival_first(picks)
         answers = [self._as_it_was_said(fact, picks) for fact in self._attribute_asked_for(when)]
         ordered = list(answers)
+        if answers and picks and answers[0].fields["id"] != picks[0].fields["id"]:
+            picks = [replace(pick, margin=pick.margin + _BEHIND_THE_ANSWER) for pick in picks]
         for pick in picks:
             if pick.margin < _STRONG:
                 ordered += [
@@ -150,15 +155,19 @@ class Currency:
     def _newest_rival_first(self, picks: list[Pick]) -> list[Pick]:
         """Where the user said much the same thing on different days, the later word is the likelier to hold."""
         index, leaders = self.index, [pick for pick in picks[:_RIVALS] if pick.margin < _RIVAL_MARGIN]
-        if len(leaders) < 2 or not self.question.about_user or self.question.proper_or_coded or not len(index.signs):
+        if len(leaders) < 2 or not self.question.about_user or self.question.has_digits or not len(index.signs):
             return picks
         places = np.array([pick.place for pick in leaders])
         rows = index.rows[places]
-        near = bits.distances(index.signs[:, places], index.signs[:, places[0]]) < _RIVAL_DISTANCE * 64 * len(
-            index.signs
-        )
-        rivals = near & index.has_vector[places] & (rows["origin"] == rows["origin"][0]) & (rows["is_message"] > 0)
-        numbers = rivals.nonzero()[0].tolist()
+        differing = bits.distances(index.signs[:, places], index.signs[:, places[0]]) / (64 * len(index.signs))
+        is_alike = (differing < _RIVAL_DISTANCE) & index.has_vector[places] & (rows["origin"] == rows["origin"][0])
+        numbers = (is_alike & (rows["is_message"] > 0)).nonzero()[0].tolist()
+        if len(set(rows["day"][numbers].tolist())) < 2:
+            return picks
+        # The dog's name is no rival to the cat's, however alike the two sentences are.
+        asked = {term.id for term in self.question.terms}
+        held = [len(asked.intersection(term.id for term in terms(pick.fields["text"]))) for pick in leaders]
+        numbers = [number for number in numbers if held[number] >= _RIVAL_COVER * held[0]]
         reordered = list(picks)
         for number, newest in zip(numbers, sorted(numbers, key=lambda each: -rows["day"][each]), strict=True):
             reordered[number] = picks[newest]

@@ -16,6 +16,7 @@ _MAX_PERIODS = 6
 _ASKS_FOR = [(name, re.compile(attribute.asked)) for name, attribute in ATTRIBUTES.items()]
 _ASKS_AMOUNT = re.compile(english.ASKS_AMOUNT)
 _ASKS_NAME = re.compile(english.ASKS_NAME)
+_ASKS_OF_EARLIER = re.compile(english.ASKS_OF_EARLIER)
 _ASKS_NOW = re.compile(english.ASKS_NOW)
 _ASKS_OF_ASSISTANT = re.compile(english.ASKS_OF_ASSISTANT)
 _ASKS_OF_THE_PAST = re.compile(english.ASKS_OF_THE_PAST)
@@ -39,7 +40,9 @@ class Question:
     asks_amount: bool
     asks_name: bool
     asks_of_the_past: bool
-    proper_or_coded: bool
+    asks_of_earlier: bool
+    """It wants an earlier state, in so many words."""
+    has_digits: bool
     attribute: str
     """The one that it asks for, such as "home"."""
     subjects: list[str]
@@ -57,7 +60,8 @@ def parse(text: str, today: date, names: list[str]) -> Question:
         term.id for name in names for term in terms(name)
     }
     lowered = text.lower().strip()
-    asks_of_the_past = bool(_ASKS_OF_THE_PAST.search(lowered)) and not _ASKS_NOW.search(lowered)
+    asks_now = bool(_ASKS_NOW.search(lowered))
+    asks_of_earlier = not asks_now and bool(_ASKS_OF_EARLIER.search(lowered))
     asked = " ".join(undated.lower().split())
     attribute = next((name for name, pattern in _ASKS_FOR if pattern.search(asked)), "")
     return Question(
@@ -72,8 +76,9 @@ def parse(text: str, today: date, names: list[str]) -> Question:
         asks_when=bool(_ASKS_WHEN.search(lowered)),
         asks_amount=bool(_ASKS_AMOUNT.search(lowered)),
         asks_name=bool(_ASKS_NAME.search(lowered)),
-        asks_of_the_past=asks_of_the_past,
-        proper_or_coded=any(map(str.isdigit, undated)),
+        asks_of_the_past=asks_of_earlier or (not asks_now and bool(_ASKS_OF_THE_PAST.search(lowered))),
+        asks_of_earlier=asks_of_earlier,
+        has_digits=any(map(str.isdigit, undated)),
         attribute=attribute,
         subjects=_subjects(text) if attribute else [],
     )

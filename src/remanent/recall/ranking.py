@@ -22,7 +22,7 @@ from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-CANDIDATES = 64
+CANDIDATES = 88
 _PASSAGES_PER_RECORD = 3
 
 

@@ -89,6 +89,11 @@ def sizes(transaction: Transaction, space: str, after: int, upto: int) -> list[t
     return transaction.run(sql, space, after, upto)
 
 
+def seqs_written(transaction: Transaction, space: str, after: int, upto: int) -> list[int]:
+    sql = "SELECT seq FROM records WHERE space = ? AND seq > ? AND seq <= ? AND latest > 0"
+    return [seq for (seq,) in transaction.run(sql, space, after, upto)]
+
+
 def count_written(transaction: Transaction, space: str, after: int, upto: int) -> int:
     sql = "SELECT count(*) FROM records WHERE space = ? AND seq > ? AND seq <= ? AND latest > 0"
     return int(transaction.run(sql, space, after, upto)[0][0])

@@ -78,6 +78,11 @@ def passages_stamped(transaction: Transaction, space: str, after: int, upto: int
     return {key: pooled for key, (pooled, _) in found.items()}
 
 
+def keys_stamped(transaction: Transaction, space: str, after: int, upto: int) -> list[int]:
+    sql = "SELECT passage FROM vectors WHERE space = ? AND stamp > ? AND stamp <= ?"
+    return [key for (key,) in transaction.run(sql, space, after, upto)]
+
+
 def terms_stamped(transaction: Transaction, space: str, after: int, upto: int) -> dict[int, bytes]:
     sql = "SELECT content FROM terms WHERE space = ? AND stamp > ? AND stamp <= ? ORDER BY stamp"
     return _terms(transaction, space, transaction.run(sql, space, after, upto))

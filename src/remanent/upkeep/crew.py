@@ -21,10 +21,11 @@ _ROUNDS = 4
 class Crew:
     """A worker for each lane of tasks, so that a slow model in one holds up no other."""
 
-    def __init__(self, database: Database, lanes: Sequence[Callable[[], Handlers]]) -> None:
+    def __init__(self, database: Database, lanes: Sequence[Callable[[], Handlers]], *, lingers: bool) -> None:
+        """Unless it `lingers`, a worker ends as soon as nothing is due."""
         self._database = database
         self._progressed = threading.Condition()
-        self._workers = [Worker(database, lane, self._progressed) for lane in lanes]
+        self._workers = [Worker(database, lane, self._progressed, lingers=lingers) for lane in lanes]
 
     def wake(self, *, urgent: bool = False) -> None:
         for worker in self._workers:

@@ -38,18 +38,17 @@ def _seal_one(database: Database, space: str, stream: Stream) -> bool:
 
 
 def _arrays_of(transaction: Transaction, space: str, stream: Stream, segment: segments.Segment) -> list[Array]:
-    """Made anew if it is damaged, or holds anything that has since gone."""
-    is_current = stream.count(transaction, space, segment.after, segment.upto) == segment.items
-    stored = (
-        unpack(stream.format, segments.content(transaction, space, stream.name, segment.after), stream.dtypes)
-        if is_current
-        else None
-    )
-    return stored or stream.build(transaction, space, segment.after, segment.upto)
+    """Without anything that has since gone; and made anew, if it is damaged."""
+    after, upto = segment.after, segment.upto
+    stored = unpack(stream.format, segments.content(transaction, space, stream.name, after), stream.dtypes)
+    if stored is None:
+        return stream.build(transaction, space, after, upto)
+    is_current = stream.count(transaction, space, after, upto) == segment.items
+    return stored if is_current else stream.prune(transaction, space, after, upto, stored)
 
 
 def purge(database: Database, space: str, stream: Stream) -> None:
-    """Rebuild the segments that hold something erased or replaced."""
+    """Rewrite the segments that hold something erased or replaced."""
     clean: set[tuple[int, ...]] = set()
     while True:
         with database.read() as transaction:
@@ -63,7 +62,7 @@ def purge(database: Database, space: str, stream: Stream) -> None:
             if items == segment.items:
                 clean.add(segment[:3])
                 continue
-            content = pack(stream.format, stream.build(transaction, space, segment.after, segment.upto))
+            content = pack(stream.format, _arrays_of(transaction, space, stream, segment))
         if _put(database, space, state, stream, segment.after, segment.upto, items, content):
             clean.add((segment.after, segment.upto, items))
 

@@ -40,9 +40,12 @@ Handlers = Mapping[jobs.Need, Callable[[Assignment], None]]
 
 
 class Worker:
-    def __init__(self, database: Database, handlers: Callable[[], Handlers], progressed: threading.Condition) -> None:
+    def __init__(
+        self, database: Database, handlers: Callable[[], Handlers], progressed: threading.Condition, *, lingers: bool
+    ) -> None:
         self.handlers = handlers
         self.stays = False
+        self._lingers = lingers
         self._database = database
         self._progressed = progressed
         self._holder = f"{os.getpid()}-{os.urandom(4).hex()}"
@@ -118,7 +121,8 @@ class Worker:
             except RemanentError as error:
                 _log.warning("Background work is paused: %s", error)
                 wait = _POLL_SECONDS
-            if wait is None and not self.stays and time.monotonic() - idle_since > _IDLE_SECONDS and self._retire():
+            is_idle = not self._lingers or (wait is None and time.monotonic() - idle_since > _IDLE_SECONDS)
+            if is_idle and not self.stays and self._retire():
                 return
             if (
                 self._woken.wait(min(wait or _POLL_SECONDS, _EAGER_SECONDS if self.stays else _POLL_SECONDS))

@@ -33,7 +33,6 @@ DELETE = "delete"
 def put(scope: Scope, form: str, puts: Sequence[Put]) -> None:
     drafts = [_draft(scope, form, each) for each in puts]
     with scope.change() as ledger:
-        # All is read before anything is written: a record can be read only once its log entry is signed.
         paths = {header.path for _, header in drafts}
         ids = [ledger.id_for(identity(form, header.path, header.key)) for _, header in drafts]
         folder_ids = {_folder_id(ledger, form, path): path for path in paths if path}
