@@ -40,7 +40,7 @@ SYNONYMS = (
 )  # fmt: skip
 EMPTY_HEADS = word_set("""
     layer system tool tooling provider platform engine app setup solution stack appointment date time slot supplier
-    company vendor service brand day med medication
+    company vendor service brand day med medication library framework diet
 """)
 """A payment provider is about payments, but a job queue is not about jobs."""
 SAME_ONE = word_set("entire whole same default daily weekly preferred primary main")
@@ -76,4 +76,5 @@ NAMED_TIMES = MONTHS - {"may"} | DAYS | RECURRING | word_set("noon midnight tomo
 _PERIODS = word_set("morning evening night week weekend month year day summer winter spring autumn sprint quarter")
 TIMES = NAMED_TIMES | _PERIODS | {f"{period}s" for period in _PERIODS} | word_set("today tonight")
 YESTERDAY, AGO = "yesterday", "ago"
+EVERY = word_set("every each")
 BEFORE_A_YEAR = word_set("in since")

@@ -207,6 +207,9 @@ def _take_value(parts: Anatomy, claim: Claim, words: list[Word]) -> list[Word]:
 def _take_next_value(parts: Anatomy, claim: Claim, others: list[Word]) -> None:
     marked = [word for word in others if word in parts.names or word.is_number or word.names_a_time]
     if not marked:
+        periods = [word for before, word in pairwise(others) if before.lower in lexicon.EVERY]
+        if any_in(periods[:1], lexicon.TIMES):
+            claim.next_value, claim.next_type = _spelled(periods[:1]), "time"
         return
     value, value_type = _value_in(parts, [word for word in others if word in marked or not word.is_topic])
     if value_type and not (value_type == "time" and claim.has("past")):
