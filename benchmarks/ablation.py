@@ -45,10 +45,8 @@ def main(folder, split="report"):
             for signal in SIGNALS:
                 with patch.dict(ranking.weights(), without(signal)):
                     results = zip(answerable(data), ours(store, data, "default"), strict=True)
-                    print(
-                        f"{name:12} without {signal:14} {mean(share(question.evidence, turns) for (_, question), turns in results):.3f}",
-                        flush=True,
-                    )
+                    recall = mean(share(question.evidence, turns) for (_, question), turns in results)
+                    print(f"{name:12} without {signal:14} {recall:.3f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import stores
 from remanent import Memory, ModelError
 from remanent.models.llm import YES_OR_NO, choose_llm, shape
 
-JUDGING = "Does the response give the expected answer to the question? Other wording is fine; a missing or other answer is not."
+JUDGING = "Does the response give the expected answer? Other wording is fine; a missing or other answer is not."
 
 
 def main():

@@ -5,9 +5,7 @@ import re
 from remanent.claims import chatter, cues, grammar, lexicon
 from remanent.claims.attributes import NOUNS
 from remanent.claims.clauses import Clause
-from remanent.claims.words import Word, any_in, before_asides, lowered, place_of, plain, sense, stems
-
-__all__ = ["SMALL_TALK", "Anatomy", "sense"]
+from remanent.claims.words import Word, any_in, before_asides, lowered, place_of, plain, stems
 
 SMALL_TALK = stems(chatter.SMALL_TALK)
 _NOT_NAMES = grammar.TITLES | lexicon.UNITS | lexicon.TIMES | lexicon.NOT_NAMES

@@ -61,7 +61,7 @@ def prune(transaction: Transaction, space: str, after: int, upto: int, arrays: l
 
 
 def join(earlier: list[Array], later: list[Array]) -> list[Array]:
-    joined = []
+    joined: list[Array] = []
     for place in (0, 2):
         parts = [
             (keys, signs.reshape(-1, len(keys)))

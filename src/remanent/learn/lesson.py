@@ -80,7 +80,7 @@ class Lesson:
                 "repeat", {"spans": spans} | {name: True for name in ["approved"] if source.record.details.get(name)}
             )
             return known
-        claim = self._resolved(finding.claim)
+        claim = self._judge.resolved(finding.claim)
         entry = Entry(as_fact(id, replace(finding, claim=claim), source.record), [claim], source.position)
         if repeated := self._place(entry):
             return repeated
@@ -95,7 +95,7 @@ class Lesson:
 
     def _read(self, entry: Entry) -> None:
         """Settle what a note's words alone leave open: the kind of its value, and its dates."""
-        if (resolved := list(map(self._resolved, entry.claims))) != entry.claims:
+        if (resolved := list(map(self._judge.resolved, entry.claims))) != entry.claims:
             entry.claims = resolved
             if any(claim.attribute for claim in resolved):
                 entry.amend("read", {"claims": [claim.to_json() for claim in resolved]})
@@ -106,13 +106,6 @@ class Lesson:
             and not entry.record.sources
         ):
             entry.record = dated(entry.record, entry.record.text, entry.claims[0])
-
-    def _resolved(self, claim: Claim) -> Claim:
-        return (
-            replace(claim, attribute=self._judge.attribute(claim), doubtful=False)
-            if claim.doubtful and claim.attribute != "occupation"
-            else claim
-        )
 
     def _keep(self, entry: Entry) -> None:
         self._entries[entry.record.id] = entry

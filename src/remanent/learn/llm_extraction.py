@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 from remanent.claims import tags
-from remanent.claims.anatomy import SMALL_TALK, sense
+from remanent.claims.anatomy import SMALL_TALK
 from remanent.claims.claim import Claim
 from remanent.claims.clauses import Clause, assertions
 from remanent.claims.reading import USER, statements
 from remanent.claims.wording import with_dates
+from remanent.claims.words import sense
 from remanent.language.passages import passage_spans
 from remanent.language.words import stem, terms
 from remanent.learn import extraction, learning, timeline

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from remanent import clock
 from remanent.claims import tags
-from remanent.claims.anatomy import SMALL_TALK, sense
+from remanent.claims.anatomy import SMALL_TALK
+from remanent.claims.words import sense
 from remanent.language.words import stem
 from remanent.learn.evidence import cited, numbered
 from remanent.models.llm import LLM, TEXT, WHOLE_NUMBER, list_of, shape
