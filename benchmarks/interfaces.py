@@ -205,9 +205,7 @@ def main():
                     cluster.execute("ANALYZE", location.rpartition("/")[2])
                 columns[f"{engine} {size:,}"] = asyncio.run(measure(location, memory, str(folder / "project")))
     print(f"| Way in | Operation | {' | '.join(columns)} |\n|---|---|{'--:|' * len(columns)}")
-    for way, name in sorted(
-        next(iter(columns.values())), key=lambda key: (key[0] != "Python" and key[0].lower()) or ""
-    ):
+    for way, name in sorted(next(iter(columns.values())), key=lambda key: key[0].lower()):
         print(f"| {way} | {name} | {' | '.join(f'{column[way, name]:,.1f}' for column in columns.values())} |")
 
 

@@ -36,11 +36,15 @@ def filled(url, space, turns):
 def clone(cluster, database, space, copies, tables=TABLES):
     for table in tables:
         names = cluster.execute(
-            f"SELECT attname FROM pg_attribute WHERE attrelid = 'remanent.{table}'::regclass AND attnum > 1 ORDER BY attnum",
+            f"SELECT attname FROM pg_attribute WHERE attrelid = 'remanent.{table}'::regclass "
+            "AND attnum > 1 ORDER BY attnum",
             database,
         )
         columns = ", ".join(name for (name,) in names)
-        copied = f"SELECT '{space} ' || lpad(n::text, 5, '0'), {columns} FROM generate_series(1, {copies}) n, remanent.{table} WHERE space = '{space}' ORDER BY n"
+        copied = (
+            f"SELECT '{space} ' || lpad(n::text, 5, '0'), {columns} "
+            f"FROM generate_series(1, {copies}) n, remanent.{table} WHERE space = '{space}' ORDER BY n"
+        )
         cluster.execute(f"INSERT INTO remanent.{table} {copied}", database)
 
 

@@ -47,7 +47,8 @@ def against_peers(turns, questions, peers):
     for name in systems:
         figure(
             name,
-            f"recall {recalls[name]:.2f} ms, write {writes[name]:.2f} ms, bulk {rates.get(name, SIZE / findable):,.0f}/s, {ram[name]:.0f} MB, {disk[name]:.1f} KB a turn",
+            f"recall {recalls[name]:.2f} ms, write {writes[name]:.2f} ms, "
+            f"bulk {rates.get(name, SIZE / findable):,.0f}/s, {ram[name]:.0f} MB, {disk[name]:.1f} KB a turn",
         )
     for name, target in (("langgraph", "≤ 0.5"), ("mem0", "≤ 0.05"), ("chroma", "push for 1")):
         if name in peers:

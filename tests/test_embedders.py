@@ -70,8 +70,8 @@ def test_reindexing_resumes_after_a_stop(location):
     with Memory(location, embedder=second) as memory:
         assert (memory.reindex().pending, memory.status().embedder) == (0, "new")
         assert "meaning" in memory.recall("my passport")[0].why
-    assert set(everything) <= {*first.seen, *second.seen}
-    assert 0 < len(set(everything) & set(second.seen)) < len(everything)
+    before, after = ({text for text in model.seen if text.endswith(")")} for model in (first, second))
+    assert 0 < len(after) < len(before | after) == len(everything)
 
 
 def test_a_switch_to_a_model_that_does_not_work_changes_nothing(location):

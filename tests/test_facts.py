@@ -256,3 +256,25 @@ def test_any_text_can_be_read(words):
     for statement in statements(text, all_of_them=True):
         assert 0 <= statement.span[0] < statement.span[1] <= len(text)
         assert worded(statement, text, "user", date(2025, 1, 1))
+
+
+@pytest.mark.parametrize(
+    ("fact", "talk"),
+    [
+        (
+            "My favourite recipe is Irish Stew.",
+            "What a weekend we had, everything changed! "
+            "This recipe is based on my love for Greek flavours. The kids ran around all afternoon.",
+        ),
+        ("I love painting.", "I just finished a painting of the harbour."),
+        (
+            "I like RPGs and strategy games.",
+            "Things are different these days, with so much going on at home and at the office. Valhalla is awesome.",
+        ),
+    ],
+)
+def test_running_talk_retires_nothing(memory, fact, talk):
+    memory.add([{"role": "user", "content": fact}], at="2025-01-10")
+    memory.add([{"role": "user", "content": talk}], at="2025-02-10")
+    memory.flush()
+    assert memory.facts() == memory.facts(past_too=True) != []

@@ -1,7 +1,7 @@
 """What each released format stored must open, whole. Never remake these files; add one for each new format."""
 
 import json
-import tarfile
+import subprocess
 
 import pytest
 from support.samples import ROOT
@@ -20,8 +20,7 @@ def test_each_format_has_a_sample():
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
 @pytest.mark.parametrize("sample", ["plain", "encrypted", "bundle"])
 def test_a_released_store_opens_whole(archive, sample, tmp_path):
-    with tarfile.open(archive) as opened:
-        opened.extractall(tmp_path, filter="data")
+    subprocess.run(["tar", "-xf", archive, "-C", tmp_path, "--no-same-owner"], check=True)
     expected = json.loads((tmp_path / "expected.json").read_bytes())
     with Memory(
         tmp_path / f"{sample}-store", space="ada", passphrase="sample" if sample == "encrypted" else None

@@ -133,6 +133,7 @@ def test_filters_apply_before_the_cut(memory, find):
 
 def test_hits_are_scored_and_explained(memory):
     memory.add(said(*notes(30)))
+    memory.flush()
     hits = memory.recall("When does my passport run out?")
     scores = [hit.score for hit in hits]
     assert scores == sorted(scores, reverse=True) and 0 <= scores[-1] < scores[0] <= 1

@@ -11,6 +11,7 @@ Mark = Literal[
     "chosen",  # "my favourite ...", or "label: ...": any word can be its value
     "changes",  # "switched", "instead"
     "amid_change",  # the message tells of a change somewhere
+    "in_passing",  # most of its message is about other things
     "new",  # "now", "as of"
     "begins",  # "joined", "bought"
     "for_a_while",  # "this week", "borrowed"

@@ -136,6 +136,7 @@ ENDING_WORDS = word_set("""
 """)
 """The other words of those phrases, which say nothing of what has ended."""
 LEAVING = word_set("left leave leaving")
+COMPLETING = word_set("finished completed")
 PARTING_STATES = word_set("divorced separated")
 NOT_YET = word_set("getting")
 AFTER_ALL = phrases("after all")

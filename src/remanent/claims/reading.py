@@ -16,6 +16,7 @@ from remanent.claims.words import Word, any_in, lowered, topics, word_at
 __all__ = ["USER", "Statement", "statements"]
 
 _NEARBY_CLAUSES, _NEARBY_CHARACTERS, _MAX_AROUND = 4, 240, 30
+_MUCH_ELSE = 64  # characters
 
 
 class Statement(NamedTuple):
@@ -56,6 +57,8 @@ def statements(text: str, speaker: str = USER, *, all_of_them: bool = False) -> 
         if claim.own:
             claim.who = speaker.lower()
         _note_surroundings(claim, _nearby(read, number))
+        if len(text) - (parts.words[-1].end - parts.words[0].start) > _MUCH_ELSE:
+            claim.marks.append("in_passing")
         if all_of_them or is_lasting(parts, claim):
             yield Statement(parts.clause, claim, left_out, implied)
         last_with_subject = subject if subject.subject else last_with_subject

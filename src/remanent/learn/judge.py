@@ -102,6 +102,8 @@ class Judge:
             return Bearing.NONE
         if _restates_a_setting(old, new):
             return Bearing.REPLACES
+        if new.has("in_passing") and not _stands_by_itself(old, new):
+            return Bearing.NONE
         chance = rivalry.chance(old, new, self._senses)
         if chance < _LIKELY or self._is_vital_and_unnamed(old, new) or self._is_of_the_wrong_kind(old, new):
             return Bearing.NONE
@@ -147,6 +149,13 @@ def is_open_to_guessing(old: Claim, new: Claim) -> bool:
     if old.value_type == "time" and not among(frame(old), [*frame(new), *new.around]):  # all days are alike
         return False
     return new.is_news or (bool(among(frame(old), frame(new))) and not _differ_twice(old, new))
+
+
+def _stands_by_itself(old: Claim, new: Claim) -> bool:
+    """In running talk, some cue of change is always near. The claim needs its own owner, and a value that is like."""
+    is_announced = new.has("changes", "begins", "defines") or (new.has("new", "amid_change") and not new.has("past"))
+    are_alike = bool(old.value_type) and old.value_type == new.value_type
+    return old.who == new.who and bool(new.who or shared(old, new)) and are_alike and is_announced
 
 
 def _are_of_one_sort(old: Claim, new: Claim) -> bool:

@@ -93,9 +93,9 @@ def _ends_the_value(old: Claim, new: Claim, said: list[str]) -> bool:
 
 def _leeway(old: Claim, new: Claim) -> int:
     """How many words an ending may have that the old claim doesn't explain."""
-    if new.has("vague", "refers_back"):
+    if new.has("refers_back") or (new.has("vague") and not new.has("in_passing")):
         return 3
-    if new.has("qualified"):
+    if new.has("qualified", "in_passing") or (new.verb in cues.COMPLETING and not old.value_type):
         return 0
     return 2 if old.value_type == "name" else 1
 

@@ -93,12 +93,14 @@ class Searcher:
             if index is None or not (state := index.settled) or not (centres := index.centres):
                 return None
             question = _question(request, index)
-        return _Guess(
-            state, question, self._encode(question.for_model, space, state.embedder, centres, []) if question else None
-        )
+        try:
+            encoder = self._encoder(state.embedder)
+            return _Guess(state, question, _encoded(question.for_model, encoder, centres) if question else None)
+        except ModelError:
+            return None  # the store may have changed its model since; if not, the full search tells the user
 
     def _encode(
-        self, text: str, space: str, model: str, centres: bytes | None, waiting: list[int], guess: _Guess | None = None
+        self, text: str, space: str, model: str, centres: bytes | None, waiting: list[int], guess: _Guess | None
     ) -> Encoded | None:
         try:
             encoder = self._encoder(model)
@@ -117,9 +119,7 @@ class Searcher:
                 with self._store.database.read() as transaction:
                     if not (centres := spaces.centres(transaction, model)):
                         return None
-            known = Centres.from_bytes(centres)
-            encoder.check(known)
-            return centred(encoder.embed([text])[0], known)
+            return _encoded(text, encoder, centres)
         except ModelError as error:
             warnings.warn(f"Searching by words alone. {error}", RemanentWarning, stacklevel=2)
             return None
@@ -136,6 +136,12 @@ class Searcher:
                 self._refused.update((space, seq) for seq in range(first, last + 1))  # the workers retry, and report
             except StoreError:
                 return  # busy, or read-only
+
+
+def _encoded(text: str, encoder: Encoder, centres: bytes) -> Encoded:
+    known = Centres.from_bytes(centres)
+    encoder.check(known)
+    return centred(encoder.embed([text])[0], known)
 
 
 def _waiting(index: SpaceIndex) -> list[int]:

@@ -6,6 +6,7 @@ from hashlib import blake2b
 from typing import Any
 
 from remanent import clock, inputs, writing
+from remanent.claims.importance import importance_of
 from remanent.errors import InvalidInput
 from remanent.records import Record
 from remanent.scope import Scope
@@ -57,9 +58,10 @@ def _draft(intake: Intake, item: Item) -> Draft:
     if item.exported_as is not None:
         inputs.record_id(item.exported_as)
     said, kind = intake.time(item.at), inputs.kind(item.kind)
+    text = intake.text(item.text)
     record = Record(
         id="",
-        text=intake.text(item.text),
+        text=text,
         kind=kind,
         at=said,
         speaker=None if item.speaker is None else intake.masked(_name(item.speaker, "A speaker")),
@@ -69,6 +71,7 @@ def _draft(intake: Intake, item: Item) -> Draft:
         valid_from=said if kind == "semantic" else None,
         expires_at=None if item.expires_at is None else intake.time(item.expires_at, "expires_at"),
         form=item.form,
+        importance=importance_of(text),
     )
     if item.id is None:
         return Draft(record, _by_content(inputs.text(item.key, "A key", may_be_blank=True), record))
