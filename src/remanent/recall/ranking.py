@@ -23,6 +23,7 @@ from remanent.store.vectors import PASSAGE_BITS
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 CANDIDATES = 88
+_SMALL_SPACE = 10_000
 _PASSAGES_PER_RECORD = 3
 
 
@@ -94,9 +95,14 @@ def shortlist(
     for name, values in surveyed.signals.items():
         scores += values * np.float32(chosen[name])
     places = _best_places(
-        leaning.tilt(scores, allowed) if leaning else scores, allowed, index, max(CANDIDATES, 2 * records)
+        leaning.tilt(scores, allowed) if leaning else scores, allowed, index, max(_enough(index.size), 2 * records)
     )
     return Candidates(question, words, surveyed, index, layout, places)
+
+
+def _enough(passages: int) -> int:
+    """The larger the space, the more lookalikes the survey puts before the evidence."""
+    return round(CANDIDATES * math.pow(max(passages / _SMALL_SPACE, 1), 0.2))
 
 
 def _best_places(scores: Array, allowed: Array, index: SpaceIndex, count: int) -> Array:

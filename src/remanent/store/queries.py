@@ -7,7 +7,7 @@ from remanent import clock
 from remanent.hashing import keyed_hash64
 from remanent.records import Change, Record
 from remanent.store import reading, spaces
-from remanent.store.database import Transaction
+from remanent.store.database import Row, Transaction
 from remanent.store.reading import SELECT
 from remanent.store.reading import Version as Version
 
@@ -39,10 +39,17 @@ def written(transaction: Transaction, space: str, after: int, upto: int) -> Iter
     return reading.versions(transaction, space, transaction.run(sql, space, after, upto))
 
 
+def _entries_of(transaction: Transaction, space: str, ids: Sequence[str], columns: str) -> list[Row]:
+    """In two steps: asked for columns that the index lacks, SQLite scans the space's whole log instead."""
+    found = transaction.run_for_each("SELECT seq FROM log WHERE space = ? AND record_id IN ({})", space, ids)
+    sql = f"SELECT seq, {columns} FROM log WHERE space = ? AND seq IN ({{}})"
+    return sorted(transaction.run_for_each(sql, space, [seq for (seq,) in found]))
+
+
 def logged(transaction: Transaction, space: str, ids: Sequence[str], operation: str | None = None) -> set[str]:
     """Those that the log names, since the space was last cleared."""
-    sql = "SELECT record_id, seq, operation FROM log WHERE space = ? AND record_id IN ({})"
-    found = [(id, seq) for id, seq, done in transaction.run_for_each(sql, space, ids) if operation in (None, done)]
+    entries = _entries_of(transaction, space, ids, "record_id, operation")
+    found = [(id, seq) for seq, id, done in entries if operation in (None, done)]
     cleared = last_cleared(transaction, space) if found else 0
     return {id for id, seq in found if seq > cleared}
 
@@ -166,9 +173,8 @@ def page(
 
 def position(transaction: Transaction, space: str, id: str) -> int | None:
     """Where a record stands or stood: the log remembers erased ones too."""
-    sql = "SELECT max(seq) FROM log WHERE space = ? AND record_id = ? AND replaces = 0 AND operation <> 'redacted'"
-    first: int | None = transaction.run(sql, space, id)[0][0]
-    return first
+    entries = _entries_of(transaction, space, [id], "replaces, operation")
+    return max((seq for seq, replaces, operation in entries if not replaces and operation != "redacted"), default=None)
 
 
 def count(transaction: Transaction, space: str) -> int:
@@ -186,9 +192,7 @@ def derived_from(transaction: Transaction, space: str, ids: Sequence[str]) -> li
 
 
 def history(transaction: Transaction, space: str, id: str) -> list[Change]:
-    entries = sorted(
-        transaction.run("SELECT seq, operation, at, author FROM log WHERE space = ? AND record_id = ?", space, id)
-    )
+    entries = _entries_of(transaction, space, [id], "operation, at, author")
     kept = at_seqs(transaction, space, [seq for seq, *_ in entries])
     return [
         Change(

@@ -17,7 +17,7 @@ from remanent.trust.redact import mask
 
 _log = logging.getLogger("remanent")
 _QUIET_SECONDS = 0.05
-_MAX_HOLD_BACK_SECONDS = 1.0
+_MAX_HOLD_BACK_SECONDS = 2.0
 _POLL_SECONDS, _EAGER_SECONDS = 2.0, 0.25
 _IDLE_SECONDS = 60.0
 _STOP_SECONDS = 2.0
