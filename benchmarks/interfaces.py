@@ -178,7 +178,7 @@ def main():
     parser.add_argument("--engines", nargs="+", default=["sqlite", "postgres"])
     options, columns = parser.parse_args(), {}
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         os.environ |= {
             "REMANENT_KEY": os.urandom(32).hex(),
             "XDG_STATE_HOME": str(folder),

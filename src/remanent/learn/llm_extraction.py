@@ -32,6 +32,7 @@ Leave out questions, wishes, what-ifs, requests and small talk. Often there is n
 "replaces": the number of the known fact that this one makes untrue, or 0 if all can still be true."""
 _SCHEMA = shape(facts=list_of(shape(quote=TEXT, fact=TEXT, replaces=WHOLE_NUMBER)))
 _KNOWN, _MAX_PASSAGES, _MAX_FACT = 5, 20, 300
+_KEPT_MARKS = ("adds", "changes", "amid_change", "in_passing", "new", "future")
 _FREE_WORDS = 2  # a fact may add "lives" or "uses", but never a name or a number
 
 
@@ -140,9 +141,7 @@ def _claim_for(fact: str, text: str, span: tuple[int, int], speaker: str) -> Cla
     denied = [each.has("negative", "ends") for each in original]
     if denied and claim.has("negative", "ends") not in denied:
         return None
-    claim.marks += [
-        mark for each in original for mark in each.marks if mark in ("adds", "changes", "amid_change", "new", "future")
-    ]
+    claim.marks += [mark for each in original for mark in each.marks if mark in _KEPT_MARKS]
     return claim
 
 
