@@ -13,7 +13,7 @@ from remanent.store import jobs, segments, spaces
 from remanent.store.database import Database, Transaction
 
 _DEFAULT_MEGABYTES = 512
-_OVERHEAD_BYTES = 20_000
+_OVERHEAD_BYTES = 48_000
 
 
 def _configured_bytes() -> int:

@@ -19,6 +19,8 @@ NONE = 0
 _SESSION_GAP = 3 * 3600 * clock.SECOND
 _SPARE_BLOCKS = 12
 _MAX_HOLDERS = 256
+# Its row, the segment's copy that the postings keep alive, and its columns, links and layout.
+_BYTES_A_PASSAGE = 2 * ROW.itemsize + 128
 # Columns that every query scans are kept apart from the rows, where a scan would stride past all the others.
 _SCANNED = ("key", "chain", "day", "event_first", "event_last", "length", "origin", "visibility")
 
@@ -27,6 +29,8 @@ class SpaceIndex:
     def __init__(self, space: str) -> None:
         self.space = space
         self.lock = threading.Lock()
+        self.settling = threading.Lock()
+        """Held by the search that learns and embeds what is waiting, so that others don't do the same work."""
         self._outages = 0
         self._start_over(epoch=0)
 
@@ -83,7 +87,8 @@ class SpaceIndex:
     @property
     def nbytes(self) -> int:
         postings = sum(array.nbytes for _, block in self.postings.blocks for array in block)
-        return self.size * (ROW.itemsize + 64) + postings + self.signs.nbytes + self.term_signs.nbytes
+        signs = (self.signs.nbytes + self.term_signs.nbytes + self.terms.nbytes) * 5 // 4  # with their room to grow
+        return self.size * _BYTES_A_PASSAGE + postings + signs + 512 * len(self.similar_terms)
 
     def catch_up(self, transaction: Transaction, state: SpaceState, outages: int) -> None:
         if state.epoch != self._epoch and self._head:

@@ -91,9 +91,9 @@ def shortlist(
     words = match(question, index, layout, transaction)
     surveyed = survey(question, query, words, index, layout)
     chosen = weights()["survey" if "meaning" in surveyed.signals else "survey_words"]
-    scores = np.zeros(index.size, np.float32)
+    scores, share = np.zeros((2, index.size), np.float32)
     for name, values in surveyed.signals.items():
-        scores += values * np.float32(chosen[name])
+        scores += np.multiply(values, np.float32(chosen[name]), out=share)
     places = _best_places(
         leaning.tilt(scores, allowed) if leaning else scores, allowed, index, max(_enough(index.size), 2 * records)
     )

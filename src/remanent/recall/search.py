@@ -78,10 +78,11 @@ class Searcher:
             centres = index.centres = index.centres or spaces.centres(transaction, before.embedder)
             index.settled = before if is_learned and not waiting else None
         if not is_learned:
-            self._settle(space)
+            with index.settling:
+                self._settle(space)
             with self._indexes.current(space) as (index, _, _):
                 waiting = _waiting(index)
-        query = self._encode(question.for_model, space, before.embedder, centres, waiting, guess) if question else None
+        query = self._encode(question.for_model, index, before.embedder, centres, waiting, guess) if question else None
         with self._indexes.current(space) as (index, transaction, state):
             return _answer(
                 request, conditions, question, query if state.embedder == before.embedder else None, index, transaction
@@ -100,14 +101,15 @@ class Searcher:
             return None  # the store may have changed its model since; if not, the full search tells the user
 
     def _encode(
-        self, text: str, space: str, model: str, centres: bytes | None, waiting: list[int], guess: _Guess | None
+        self, text: str, index: SpaceIndex, model: str, centres: bytes | None, waiting: list[int], guess: _Guess | None
     ) -> Encoded | None:
         try:
             encoder = self._encoder(model)
             if len(waiting) > _EMBEDDED_ON_THE_SPOT:
                 self._call_workers()
             elif waiting:
-                self._embed_waiting(space, encoder, waiting)
+                with index.settling:
+                    self._embed_waiting(index.space, encoder, waiting)
             if (
                 guess
                 and guess.query

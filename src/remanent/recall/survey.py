@@ -37,13 +37,14 @@ def survey(question: Question, query: Encoded | None, words: WordMatch, index: S
         "own": own,
         "before": before,
         "two_before": before.take(index.previous),
-        "session": np.where(layout.session, session_score.take(layout.session), own),
+        "session": session_score.take(layout.session),
     }
     if query is not None and len(index.signs):
         signals["meaning"] = _meaning(query, index)
     if layout.has_loners:
         signals["alone"] = alone = layout.session == 0
         signals["own_alone"] = own * alone
+        signals["session"] += signals["own_alone"]
     if question.speakers:
         signals["named_speaker"] = _spoken_by(question.speakers, index, layout)
     elif question.asks_of_assistant:
@@ -86,7 +87,8 @@ def _sessions(words: WordMatch, layout: Layout) -> tuple[Array, Array]:
 def _meaning(query: Encoded, index: SpaceIndex) -> Array:
     """Cosines, estimated from signs. A passage that waits for its vector gets a good one, so as not to be left out."""
     distances = bits.distances(index.signs, bits.signs(query.pooled[None])[:, 0])
-    cosines: Array = np.float32(np.pi / 2) - distances * np.float32(np.pi / len(query.pooled))
+    cosines: Array = distances * np.float32(-np.pi / len(query.pooled))
+    cosines += np.float32(np.pi / 2)
     cosines *= index.has_vector
     if (waiting := index.alive > index.has_vector).any():
         cosines[waiting] = cosines.max() / 2
