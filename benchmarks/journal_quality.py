@@ -3,8 +3,8 @@
 python benchmarks/journal_quality.py [tune|report] [--show]    # set REMANENT_LLM to select with a model
 """
 
+import argparse
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -20,6 +20,7 @@ from remanent.journal.project import Project
 from remanent.journal.state import recent_errors
 
 BUDGET = 600
+HALVES = ("tune", "report")
 
 
 class Score(NamedTuple):
@@ -47,14 +48,18 @@ def score(script, folder):
 
 
 def main():
-    for half in [word for word in sys.argv[1:] if word != "--show"] or ["tune", "report"]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("half", nargs="?", choices=HALVES)
+    parser.add_argument("--show", action="store_true", help="Print each briefing, and what it missed")
+    options = parser.parse_args()
+    for half in [options.half] if options.half else HALVES:
         scores = []
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["XDG_STATE_HOME"] = scratch
             for path in sorted((FOLDER / half).glob("*.txt")):
                 scores.append(each := score(path.read_text(encoding="utf-8"), Path(scratch, path.stem).resolve()))
                 print(f"{path.stem:20} {each.items - len(each.missed)} of {each.items}", flush=True)
-                if "--show" in sys.argv:
+                if options.show:
                     print(f"{each.briefing}\nMissed: {each.missed}\nStale: {each.stale}\n")
             errors = recent_errors(most=1000)
         items, missed = sum(each.items for each in scores), sum(len(each.missed) for each in scores)

@@ -18,8 +18,9 @@ from pathlib import Path
 from journal_scenarios import FOLDER, ClaudeCode, steps
 
 from remanent.journal import writing
-from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry, digest
+from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry
 from remanent.journal.launcher import launcher
+from remanent.transcripts.identity import digest
 
 ROUNDS = 11
 BARE = [sys.executable, "-c", "pass"]

@@ -1,8 +1,11 @@
 import json
+import subprocess
+import sys
 import time
 
 import pytest
 from support.samples import said
+from support.scripted import scripted_server
 
 from remanent import Memory
 from remanent.__main__ import COMMANDS
@@ -34,9 +37,11 @@ def test_a_write_leaves_a_worker_that_finishes_its_jobs(cli, location):
 
 
 def test_errors_are_one_line_or_json(cli):
+    cli("status")
     assert cli("get", "nope", status=1).stderr.startswith("remanent: The space")
     assert json.loads(cli("remember", " ", "--json", status=1).stderr)["error"]["code"] == "invalid_input"
     assert "Did you mean 'recall'" in cli("recal", status=2).stderr
+    assert cli("recall", "tea", "--as-of", "soon", status=1).stderr.startswith("remanent: --as-of can't be read")
     assert "not JSON" in cli("add", "-", input='[{"role"', status=1).stderr
 
 
@@ -53,10 +58,10 @@ def test_stored_text_cannot_drive_the_terminal(cli, memory):
 
 def test_every_operation_has_help(cli):
     overview = cli("--help").stdout
-    assert all(name in overview for name in COMMANDS)
+    assert all(f"  {name}  " in overview for name in COMMANDS) and "More:" not in overview
     for operation in OPERATIONS.values():
         if operation.on_command_line:
-            assert operation.name.replace("_", "-") in overview
+            assert f"  {operation.name.replace('_', '-')}  " in overview
             assert "--store" in _parser(operation.name, operation).format_help()
 
 
@@ -83,3 +88,37 @@ def test_a_worker_process_does_what_the_application_leaves(cli, location):
         memory.space("other").add(said("I live in Ghent"))
         cli("worker", "--until-idle")
         assert memory.space("other").status().pending == 0 and memory.space("other").records(form="fact")
+
+
+def test_a_mistyped_store_is_noticed(cli, folder):
+    assert "no store at" in cli("doctor", status=1, cwd=folder.parent).stdout and not folder.exists()
+    migrating = [sys.executable, "-m", "remanent", "migrate", folder, folder.with_name("copy")]
+    assert b"no store at" in subprocess.run(migrating, capture_output=True).stderr and not folder.exists()
+    assert "no store at" in cli("records").stderr
+
+
+def test_results_say_what_was_done(cli, memory, folder):
+    memory.remember("The shed key is under the pot")
+    memory.space("other").remember("Tea at four")
+    memory.grant("kim", spaces=["a", "b"])
+    assert "spaces: a, b\n" in cli("grants").stdout
+    assert cli("ask", "What is my blood type?").stdout.startswith("I don't know")
+    assert cli("export", folder.with_name("out.md")).stdout.startswith("Wrote 1 record of 1 space")
+    assert "1 other space" in cli("doctor", cwd=folder.parent).stdout
+    assert {*json.loads(cli("verify", "--all-spaces", "--json").stdout)} == {"default", "other"}
+    assert "Nothing was erased" in cli("forget-matching", "shed key").stdout and memory.records()
+    assert "These were erased" in cli("forget-matching", "shed key", "--confirm").stdout and not memory.records()
+
+
+def test_the_doctor_tries_the_language_model(cli, memory, folder, monkeypatch):
+    def finding(name, status):
+        monkeypatch.setenv("REMANENT_LLM", name)
+        findings = json.loads(cli("doctor", "--json", status=status, cwd=folder.parent).stdout)
+        assert all(each["ok"] for each in findings if each["subject"] != "llm")
+        return next(each["message"] for each in findings if each["subject"] == "llm")
+
+    replies = [(200, {"choices": [{"message": {"content": '{"ready": "yes"}'}}]}), (401, {})]
+    with scripted_server(lambda _: replies.pop(0)) as server:
+        assert finding(f"openai:test@{server.url}/v1", 0) == "openai:test answers."
+        assert "HTTP 401" in finding(f"openai:test@{server.url}/v1", 1)
+    assert finding("gpt", 1).startswith("REMANENT_LLM: A language model is")

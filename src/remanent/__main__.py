@@ -1,5 +1,6 @@
 """Hand a command line to the module that serves it, importing nothing else."""
 
+import gc
 import sys
 
 # The commands that aren't operations of `Memory`: a module with `main(name, arguments)`, and a summary.
@@ -26,12 +27,17 @@ COMMANDS = {
 
 def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
+    if name == "help" and arguments:
+        name, arguments = arguments[0], ["--help"]
+    status: int
     if name in COMMANDS:
-        status: int = __import__(f"remanent.{COMMANDS[name][0]}", fromlist=["main"]).main(name, arguments)
-        return status
-    from remanent.cli import operations
+        status = __import__(f"remanent.{COMMANDS[name][0]}", fromlist=["main"]).main(name, arguments)
+    else:
+        from remanent.cli import operations
 
-    return operations.main(name, arguments, {name: summary for name, (_, summary) in COMMANDS.items()})
+        status = operations.main(name, arguments, {name: summary for name, (_, summary) in COMMANDS.items()})
+    gc.freeze()  # all is closed by now, and Python's last search for garbage would be a tenth of a short command
+    return status
 
 
 if __name__ == "__main__":

@@ -7,10 +7,13 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Concatenate, ParamSpec
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec
 
 from remanent.errors import RemanentError
-from remanent.journal.project import chosen_space, find_project
+from remanent.journal.project import find_project
+from remanent.journal.spaces import chosen_space, project_space
 
 if TYPE_CHECKING:
     from remanent.memory import Memory
@@ -21,8 +24,12 @@ _P = ParamSpec("_P")
 def new_parser(name: str, description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=f"remanent {name}", description=description, allow_abbrev=False)
     common = parser.add_argument_group("common options")
-    common.add_argument("--store", help="The store's location; by default REMANENT_STORE, else your data folder")
-    common.add_argument("--space", help='The space; by default REMANENT_SPACE, else the project\'s or "default"')
+    common.add_argument(
+        "--store", metavar="LOCATION", help="The store's location; by default REMANENT_STORE, else your data folder"
+    )
+    common.add_argument(
+        "--space", metavar="NAME", help='The space; by default REMANENT_SPACE, else the project\'s or "default"'
+    )
     common.add_argument("--json", action="store_true", help="Print JSON")
     return parser
 
@@ -31,12 +38,24 @@ def space_of(options: argparse.Namespace) -> str:
     return chosen_space(options.space, find_project())
 
 
-def open_memory(options: argparse.Namespace, *, background: bool = False) -> "Memory":
+def no_store_at(location: str | None) -> str:
+    """What to say if a folder was named that isn't there. Opening it would make an empty store, and hide the slip."""
+    location = location or os.environ.get("REMANENT_STORE")
+    with suppress(OSError, RuntimeError):  # opening it will name the cause
+        if location and "://" not in location and not Path(location).expanduser().exists():
+            return f"There is no store at {location}."
+    return ""
+
+
+def open_memory(
+    options: argparse.Namespace, *, background: bool = False, llm: Literal[False] | None = None
+) -> "Memory":
     from remanent.memory import Memory
 
     project = find_project()
-    memory = Memory(options.store, space=(space := chosen_space(options.space, project)), background=background)
-    if project and project.has_journal and space == project.space and memory._local:
+    space = chosen_space(options.space, project)
+    memory = Memory(options.store, space=space, llm=llm, background=background)
+    if project and project.has_journal and space == project_space(project) and memory._local:
         from remanent.journal.indexing import index_if_free
 
         index_if_free(memory._scope, project.folder)

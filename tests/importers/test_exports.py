@@ -128,7 +128,7 @@ def test_a_claude_code_transcript_that_is_still_being_written(memory, saved):
     report = memory.import_from(saved("s.jsonl", whole[:-20]))
     assert (report.format, report.skipped) == ("claude-code", {"tool call or result": 1, "unfinished last line": 1})
     assert memory.import_from(saved("s.jsonl", whole)).added == 1
-    assert texts(memory.records(thread="s")) == ["Fix the footer", "Fixed"]
+    assert texts(memory.records(thread="claude-code/s")) == ["Fix the footer", "Fixed"]
 
 
 def test_a_compressed_codex_transcript(imported):

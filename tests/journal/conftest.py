@@ -16,6 +16,7 @@ from remanent.journal.agents import AGENTS
 from remanent.journal.briefing import brief
 from remanent.journal.catching_up import Capture
 from remanent.journal.project import Project
+from remanent.journal.spaces import project_space
 
 sys.path.append(str(ROOT / "benchmarks"))  # for the scenarios, and the code that plays them
 
@@ -81,8 +82,12 @@ class Repository:
         printed = self._capsys.readouterr()
         return printed.err if status else printed.out
 
+    @property
+    def space(self):
+        return project_space(Project(self.root))
+
     def memory(self):
-        return Memory(self.store, space=Project(self.root).space, background=False)
+        return Memory(self.store, space=self.space, background=False)
 
     def brief(self, *arguments, **options):
         return brief(self.folder, *arguments, **options).text

@@ -9,10 +9,9 @@ from journal_scenarios import SECRET
 from support.samples import texts
 
 from remanent.journal import files, writing
-from remanent.journal.entries import SECTIONS, Entry, Page
+from remanent.journal.entries import SECTIONS, Entry, Page, plain_line
 from remanent.journal.erasure import forget_in_journal
 from remanent.journal.indexing import index_lines
-from remanent.journal.privacy import plain_line
 from remanent.journal.project import find_project
 from remanent.language.fence import CLOSING, OPENING
 from remanent.language.tokens import count_tokens
@@ -73,7 +72,7 @@ def test_projects_are_known_by_repository_and_not_by_name(repository_at, cli):
     first.commit()
     worktree.git("merge", "main")
     assert find_project(worktree.root).folder == worktree.folder
-    assert find_project(worktree.root).space == find_project(first.root).space != find_project(second.root).space
+    assert worktree.space == first.space != second.space
 
 
 def test_a_fresh_clone_resumes_and_is_searchable_with_no_database(repository, repository_at, cli):

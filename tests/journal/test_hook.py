@@ -6,7 +6,6 @@ import pytest
 from support.samples import python, texts
 from support.scripted import scripted_server
 
-from remanent.journal.installing import hook_health
 from remanent.journal.state import recent_errors
 
 WORK = "@user The zanzibar importer crashes on empty rows.\n@assistant We still need to guard the zanzibar row parser."
@@ -36,7 +35,7 @@ def test_a_turn_reaches_the_journal_and_the_store_with_no_install(repository, ev
 )
 def test_garbage_is_logged_and_fails_nothing(repository, garbage):
     assert repository.hook("claude-code", garbage, "--no-such-option") is None
-    assert len(hook_health(repository.root).errors) == 1 and not repository.folder.exists()
+    assert len(recent_errors()) == 1 and not repository.folder.exists()
 
 
 def test_a_locked_store_holds_up_neither_the_agent_nor_the_journal(repository, eventually, folder):

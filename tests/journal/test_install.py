@@ -1,13 +1,17 @@
 import json
+import re
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 from journal_scenarios import SECRET
 
+from remanent.journal import health
 from remanent.journal.agents import AGENTS
-from remanent.journal.installing import hook_health
+from remanent.journal.installing import installed as agents_in
+from remanent.journal.launcher import launcher
 
 THEIRS = {"type": "command", "command": "./notify.sh"}
 SERVER = {"mcpServers": {"github": {"command": "gh-mcp", "env": {"TOKEN": SECRET}}}}
@@ -46,10 +50,10 @@ def test_install_merges_can_be_repeated_and_is_undone(repository, name, has_sett
     servers = read(repository, agent.mcp)["mcp_servers" if name == "codex" else "mcpServers"]
     assert f"hook {name}" in shown and SECRET not in shown and servers["remanent"]["args"][-1] == "mcp"
     assert installed["AGENTS.md"].startswith(before.get("AGENTS.md", b"")) and b"resume" in installed[agent.resume]
-    assert (b"notify.sh" in installed[agent.hooks]) == has_settings and hook_health(repository.root).agents == [name]
+    assert (b"notify.sh" in installed[agent.hooks]) == has_settings and agents_in(repository.root) == [name]
     assert "Nothing to change" in repository.run("install", name) and files_of(repository) == installed
     repository.run("uninstall", name)
-    assert files_of(repository) == before and not hook_health(repository.root).agents
+    assert files_of(repository) == before and not agents_in(repository.root)
 
 
 def test_new_options_replace_the_old_and_each_agent_gets_its_own_units(repository):
@@ -90,3 +94,53 @@ def test_claude_desktop_gets_the_server_by_its_whole_path(repository, tmp_path, 
     assert Path(server["command"]).is_file() and not repository.folder.exists()
     repository.run("uninstall", "claude-desktop")
     assert not Path(change["path"]).exists()
+
+
+def test_without_the_server_extra_no_server_is_registered_and_the_extra_is_named(repository, monkeypatch):
+    repository.run("install", "codex")
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    assert '"server" extra' in repository.run("install", "claude-code") and ".mcp.json" not in files_of(repository)
+    assert '"server" extra' in repository.run("install", "claude-desktop", status=1)
+    assert "Nothing to change" in repository.run("install", "codex")
+    [problem] = health.settings_problems(repository.root)
+    assert ".codex/config.toml can't start" in problem and '"server" extra' in problem
+
+
+def test_the_home_folder_is_no_project(repository, monkeypatch):
+    monkeypatch.setenv("HOME", str(repository.root))
+    assert "home folder" in repository.run("install", "claude-code", status=1)
+    assert not files_of(repository) and not repository.folder.exists()
+
+
+def test_the_pointer_gives_a_command_that_runs_without_our_path(repository, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    assert "this machine's path" in repository.run("install", "codex")
+    command = re.search(r"`([^`]*) \[topic\]`", files_of(repository)["AGENTS.md"].decode())[1]
+    assert b"journal is empty" in subprocess.run(command, shell=True, capture_output=True, cwd=repository.root).stdout
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_teammates_path_and_broken_settings_are_noticed(repository, name):
+    repository.run("install", name)
+    assert not [*health.settings_problems(repository.root)]
+    for path in {AGENTS[name].hooks, AGENTS[name].mcp}:
+        write(repository, path, (repository.root / path).read_text().replace(launcher()[0], "/opt/kim/remanent"))
+    [problem] = health.settings_problems(repository.root)
+    assert "/opt/kim/remanent" in problem and f"remanent install {name}" in problem
+    repository.run("install", name)
+    assert not [*health.settings_problems(repository.root)]
+    write(repository, AGENTS[name].hooks, (repository.root / AGENTS[name].hooks).read_text() + ",")
+    [problem] = health.settings_problems(repository.root)
+    assert AGENTS[name].hooks in problem
+
+
+def test_the_doctor_reports_on_the_journal_and_the_hooks_until_they_are_put_right(repository, cli):
+    repository.run("install", "claude-code")
+    repository.memory().close()
+    repository.edit("criterion.md", "2000 tokens", "lots")
+    assert repository.take(*next(repository.events("@user Never use floats.\n@assistant OK.")))
+    report = cli("doctor", status=1, cwd=repository.root).stdout
+    assert "FIX journal The ceiling" in report and "FIX hooks" in report
+    repository.edit("criterion.md", "lots", "500")
+    repository.run("journal", "sync", "--store", repository.store)
+    assert "Installed for claude-code" in cli("doctor", cwd=repository.root).stdout

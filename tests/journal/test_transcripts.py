@@ -40,7 +40,7 @@ def test_each_format_gives_the_same_turns(tmp_path, agent, start):
     assert calls[0].files[0].endswith("footer.css") and calls[1].command == "npm test"
     assert [task.status for task in calls[2].tasks] == ["completed", "pending"]
     assert [turn.answers for turn in turns if turn.failed] == [calls[1].id]
-    assert len({turn.id for turn in turns}) == len(turns) and len({turn.session for turn in turns}) == 1
+    assert len({turn.session for turn in turns}) == 1
 
 
 @pytest.mark.parametrize("agent", ["claude-code", "codex"])

@@ -2,14 +2,14 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from remanent.cli.display import readable
+from remanent.cli.display import harmless
+from remanent.cli.greeting import greeting
 from remanent.commands import new_parser, reporting, space_of
 from remanent.errors import InvalidInput
 from remanent.memory import Memory
@@ -22,19 +22,6 @@ _SYSTEM = "You are a helpful assistant, and brief. Use what is recalled of the u
 _WINDOW = 2000
 _CONTEXT = 600
 _CLAUDES_LONGEST = 4096  # Anthropic's API insists on a limit
-_TITLE = r"(?:(?:Dr|Mr|Mrs|Ms|Mx|Prof)\.? )?"
-_END = r"(?=\s*(?:[.,;!\"'”’)]|$)| (?:please|instead|now|from now|for short|and|but)\b)"
-_NOT_NAMES = "back|later|now|soon|today|tonight|tomorrow|again|anytime|maybe|crazy|that|this|it|up|out|not|please"
-_DAYS = "(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
-# A name is capitalised words, or one word at the end of its clause.
-_NAME = (
-    rf"[\"'“‘]?(?!(?i:{_NOT_NAMES}|{_DAYS})\b)({_TITLE}[A-ZÀ-ÞА-Я][\w’-]*(?: [A-ZÀ-ÞА-Я][\w’-]+)?|[^\W\d][\w-]*{_END})"
-)
-_PREFERRED = (
-    r"(?i:\b(?:calls? me|I go by|(?:prefer|like) to be called|address me as|my (?:nickname|preferred name) is)) "
-)
-_GIVEN = r"(?i:\b(?:my name is|my name['’]s|I['’]m called)) "
-_DENIED = re.compile(r"(?i)(?:\bnot|n['’]?t|\bnever|\bstop|\bused to)\b[^.,;!?]*$")
 
 
 @reporting
@@ -50,7 +37,7 @@ def main(name: str, arguments: list[str]) -> int:
     with Memory(options.store, space=space_of(options), llm=llm) as memory:
         thread = memory.thread(options.thread or f"chat {datetime.now():%Y-%m-%d %H:%M:%S} {os.urandom(2).hex()}")
         client = memory.wrap(model.client, thread=thread.name, budget=_CONTEXT)
-        _say(iter([_greeting(memory)]), options.json)
+        _say(iter([greeting(memory)]), options.json)
         for line in _lines():
             thread.add(line)  # first, so that it is kept even if the model fails
             window = [each for each in thread.window(_WINDOW, compact=True).messages if each.get("content")]
@@ -74,27 +61,8 @@ def _say(pieces: Iterator[str], as_json: bool) -> None:
         print(json.dumps({"role": "assistant", "content": "".join(pieces)}), flush=True)
         return
     for piece in pieces:
-        print(readable("chat", piece), end="", flush=True)
+        print(harmless(piece), end="", flush=True)
     print(flush=True)
-
-
-def _greeting(memory: Memory) -> str:
-    if not memory.records(limit=1):
-        return "Hello."
-    name = preferred_name(memory)
-    return f"Welcome back, {name}." if name else "Welcome back."
-
-
-def preferred_name(memory: Memory) -> str | None:
-    """From the user's own words, and not the model's: the latest wish, or else the latest name given."""
-    question = "call me, my name is, I go by, nickname, prefer to be called"
-    hits = memory.recall(question, k=100, where={"origin": "user", "form": ["message", "note"]}, effort="fast")
-    for cue in (_PREFERRED, _GIVEN):
-        for hit in sorted(hits, key=lambda hit: hit.at, reverse=True):
-            said = re.finditer(cue + _NAME, hit.text)
-            if names := [match[1] for match in said if not _DENIED.search(hit.text, 0, match.start())]:
-                return names[-1]
-    return None
 
 
 class _Model:

@@ -10,18 +10,26 @@ from datetime import datetime
 from typing import Any
 
 from remanent.operations import Progress
-from remanent.records import Change, Context, Hit, Record, Verification
+from remanent.records import Answer, Change, Context, Entity, Grant, Hit, Record, Verification
 
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-_SUMMARIES = {"add": "Stored {:,} message{}.", "forget": "Erased {:,} record{}.", "clear": "Erased {:,} record{}."}
+_SUMMARIES = {"add": ("Stored", "message"), "forget": ("Erased", "record"), "clear": ("Erased", "record")}
 
 
 def readable(command: str, result: Any) -> str:
     if command in _SUMMARIES:
-        count = result if isinstance(result, int) else len(result)
-        return _SUMMARIES[command].format(count, "" if count == 1 else "s")
-    # Stored text must not drive the terminal.
-    return re.sub(_CONTROLS, lambda control: repr(control[0])[1:-1], _shown(result).replace("\r\n", "\n"))
+        verb, noun = _SUMMARIES[command]
+        return f"{verb} {counted(result if isinstance(result, int) else len(result), noun)}."
+    return harmless(_shown(result))
+
+
+def harmless(text: str) -> str:
+    """Stored text must not drive the terminal."""
+    return re.sub(_CONTROLS, lambda control: repr(control[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _shown(value: Any) -> str:
@@ -29,25 +37,31 @@ def _shown(value: Any) -> str:
         case None:
             return ""
         case list():
-            return "\n".join(map(_shown, value)) or "Nothing found."
+            gap = "\n\n" if any(isinstance(each, Grant | Entity) for each in value) else "\n"
+            return gap.join(map(_shown, value)) or "Nothing found."
+        case tuple():
+            return ", ".join(map(_shown, value))
         case Record():
             return _record(value)
         case Context():
             return value.text
+        case Answer():
+            return f"{value.text}\n\nFrom:\n{_shown(value.citations)}" if value.citations else value.text
         case Change():
             entry = f"{value.sequence}  {_shown(value.at)}  {value.operation}  by {value.author}"
             return f"{entry}\n{_indented(value.text or '(erased)')}"
         case Verification():
             verdict = "Sound" if value.ok else "NOT SOUND"
-            return "\n".join(
-                [f"{verdict}: {value.entries:,} log entries, head {value.head or '(none)'}", *value.problems]
-            )
+            summary = f"{verdict}: {value.entries:,} log entries, head {value.head or '(none)'}"
+            return "\n".join([summary, *value.problems])
+        case Grant() if value.spaces is None:
+            return _shown(dataclasses.replace(value, spaces=("(all)",)))
         case datetime():
             return f"{value:%Y-%m-%d %H:%M}"
         case _ if dataclasses.is_dataclass(value):
             return _shown({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
         case dict():
-            return "\n".join(_field(name, inner) for name, inner in value.items() if inner not in (None, [], {}))
+            return "\n".join(_field(name, inner) for name, inner in value.items() if inner not in (None, [], {}, ()))
     return str(value)
 
 

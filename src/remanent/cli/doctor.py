@@ -4,15 +4,22 @@ import argparse
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from remanent.cli import display
-from remanent.commands import new_parser, open_memory, reporting
-from remanent.errors import RemanentError
-from remanent.journal.installing import hook_health
-from remanent.journal.project import find_project
+from remanent.commands import new_parser, no_store_at, open_memory, reporting
+from remanent.errors import PermissionDenied, RemanentError
+from remanent.journal import health
+from remanent.journal.installing import installed
+from remanent.journal.project import Project, find_project
+from remanent.journal.state import recent_errors
 from remanent.memory import Memory
+from remanent.models.llm import choose_llm, one_of, shape
+from remanent.records import Status
+
+_MOST_NAMED = 3
 
 
 class Finding(NamedTuple):
@@ -23,56 +30,64 @@ class Finding(NamedTuple):
 
 @reporting
 def main(name: str, arguments: list[str]) -> int:
-    options = new_parser(name, "Check the model, the store, the jobs and this project's hooks.").parse_args(arguments)
-    findings = [*_store_and_model(options), *_hooks()]
-    lines = [f"{'ok' if each.ok else 'FIX':4}{each.subject:8}{each.message}" for each in findings]
-    print(
-        json.dumps([each._asdict() for each in findings]) if options.json else display.readable(name, "\n".join(lines))
-    )
+    description = "Check the store, its jobs, the models and this project's hooks. REMANENT_LLM is sent one short call."
+    options = new_parser(name, description).parse_args(arguments)
+    findings = [*_store(options), *_llm(), *_hooks(find_project())]
+    if options.json:
+        print(json.dumps([each._asdict() for each in findings]))
+    else:
+        lines = (f"{'ok' if each.ok else 'FIX':4}{each.subject:8}{each.message}" for each in findings)
+        print(display.harmless("\n".join(lines)))
     return int(not all(each.ok for each in findings))
 
 
-def _store_and_model(options: argparse.Namespace) -> Iterator[Finding]:
+def _store(options: argparse.Namespace) -> Iterator[Finding]:
+    if missing := no_store_at(options.store):
+        yield Finding("store", False, f"{missing} Check the path; the first write starts one.")
+        return
     try:
-        with open_memory(options) as memory:
-            yield from _store(memory)
+        with open_memory(options, llm=False) as memory:
+            status = memory.status()
+            yield _contents(memory, status)
+            yield from _permissions(memory, status)
+            yield _log(memory)
+            yield from _jobs(status)
             if memory._local:
-                yield _model(memory)
+                yield _embedder(memory)
     except RemanentError as error:
         yield Finding("store", False, str(error))
 
 
-def _store(memory: Memory) -> Iterator[Finding]:
-    status, checked = memory.status(), memory.verify()
-    yield Finding(
-        "store", True, f"{status.location or 'A server'}, space {status.space!r}: {status.records:,} records."
-    )
+def _contents(memory: Memory, status: Status) -> Finding:
+    message = f"{status.location or 'A server'}, space {status.space!r}: {display.counted(status.records, 'record')}."
+    with suppress(PermissionDenied):
+        if others := len({*memory.spaces()} - {status.space}):
+            message += f" `remanent spaces` lists {display.counted(others, 'other space')}, not checked here."
+    return Finding("store", True, message)
+
+
+def _permissions(memory: Memory, status: Status) -> Iterator[Finding]:
     if memory._local and memory._local.engine.database.is_local and os.name == "posix":
-        shared = [
-            str(file) for file in Path(status.location).iterdir() if file.is_file() and file.stat().st_mode & 0o077
-        ]
-        if shared:
+        files = (file for file in Path(status.location).iterdir() if file.is_file())
+        if shared := [str(file) for file in files if file.stat().st_mode & 0o077]:
             yield Finding("store", False, f"Other users can read {', '.join(shared)}. Run chmod 600 on each.")
+
+
+def _log(memory: Memory) -> Finding:
+    if (checked := memory.verify()).ok:
+        return Finding("log", True, f"{checked.entries:,} entries verified.")
     remedy = "Restore the store or its key from a backup, or forget the records that are named."
-    yield Finding(
-        "log", checked.ok, f"{checked.entries:,} entries verified." if checked.ok else f"{checked.problems[0]} {remedy}"
-    )
-    for failure in status.failures:
-        yield Finding("jobs", False, f"{failure} Then run `remanent flush`.")
-    if not status.failures:
-        yield Finding(
-            "jobs",
-            True,
-            f"{status.pending:,} pending; `remanent flush` does them now." if status.pending else "None pending.",
-        )
-    yield Finding(
-        "llm",
-        True,
-        f"{status.llm}, {status.llm_calls:,} calls so far." if status.llm else "None chosen; none is needed.",
-    )
+    return Finding("log", False, f"{checked.problems[0]} {remedy}")
 
 
-def _model(memory: Memory) -> Finding:
+def _jobs(status: Status) -> list[Finding]:
+    if status.failures:
+        return [Finding("jobs", False, f"{failure} Then run `remanent flush`.") for failure in status.failures]
+    message = f"{status.pending:,} pending; `remanent flush` does them now." if status.pending else "None pending."
+    return [Finding("jobs", True, message)]
+
+
+def _embedder(memory: Memory) -> Finding:
     engine = memory._scope.engine
     try:
         engine.encoder(name := engine.embedder_name()).embed(["check"])
@@ -81,17 +96,28 @@ def _model(memory: Memory) -> Finding:
     return Finding("model", True, f"{name} works.")
 
 
-def _hooks() -> Iterator[Finding]:
-    if (project := find_project()) is None:
+def _llm() -> Iterator[Finding]:
+    if not (name := os.environ.get("REMANENT_LLM")):
+        yield Finding("llm", True, "REMANENT_LLM is not set; none is needed.")
         return
-    health = hook_health(project.root)
-    installed = (
-        f"Installed for {', '.join(health.agents)}."
-        if health.agents
-        else "None in this project; `remanent install AGENT` adds them."
-    )
-    yield Finding("hooks", True, installed)
-    for error in health.errors[-3:] if health.agents else ():
-        yield Finding(
-            "hooks", False, f"{error} Once that is put right, `remanent journal sync` captures what was missed."
-        )
+    try:
+        (llm := choose_llm(name)).ask("Say that you are ready.", {}, shape(ready=one_of("yes")), max_tokens=20)
+    except RemanentError as error:
+        yield Finding("llm", False, f"REMANENT_LLM: {error}")
+    else:
+        yield Finding("llm", True, f"{llm.name} answers.")
+
+
+def _hooks(project: Project | None) -> Iterator[Finding]:
+    if project is None:
+        return
+    yield from (Finding("journal", False, problem) for problem in health.journal_problems(project))
+    agents, problems = installed(project.root), [*health.settings_problems(project.root)]
+    yield from (Finding("hooks", False, problem) for problem in problems)
+    if not agents and not problems:
+        yield Finding("hooks", True, "None in this project; `remanent install AGENT` adds them.")
+    elif not problems:
+        yield Finding("hooks", True, f"Installed for {', '.join(agents)}.")
+    remedy = "Once that is put right, `remanent journal sync` captures what was missed, and clears this."
+    for error in recent_errors(most=_MOST_NAMED) if agents else ():
+        yield Finding("hooks", False, f"A hook on this machine logged: {error} {remedy}")

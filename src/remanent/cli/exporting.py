@@ -5,6 +5,7 @@ import json
 from remanent.cli import display, secrets
 from remanent.commands import new_parser, open_memory, reporting
 from remanent.operations import jsonable
+from remanent.records import Exported
 
 
 @reporting
@@ -17,7 +18,7 @@ def _export(arguments: list[str]) -> int:
     parser.add_argument(
         "to", metavar="PLACE", help="A file, a URL such as s3://..., or walrus+https://PUBLISHER?epochs=N"
     )
-    parser.add_argument("--format", choices=["bundle", "jsonl", "markdown"])
+    parser.add_argument("--format", choices=["bundle", "jsonl", "markdown"], help="By default, told by the name")
     parser.add_argument("--whole-store", action="store_true", help="Every space")
     parser.add_argument("--unencrypted", action="store_true", help="Even to a URL, or from an encrypted store")
     secrets.add_options(parser, "bundle")
@@ -31,8 +32,18 @@ def _export(arguments: list[str]) -> int:
             unencrypted=options.unencrypted,
             **secret,
         )
-    print(json.dumps(done, default=jsonable) if options.json else display.readable("export", done))
+    print(json.dumps(done, default=jsonable) if options.json else _readable(done))
     return 0
+
+
+def _readable(done: Exported) -> str:
+    what = f"{display.counted(done.records, 'record')} of {display.counted(len(done.spaces), 'space')}"
+    lines = [f"Wrote {what} to {done.location} ({done.format}, {'' if done.encrypted else 'not '}encrypted)."]
+    if done.format == "bundle":
+        lines.append(f"Signed by {done.owner}.")
+    if done.expires_at_epoch is not None:
+        lines.append(f"Walrus keeps it until epoch {done.expires_at_epoch}.")
+    return display.harmless("\n".join(lines))
 
 
 def _encrypt(arguments: list[str]) -> int:

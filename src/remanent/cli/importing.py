@@ -44,5 +44,6 @@ def main(name: str, arguments: list[str]) -> int:
 
 def _readable(path: str, report: ImportReport) -> str:
     counts = f"{report.added:,} added, {report.already_there:,} already there, {sum(report.skipped.values()):,} skipped"
+    unit = ", counting each version of a record" if report.format == "bundle" else ""
     reasons = (f"  {count:,} {reason} (first: {report.examples[reason]})" for reason, count in report.skipped.items())
-    return display.readable("import", "\n".join([f"{path} ({report.format}): {counts}.", *reasons]))
+    return display.harmless("\n".join([f"{path} ({report.format}): {counts}{unit}.", *reasons]))

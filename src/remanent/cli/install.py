@@ -7,10 +7,11 @@ from pathlib import Path
 
 from remanent import inputs
 from remanent.commands import new_parser, reporting
-from remanent.errors import InvalidInput
+from remanent.errors import InvalidInput, MissingExtra
 from remanent.journal import installing, writing
 from remanent.journal.agents import AGENTS
 from remanent.journal.installing import DESKTOP, Edit, Options
+from remanent.journal.launcher import can_serve, launcher
 from remanent.journal.project import project_here
 from remanent.trust.redact import mask
 
@@ -19,8 +20,10 @@ _FLAGS = {
     "recall": "Add relevant memories to each prompt",
     "headless": "With no REMANENT_LLM, have the agent's own headless command apply the journal's criterion",
 }
+_INSTALLED = "Installed. In a new session, /remanent-resume loads the briefing."
+_UNINSTALLED = "Uninstalled. The journal and the store are as they were."
 _AFTERWARDS = {
-    "codex": "Codex skips new or changed hooks until you trust them in /hooks. $remanent-resume loads the briefing.",
+    "codex": "Installed. Codex skips the hooks until you trust them in /hooks. $remanent-resume loads the briefing.",
     DESKTOP: "Restart Claude Desktop to load the server.",
 }
 
@@ -36,29 +39,49 @@ def main(name: str, arguments: list[str]) -> int:
             parser.add_argument(f"--{flag}", action="store_true", help=effect)
         parser.add_argument("--no-mcp", action="store_true", help="Don't register the MCP server")
     options, project = parser.parse_args(arguments), project_here()
-    edits = installing.plan(options.agent, project, _chosen(options) if is_install else None)
+    starts_journal = is_install and options.agent != DESKTOP
+    if starts_journal and project.root == Path.home().resolve():  # the agent would take the settings for every project
+        raise InvalidInput("This is your home folder. Run `remanent install` inside a project.")
+    try:
+        edits = installing.plan(options.agent, project, _chosen(options) if is_install else None)
+    except InvalidInput as error:
+        raise InvalidInput(f"{error} Nothing was changed.") from error
     started: list[Path] = []
     if not options.dry_run:
-        started = writing.start(project.folder) if is_install and options.agent != DESKTOP else []
+        started = writing.start(project.folder) if starts_journal else []
         installing.apply(edits, project)
+    notes = _notes(options) if starts_journal else []
     if options.json:
         changes = [{"path": str(edit.path), "diff": _diff(edit)} for edit in edits]
-        print(json.dumps({"agent": options.agent, "changes": changes, "applied": not options.dry_run}))
+        print(json.dumps({"agent": options.agent, "changes": changes, "applied": not options.dry_run, "notes": notes}))
         return 0
-    print(*map(_diff, edits), *(f"Created {path}" for path in started), sep="\n")
     if options.dry_run or not edits:
-        print("Nothing was changed." if edits else "Nothing to change.")
-    elif is_install:
-        print(_AFTERWARDS.get(options.agent, "Installed. In a new session, /remanent-resume loads the briefing."))
+        outcome = "Nothing was changed." if edits else "Nothing to change."
     else:
-        print("Uninstalled. The journal and the store are as they were.")
+        outcome = _AFTERWARDS.get(options.agent, _INSTALLED) if is_install else _UNINSTALLED
+    print(*map(_diff, edits), *(f"Created {path}" for path in started), outcome, *notes, sep="\n")
     return 0
+
+
+def _notes(options: argparse.Namespace) -> list[str]:
+    notes = []
+    if not options.no_mcp and not can_serve():
+        remedy = MissingExtra.named("server")
+        notes.append(f"The journal works, but the MCP server was left out. {remedy}\nThen run this again.")
+    if launcher() != ["remanent"]:
+        notes.append(
+            "The settings hold this machine's path to Remanent. For settings that a team can share, "
+            "install it with pipx or `uv tool`, and run this again."
+        )
+    return notes
 
 
 def _chosen(options: argparse.Namespace) -> Options:
     flags = tuple(f"--{flag}" for flag in _FLAGS if getattr(options, flag))
     if options.agent == DESKTOP and (flags or options.no_mcp):
         raise InvalidInput("Claude Desktop has no hooks, only the MCP server. Install it with no options.")
+    if options.agent == DESKTOP and not can_serve():
+        raise MissingExtra.named("server")
     if options.agent == "cursor" and (options.recall or options.headless):
         raise InvalidInput("With Cursor, --recall and --headless can't be had. Leave them out.")
     place = []

@@ -1,89 +1,130 @@
 """A command for each operation of `Memory`, made from its signature."""
 
 import argparse
-import difflib
 import inspect
 import json
+import os
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from remanent.cli import arguments as readers
 from remanent.cli import display
-from remanent.commands import finish_later, new_parser, open_memory, reporting
-from remanent.errors import InvalidInput
+from remanent.commands import finish_later, new_parser, no_store_at, open_memory, reporting
+from remanent.errors import InvalidInput, RemanentWarning
 from remanent.memory import Memory
 from remanent.operations import OPERATIONS, Operation, jsonable
 from remanent.records import Status, Verification
 
-_NEED_CONSENT = {"clear": "erases the whole space"}
+_HELP = {
+    "messages": "A JSON or JSON Lines file of chat messages; - for standard input",
+    "text": "The text, in quotes; - for standard input",
+}
 
 
 @reporting
 def main(name: str, arguments: list[str], other_commands: dict[str, str]) -> int:
     operations = {each.name.replace("_", "-"): each for each in OPERATIONS.values() if each.on_command_line}
     if name not in operations:
-        return _overview(name, {name: each.summary for name, each in operations.items()} | other_commands)
+        from remanent.cli import overview
+
+        return overview.main(name, {name: each.summary for name, each in operations.items()} | other_commands)
     operation = operations[name]
     options = _parser(name, operation).parse_intermixed_args(arguments)
+    given, only_reads = _given(operation, options), operation.access == ("read",)
+    if only_reads:  # NumPy's threads take longer to start than they save in one search
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if missing := no_store_at(options.store) if only_reads or name == "verify" else "":
+        warnings.warn(f"{missing} An empty one is started.", RemanentWarning, stacklevel=1)
+    with open_memory(options) as memory, display.progress_bar(name) as progress:
+        if name == "clear" and not options.yes:
+            _ask_consent(memory)
+        if "progress" in operation.signature.parameters:
+            given["progress"] = progress
+        if name == "verify" and options.all_spaces:
+            result: Any = {space: memory.space(space).verify(**given) for space in memory.spaces()}
+        else:
+            result = _call(memory, operation, given)
+        finish_later(memory, wrote=not only_reads)
+    if shown := json.dumps(result, default=jsonable) if options.json else _readable(name, result, given):
+        print(shown)
+    return int(name != "status" and _has_failed(result))
+
+
+def _given(operation: Operation, options: argparse.Namespace) -> dict[str, Any]:
     given = {each.name: getattr(options, each.name) for each in operation.parameters if hasattr(options, each.name)}
     if "messages" in given:
         given["messages"] = readers.messages(given["messages"])
     if given.get("text") == "-":
         given["text"] = readers.text_file("-").strip()
-    with open_memory(options) as memory, display.progress_bar(name) as progress:
-        if name in _NEED_CONSENT and not options.yes:
-            _ask_consent(memory, _NEED_CONSENT[name])
-        if "progress" in operation.signature.parameters:
-            given["progress"] = progress
-        result = getattr(memory, operation.name)(**given)
-        finish_later(memory, wrote=operation.access != ("read",))
-    if shown := json.dumps(result, default=jsonable) if options.json else display.readable(name, result):
-        print(shown)
-    unfinished = isinstance(result, Status) and name != "status" and result.pending and result.failures
-    return int(bool(unfinished) or (isinstance(result, Verification) and not result.ok))
+    return given
 
 
-def _overview(name: str, commands: dict[str, str]) -> int:
-    if name == "--version":
-        from importlib.metadata import version
+def _call(memory: Memory, operation: Operation, given: dict[str, Any]) -> Any:
+    """An error names an option as it is typed here, and not as it is in Python."""
+    try:
+        return getattr(memory, operation.name)(**given)
+    except InvalidInput as error:
+        message = str(error)
+        for parameter in operation.parameters:
+            if parameter.kind is parameter.KEYWORD_ONLY:
+                message = message.replace(f"`{parameter.name}`", _flags(parameter)[0])
+        raise type(error)(message) from error
 
-        print(f"remanent {version('remanent')}")
-    elif name in ("-h", "--help", "help"):
-        print("usage: remanent COMMAND [--store LOCATION] [--space NAME] [--json] ...\n\nMemory for AI agents.\n")
-        print(
-            "\n".join(
-                f"  {command:20}{summary.partition('. ')[0].rstrip('.')}" for command, summary in commands.items()
-            )
+
+def _readable(name: str, result: Any, given: dict[str, Any]) -> str:
+    shown = display.readable(name, result)
+    if name == "forget-matching" and result:
+        shown += (
+            "\nThese were erased." if given.get("confirm") else "\nNothing was erased. Add --confirm to erase these."
         )
-    else:
-        near = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, commands, 1))
-        print(f"remanent: {name!r} is not a command.{near} Options go after the command. See --help.", file=sys.stderr)
-        return 2
-    return 0
+    return shown
+
+
+def _has_failed(result: Any) -> bool:
+    match result:
+        case dict():
+            return any(map(_has_failed, result.values()))
+        case Verification():
+            return not result.ok
+        case Status():
+            return bool(result.pending and result.failures)
+    return False
 
 
 def _parser(name: str, operation: Operation) -> argparse.ArgumentParser:
     parser = new_parser(name, inspect.getdoc(operation.method))
     for parameter in operation.parameters:
-        settings = {
-            "help": operation.described[parameter.name],
-            "default": argparse.SUPPRESS,
-            **_reading(parameter.annotation),
-        }
-        if parameter.name == "messages":
-            settings["help"] = "A JSON or JSON Lines file of chat messages; - for standard input"
-        if parameter.kind is not parameter.KEYWORD_ONLY:
-            many: dict[str, Any] = {"nargs": "+"} if settings.pop("action", None) == "append" else {}
-            optional: dict[str, Any] = {} if parameter.default is parameter.empty else {"nargs": "*" if many else "?"}
-            parser.add_argument(parameter.name, **settings, **many | optional)
-        else:
-            flags = ["-k", "--k"] if parameter.name == "k" else [f"--{parameter.name.replace('_', '-')}"]
-            parser.add_argument(*flags, **settings, required=parameter.default is parameter.empty)
-    if name in _NEED_CONSENT:
+        _add_argument(parser, parameter, _HELP.get(parameter.name) or operation.described[parameter.name])
+    if name == "clear":
         parser.add_argument("--yes", "-y", action="store_true", help="Don't ask")
+    if name == "verify":
+        parser.add_argument("--all-spaces", action="store_true", help="Check every space of the store")
     return parser
+
+
+def _add_argument(parser: argparse.ArgumentParser, parameter: inspect.Parameter, help: str) -> None:
+    settings = {"help": help, "default": argparse.SUPPRESS, **_reading(parameter.annotation)}
+    is_required, is_list = parameter.default is parameter.empty, settings.get("action") == "append"
+    if parameter.kind is parameter.KEYWORD_ONLY:
+        if is_list:
+            settings["help"] += ". Repeat the option for several"
+        if parameter.default is False:
+            settings["action"] = "store_true"
+        parser.add_argument(*_flags(parameter), **settings, required=is_required)
+        return
+    settings.pop("action", None)
+    if is_list:
+        settings["nargs"] = "+" if is_required else "*"
+    elif not is_required:
+        settings["nargs"] = "?"
+    parser.add_argument(parameter.name, **settings)
+
+
+def _flags(parameter: inspect.Parameter) -> list[str]:
+    return ["-k", "--k"] if parameter.name == "k" else [f"--{parameter.name.replace('_', '-')}"]
 
 
 def _reading(annotation: Any) -> dict[str, Any]:
@@ -101,9 +142,9 @@ def _reading(annotation: Any) -> dict[str, Any]:
     return {"type": first} if first in (int, float) else {}
 
 
-def _ask_consent(memory: Memory, effect: str) -> None:
+def _ask_consent(memory: Memory) -> None:
     status = memory.status()
-    what = f"This {effect} {status.space!r}, with its {status.records:,} records."
+    what = f"This erases the whole space {status.space!r}, with its {display.counted(status.records, 'record')}."
     if not sys.stdin.isatty():
         raise InvalidInput(f"{what} Add --yes to go ahead.")
     if input(f"{what} Go ahead? [y/N] ").strip().lower() not in ("y", "yes"):

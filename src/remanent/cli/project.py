@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from remanent import inputs
-from remanent.commands import new_parser, reporting
+from remanent.commands import new_parser, open_memory, reporting
 from remanent.errors import InvalidInput, StoreError
 from remanent.journal import handoff, progress, writing
-from remanent.journal.entries import SECTIONS
-from remanent.journal.privacy import plain_line, private
-from remanent.journal.project import Project, project_here
+from remanent.journal.entries import SECTIONS, plain_line
+from remanent.journal.project import NO_JOURNAL, Project, project_here
+from remanent.journal.state import clear_errors
+from remanent.transcripts.privacy import private
 
 _LONGEST_NOTE = 600
 
@@ -86,30 +87,30 @@ def _journal(arguments: list[str], project: Project) -> Outcome:
     )
     options = parser.parse_intermixed_args(arguments)
     if options.action in ("add", "close"):
+        if not options.text:
+            parser.error(f"give some words, as in: remanent journal {options.action} 'Renew the certificate'")
         text = _line(" ".join(options.text), project)
         writing.start(project.folder)
-        is_new = options.action == "add"
-        entry = (
-            writing.add_note(project.folder, options.section, text) if is_new else writing.close(project.folder, text)
-        )
+        if options.action == "add":
+            entry = writing.add_note(project.folder, options.section, text)
+        else:
+            entry = writing.close(project.folder, text)
         writing.condense(project.folder)
-        return Outcome(
-            f"{entry.section}: {entry.text}", {"section": entry.section, "date": entry.day, "text": entry.text}
-        )
+        return Outcome(f"{entry.section}: {entry.text}", entry.as_json())
     if options.action == "sync":
         _sync(options, project)
     if not project.has_journal:
-        raise InvalidInput("This project has no journal yet. `remanent install AGENT` starts one.")
+        raise InvalidInput(NO_JOURNAL)
     writing.condense(project.folder, tidy=True)
     return Outcome("The journal is up to date.", {"folder": str(project.folder)})
 
 
 def _sync(options: argparse.Namespace, project: Project) -> None:
-    from remanent.commands import open_memory
     from remanent.journal.catching_up import Capture
     from remanent.memory import Memory
 
     capture = Capture(project, options.store, options.space)
+    clear_errors()
     if failures := capture.write_journal(wait=True) + capture.write_store(Memory, wait=True):
         raise StoreError(f"Some turns still wait to be captured. {private(str(failures[0]))}")
     open_memory(options).close()

@@ -5,7 +5,7 @@ import json
 from remanent.commands import new_parser, reporting
 from remanent.errors import InvalidInput
 from remanent.journal.briefing import DEFAULT_BUDGET, brief
-from remanent.journal.project import project_here
+from remanent.journal.project import NO_JOURNAL, project_here
 
 
 @reporting
@@ -17,12 +17,12 @@ def main(name: str, arguments: list[str]) -> int:
     topic = " ".join(options.topic).strip()
     briefing = brief(project.folder, topic, options.budget)
     if options.json:
-        lines = [{"section": entry.section, "date": entry.day, "text": entry.text} for entry in briefing.entries]
+        lines = [entry.as_json() for entry in briefing.entries]
         print(json.dumps({"text": briefing.text, "tokens": briefing.tokens, "lines": lines}))
     elif briefing.text:
         print(briefing.text)
     elif not project.has_journal:
-        print("This project has no journal yet. `remanent install AGENT` starts one.")
+        print(NO_JOURNAL)
     elif options.budget >= DEFAULT_BUDGET or not brief(project.folder, topic).text:
         print("The journal has nothing on that." if topic else "The journal is empty so far.")
     else:

@@ -25,5 +25,6 @@ def main(name: str, arguments: list[str]) -> int:
                 crew.work_until_idle()
             return 0
         crew.stay()
+        print(f"Working on {engine.database.location}. Stop with Ctrl-C or SIGTERM.", file=sys.stderr)
         while True:
             time.sleep(3600)

@@ -49,6 +49,10 @@ class Revising(Base):
                     valid_until=None if is_bounded else old.record.valid_until,
                 )
             )
+            if "turn" in record.details:
+                from remanent.journal.correcting import correct_in_journal
+
+                correct_in_journal(record, corrected, _journals(ledger))
             return ledger.replace(
                 old, new, *scope.learning, payload=b"" if record.form == "message" else old.payload
             ).record
@@ -85,11 +89,8 @@ class Revising(Base):
     def clear(self) -> int:
         """Erase every record of the space. Returns how many records went."""
         with self._scope.change() as ledger:
-            _forget_in_journal(
-                [version.record for version in walk(ledger.transaction, ledger.space)]
-                if marks.read(ledger.transaction, ledger.space, MARK)
-                else []
-            )
+            if _journals(ledger):
+                _forget_in_journal(ledger, [version.record for version in walk(ledger.transaction, ledger.space)])
             return ledger.clear()
 
     def _forget(self, ids: Sequence[str]) -> int:
@@ -110,7 +111,7 @@ class Revising(Base):
             ]
             erased = erase_with_derived(ledger, [*ids, *emptied])
             erased += erase_with_derived(ledger, holders_of(ledger, said + cut), operation="cascade")
-            _forget_in_journal(records + cut)
+            _forget_in_journal(ledger, records + cut)
         return len(erased)
 
 
@@ -150,11 +151,15 @@ def _between(text: str, spans: Sequence[Sequence[int]]) -> Iterator[str]:
     yield text[position:]
 
 
-def _forget_in_journal(records: Sequence[Record]) -> None:
-    if changed := forget_in_journal(records):
+def _journals(ledger: Ledger) -> list[str]:
+    return marks.read(ledger.transaction, ledger.space, MARK) or []
+
+
+def _forget_in_journal(ledger: Ledger, records: Sequence[Record]) -> None:
+    if changed := forget_in_journal(records, _journals(ledger)):
         names = ", ".join(path.name for path in changed)
         warnings.warn(
-            f"Lines were also removed from {names}. What git has committed is beyond our reach.",
+            f"Lines were also removed from {names}. What git has committed stays in its history.",
             RemanentWarning,
             stacklevel=2,
         )

@@ -9,11 +9,11 @@ from typing import Any
 
 from remanent.journal.agents import PROMPT, READABLE, START
 from remanent.journal.catching_up import Capture
-from remanent.journal.privacy import private
 from remanent.journal.project import Project
 from remanent.journal.spool import Note
 from remanent.journal.state import log_error
 from remanent.language.harness import without_harness
+from remanent.transcripts.privacy import private
 from remanent.transcripts.turns import Role, string
 
 _HEAD_START_SECONDS = 4

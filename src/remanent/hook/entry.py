@@ -24,7 +24,7 @@ _NOTICE = (
 
 
 def main(name: str, arguments: list[str]) -> int:
-    if "--help" in arguments or "-h" in arguments:
+    if "--help" in arguments or "-h" in arguments or os.isatty(0):  # an agent gives a pipe
         print(USAGE)
         return 0
     options = _options(arguments)
@@ -84,7 +84,7 @@ def _take(options: dict[str, str]) -> dict[str, object]:
 
 
 def _read_event() -> dict[str, object]:
-    raw = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(MAX_EVENT + 1)
+    raw = sys.stdin.buffer.read(MAX_EVENT + 1)
     try:
         event = json.loads(raw)
     except (ValueError, RecursionError):

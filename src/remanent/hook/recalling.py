@@ -3,7 +3,8 @@
 import os
 import threading
 
-from remanent.journal.project import Project, chosen_space
+from remanent.journal.project import Project
+from remanent.journal.spaces import chosen_space
 from remanent.journal.state import log_error
 from remanent.language.harness import without_harness
 

@@ -30,7 +30,7 @@ _COMMAND_LENGTH = 90
 STILL_FAILS = "still fails"
 
 
-class Outcome(NamedTuple):
+class _Result(NamedTuple):
     failed: bool
     names: tuple[str, ...]
 
@@ -47,7 +47,7 @@ class Activity:
         self._clean = clean
         self._calls: dict[str, Call] = {}
         self._commits: list[str] = []
-        self._commands: dict[str, Outcome] = {}
+        self._commands: dict[str, _Result] = {}
         self._files: dict[str, None] = {}
         self._edited_since: set[str] = set()
         self._task_names = task_names
@@ -91,7 +91,7 @@ class Activity:
         if failed or is_check:
             output = self._clean(result.text) if failed else ""
             names = [*re.findall(_FAILED_TEST, output)[:2], *re.findall(_ERROR_NAME, output)[-1:]]
-            self._commands[command] = Outcome(failed, tuple(dict.fromkeys(names)))
+            self._commands[command] = _Result(failed, tuple(dict.fromkeys(names)))
 
     @property
     def passed(self) -> list[str]:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from remanent.errors import InvalidInput
 from remanent.journal import choosing, progress
-from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry
-from remanent.journal.privacy import plain_line, private
+from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry, plain_line
 from remanent.journal.reading import Journal
 from remanent.language.english import STOP_WORDS
 from remanent.language.fence import fenced
 from remanent.language.tokens import clip, count_tokens
+from remanent.transcripts.privacy import private
 
 DEFAULT_BUDGET = 1000
 MAX_BUDGET = 1_000_000

@@ -11,6 +11,7 @@ from remanent.errors import RemanentError
 from remanent.journal import writing
 from remanent.journal.capture import capture
 from remanent.journal.project import Project
+from remanent.journal.spaces import project_space
 from remanent.journal.spool import Backlog, Note, Spool
 from remanent.journal.state import log_error
 
@@ -43,7 +44,7 @@ class Capture:
     def __init__(self, project: Project, store: str | None, space: str | None, *, headless: bool = False) -> None:
         self._folder, self._headless = project.folder, headless
         self._store = store or os.environ.get("REMANENT_STORE") or None
-        self._space = space or os.environ.get("REMANENT_SPACE") or project.space
+        self._space = space or os.environ.get("REMANENT_SPACE") or project_space(project)
         self._for_journal = Spool(self._folder, "journal")
         self._for_store = Spool(self._folder, f"{self._store} {self._space}")
 

@@ -6,9 +6,8 @@ from functools import partial
 
 from remanent.journal import english, prose
 from remanent.journal.activity import STILL_FAILS, Activity, covers
-from remanent.journal.entries import DONE, PENDING, TOOLS, Entry
+from remanent.journal.entries import DONE, PENDING, TOOLS, Entry, plain_line
 from remanent.journal.matching import asks_for, finishes, repeats, words
-from remanent.journal.privacy import plain_line
 from remanent.journal.prose import Point
 from remanent.journal.statements import says
 

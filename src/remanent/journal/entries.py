@@ -6,11 +6,14 @@ The comment, which a Markdown viewer hides, is all that sets a captured line apa
 """
 
 import re
-from _blake2 import blake2b  # hashlib's own, without the wait for OpenSSL
 from typing import NamedTuple
+
+from remanent.language.fence import one_line
+from remanent.transcripts.identity import SESSION_DIGITS, digest
 
 DONE, DECIDED, ENCOUNTERED, PENDING = SECTIONS = ("Done", "Decided", "Encountered", "Pending")
 TOOLS = "tools"
+MAX_LINE = 280
 BY_HAND = 6
 """The weight of a line that a person wrote. A selector's go from 1 to 5."""
 
@@ -18,16 +21,14 @@ _ITEM_END = re.compile(r"\n(?![ \t]+[^\s*+-])")
 _START = re.compile(r"(?:[-*+•] |\d{1,3}[.)] )?(?:\[([ xX])\] )?(?:\[?(\d{4}-\d\d-\d\d)\]?(?: (\d\d:\d\d))?:? )?")
 _TAG = re.compile(r"(?:\[([^\[\]]{1,80})\]([^\[<]*))?<!-- ([a-z]+) (\d) (\w+) (\w+)(?: closes ([\w ]+))? -->")
 _CLOSES = re.compile(r"closes ([\w ]+) -->")
-_SESSION_DIGITS = 6
+_ACTIVE_MARKUP = r"(?i)<(?=!--|(?:img|script|iframe|style|svg|a|details|h\d)\b)"
 
 
-def digest(text: str, digits: int = 10) -> str:
-    return blake2b(text.encode(errors="replace"), digest_size=digits // 2).hexdigest()
-
-
-def turn_mark(session: str, role: str, text: str) -> str:
-    """Ties lines to the episode that they came from, without saying anything of it."""
-    return digest(session, _SESSION_DIGITS) + digest(role + " ".join(text.split()))
+def plain_line(text: str, most: int = MAX_LINE) -> str:
+    """One short line that can't pass for a heading, a comment of ours, an image or the end of a fence."""
+    line = one_line(text).lstrip("#>~=- ").replace("-->", "→").replace("![", "[").replace("```", "`")
+    line = re.sub(_ACTIVE_MARKUP, "‹", line) if "<" in line else line
+    return line if len(line) <= most else f"{line[:most].rpartition(' ')[0] or line[: most - 1]}…"
 
 
 class Entry(NamedTuple):
@@ -56,11 +57,14 @@ class Entry(NamedTuple):
 
     @property
     def session(self) -> str:
-        return self.turn[:_SESSION_DIGITS]
+        return self.turn[:SESSION_DIGITS]
 
     @property
     def speaker(self) -> str:
         return self.source.rpartition(" ")[2]
+
+    def as_json(self) -> dict[str, str]:
+        return {"section": self.section, "date": self.day, "text": self.text}
 
     def line(self) -> str:
         closes = f" closes {' '.join(self.closes)}" if self.closes else ""

@@ -1,28 +1,25 @@
 """When records are forgotten, their lines in the journal go too."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from remanent.records import Record
 
 MARK = "journal"
-"""A space that indexes a journal has this mark."""
+"""A space's mark that lists the folders where its journal has been seen: a project may move, or have worktrees."""
 
 
-def forget_in_journal(records: Sequence[Record]) -> list[Path]:
+def forget_in_journal(records: Sequence[Record], folders: Sequence[str] = ()) -> list[Path]:
     """Remove the lines that came from these records, or that they index, for good. Returns the files that changed."""
-    marks: dict[str, set[str]] = {}
-    for record in records:
-        if (folder := record.details.get("journal")) and (
-            mark := record.details.get("turn", record.details.get("line"))
-        ):
-            marks.setdefault(folder, set()).add(mark)
-    return [path for folder in marks for path in _forget(Path(folder), marks[folder])]
+    marks = {mark for record in records if (mark := record.details.get("turn", record.details.get("line")))}
+    homes = {folder for record in records if (folder := record.details.get("journal"))}
+    places = sorted({*homes, *folders}) if marks else []
+    return [path for folder in places for path in _forget(Path(folder), marks, is_home=folder in homes)]
 
 
-def _forget(folder: Path, marks: set[str]) -> list[Path]:
-    from remanent.journal import files, progress, spool
+def _forget(folder: Path, marks: set[str], *, is_home: bool) -> list[Path]:
+    """A journal that they weren't stored from is left alone, unless it has their lines."""
+    from remanent.journal import files, progress, spool, writing
     from remanent.journal.entries import Page
     from remanent.journal.project import LONG_MEMORY
 
@@ -30,26 +27,15 @@ def _forget(folder: Path, marks: set[str]) -> list[Path]:
     if not folder.is_dir():
         return changed
     with files.locked(folder):
-        days = {name: name[:10] for name in files.day_files(folder)}
-        days |= dict.fromkeys((LONG_MEMORY, progress.LOG, progress.FEATURES), "")
-        lines = [entry for name, day in days.items() for entry in Page(files.read(folder / name), day).entries()]
+        names = [*files.day_files(folder), LONG_MEMORY, progress.LOG, progress.FEATURES]
+        lines = [entry for name in names for entry in Page(files.read(folder / name), files.day_of(name)).entries()]
         doomed = [entry for entry in lines if entry.key in marks or entry.turn in marks]
+        if not doomed and not is_home:
+            return changed
         texts = {entry.id: entry.text.rpartition(": ")[2] for entry in doomed}
         # A line that only closes another repeats its text.
         doomed += [entry for entry in lines if any(texts[id] in entry.text for id in entry.closes if id in texts)]
         keys = {key for entry in doomed for key in (entry.key, entry.id)}
         # What those lines closed stays closed.
         files.drop(folder, marks | keys | {id for entry in doomed for id in entry.closes})
-        for name, day in days.items():
-            if files.read(folder / name) and files.rewrite(folder / name, partial(_without, keys, day)):
-                changed.append(folder / name)
-    return changed
-
-
-def _without(keys: set[str], day: str, text: str) -> str:
-    from remanent.journal.entries import Page
-
-    page = Page(text, day)
-    before = str(page)
-    page.remove(keys)
-    return text if str(page) == before else str(page)
+        return changed + writing.remove_lines(folder, names, keys)

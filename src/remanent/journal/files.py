@@ -51,6 +51,11 @@ def day_files(folder: Path) -> list[str]:
     return sorted(filter(is_day_file, names), reverse=True)
 
 
+def day_of(name: str) -> str:
+    """Empty for the other files."""
+    return name[:10] if is_day_file(name) else ""
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Held for every change, and never while a model is at work."""
@@ -90,6 +95,10 @@ def rewrite(path: Path, change: Callable[[str], str]) -> bool:
             replace(path, new)
             return True
     return False
+
+
+def dropped(folder: Path) -> set[str]:
+    return set(read(folder / DROPPED).split())
 
 
 def drop(folder: Path, marks: set[str]) -> None:

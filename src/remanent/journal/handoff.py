@@ -5,9 +5,10 @@ from contextlib import suppress
 from datetime import date
 
 from remanent.journal.briefing import brief
-from remanent.journal.privacy import plain_line, private
+from remanent.journal.entries import plain_line
 from remanent.journal.project import Project
 from remanent.language.fence import fenced
+from remanent.transcripts.privacy import private
 
 DEFAULT_BUDGET = 4000
 _MOST_FILES = 30

@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any
 from remanent import inputs, writing
 from remanent.errors import InvalidInput, PermissionDenied, StoreError
 from remanent.journal import files
-from remanent.journal.entries import TOOLS, Entry, digest, turn_mark
+from remanent.journal.entries import TOOLS, Entry
 from remanent.journal.erasure import MARK
-from remanent.journal.privacy import private
 from remanent.journal.project import Project
 from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import marks, queries
 from remanent.store.ledger import Ledger, new_id
+from remanent.transcripts.identity import digest, thread_of, turn_mark
+from remanent.transcripts.privacy import private
 from remanent.upkeep.detached import leave_worker
 
 if TYPE_CHECKING:
@@ -30,8 +31,8 @@ _BATCH = 500
 
 def messages_in(folder: Path, backlog: "Backlog") -> Iterator[tuple[str, dict[str, dict[str, Any]]]]:
     """In batches, with their thread, what the user and the agent said, by its mark. Tools' output is never stored."""
-    session, dropped = backlog.last.session, set(files.read(folder / files.DROPPED).split())
-    thread = f"{backlog.last.agent}/{session if private(session) == session else digest(session)}"
+    session, dropped = backlog.last.session, files.dropped(folder)
+    thread = thread_of(backlog.last.agent, session)
     spoken = (turn for turn in backlog.turns() if turn.role != "tool" and turn.text)
     while turns := [*islice(spoken, _BATCH)]:
         messages = {}
@@ -77,35 +78,38 @@ def _checkout(folder: Path) -> int:
 
 
 def index_lines(scope: Scope, folder: Path, *, patient: bool = True) -> bool:
-    """Returns whether the files had changed. If not, this costs a look at their dates.
+    """Returns whether the files had changed or moved. If not, this costs a look at their dates.
 
     A line that went missing was deleted by a person, unless the branch was switched: then it stays searchable.
     """
-    name = digest(str(folder), 16)
-    versions, checkout = _versions(folder), _checkout(folder)
+    name = f"{MARK} {folder.stat().st_ino}"  # which a move doesn't change
+    now = {"folder": str(folder), "versions": _versions(folder), "checkout": _checkout(folder)}
     with scope.read() as transaction:
-        before = (marks.read(transaction, scope.space, MARK) or {}).get(name, {})
-    if (before.get("versions"), before.get("checkout")) == (versions, checkout):
-        return False
-    from remanent.journal import progress
-    from remanent.journal.reading import Journal
-
+        if (before := marks.read(transaction, scope.space, name) or {}) == now:
+            return False
     with scope.engine.store.change(scope.space, patient=patient) as ledger:
-        features = [Entry("Features", feature.text, "") for feature in progress.read_features(folder)]
-        logged = [entry for entry in progress.read_log(folder) if not entry.is_untouched]
-        lines = {entry.key: entry for entry in (*features, *logged, *Journal(folder).entries())}
-        indexed = [version.record for version in queries.page(ledger.transaction, scope.space, form=FORM)]
-        ours = [record for record in indexed if record.details.get("journal") == str(folder)]
-        missing = {record.id for record in ours if record.details["line"] not in lines}
-        elsewhere = missing & set(before["elsewhere"]) if before.get("checkout") == checkout else missing
-        writing.erase_with_derived(ledger, sorted(missing - elsewhere), operation="expire")
+        transaction, space, lines = ledger.transaction, ledger.space, _lines(folder)
+        indexed = [version.record for version in queries.page(transaction, space, form=FORM)]
+        if before.get("checkout") == now["checkout"]:
+            deleted = set(marks.read(transaction, space, f"{name} lines") or ()) - lines.keys()
+            doomed = [record.id for record in indexed if record.details.get("line") in deleted]
+            writing.erase_with_derived(ledger, doomed, operation="expire")
         there = {record.details.get("line") for record in indexed}
         new = (_record(scope, ledger, folder, entry) for key, entry in reversed(lines.items()) if key not in there)
         ledger.add([record for record in new if record])
-        state = {"versions": versions, "checkout": checkout, "elsewhere": sorted(elsewhere)}
-        folders = marks.read(ledger.transaction, scope.space, MARK) or {}
-        marks.put(ledger.transaction, scope.space, MARK, folders | {name: state})
+        marks.put(transaction, space, name, now)
+        marks.put(transaction, space, f"{name} lines", [*lines])
+        marks.put(transaction, space, MARK, sorted({str(folder), *(marks.read(transaction, space, MARK) or ())}))
     return True
+
+
+def _lines(folder: Path) -> dict[str, Entry]:
+    from remanent.journal import progress
+    from remanent.journal.reading import Journal
+
+    features = [Entry("Features", feature.text, "") for feature in progress.read_features(folder)]
+    logged = [entry for entry in progress.read_log(folder) if not entry.is_untouched]
+    return {entry.key: entry for entry in (*features, *logged, *Journal(folder).entries())}
 
 
 def index_if_free(scope: Scope, folder: Path) -> None:

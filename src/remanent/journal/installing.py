@@ -4,35 +4,30 @@ import json
 import os
 import re
 import sys
-import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from remanent.errors import InvalidInput, StoreError
-from remanent.journal import files
+from remanent.journal import files, settings
 from remanent.journal.agents import AGENTS, END, PROMPT
-from remanent.journal.launcher import launcher, shell_command
-from remanent.journal.project import Project, find_project
-from remanent.journal.state import recent_errors
+from remanent.journal.launcher import can_serve, launcher, shell_command
+from remanent.journal.project import Project
+from remanent.journal.settings import Settings
 
 DESKTOP = "claude-desktop"
-_SERVER = "remanent"
-_OUR_HOOK = r"""remanent(?:\.exe)?['"]? hook (?:claude-code|codex|gemini|cursor)\b"""
 _TIMEOUT_SECONDS = 10
 _CODEX_END_SECONDS = 3
 _POINTER = """\
 <!-- remanent:start -->
-Earlier sessions' work is recorded in `.memory/`. `remanent resume [topic]` prints where it stands, open work first.
-If the project has a feature checklist, `remanent feature done NUMBER` ticks one off.
+Earlier sessions' work is recorded in `.memory/`. `{remanent} resume [topic]` prints where it stands, open work first.
+If the project has a feature checklist, `{remanent} feature done NUMBER` ticks one off.
 <!-- remanent:end -->
 """
 _OUR_POINTER = r"(?s)(?:(?<=\n)\r?\n)?<!-- remanent:start -->.*?<!-- remanent:end -->(?:\r?\n)?"
-_OUR_TABLE = r"(?m)(?:(?<=\n)\r?\n)?^\[mcp_servers\.remanent(?:\.\w+)?\].*\n?(?:[^\[#\r\n].*\n?)*"
 _DESCRIPTION = "Load where this project's work stands, from its journal"
-
-Settings = dict[str, Any]
 
 
 class Options(NamedTuple):
@@ -50,65 +45,42 @@ class Edit(NamedTuple):
     """Empty: the file goes."""
 
 
-class Health(NamedTuple):
-    agents: list[str]
-    """Those whose hooks are installed for the project."""
-    errors: list[str]
-    """What any hook on this machine logged in the last week."""
-
-
-def hook_health(folder: str | os.PathLike[str] = ".") -> Health:
-    project = find_project(folder)
-    return Health(_installed(project.root) if project else [], recent_errors())
-
-
-def _installed(root: Path) -> list[str]:
+def installed(root: Path) -> list[str]:
+    """The agents whose settings here have our hooks."""
     found = []
     for name, agent in AGENTS.items():
         with suppress(InvalidInput):
-            found += [name] if re.search(_OUR_HOOK, _read(root / agent.hooks)) else []
+            if re.search(settings.OUR_HOOK, settings.read(root / agent.hooks)):
+                found.append(name)
     return found
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_bytes().decode("utf-8-sig")
-    except FileNotFoundError:
-        return ""
-    except (OSError, UnicodeError) as error:
-        raise InvalidInput(f"{path} can't be read, so nothing was changed: {error}. Save it as UTF-8.") from error
 
 
 def plan(name: str, project: Project, options: Options | None) -> list[Edit]:
     """The edits that install with these options, or with None, uninstall."""
     edits: dict[Path, Edit] = {}
-
-    def edit(path: Path, change: Callable[[str], str]) -> None:
+    for path, change in _changes(name, project.root, options):
         if name != DESKTOP and not path.resolve().is_relative_to(project.root):
-            raise InvalidInput(f"{path} links out of the project, so nothing was changed. Make it a file of its own.")
-        so_far = edits.get(path) or Edit(path, text := _read(path), text)
-        try:
+            raise InvalidInput(f"{path} links out of the project. Make it a file of its own.")
+        so_far = edits.get(path) or Edit(path, text := settings.read(path), text)
+        with settings.understood(path):
             edits[path] = so_far._replace(after=change(so_far.after))
-        except (ValueError, TypeError, AttributeError, RecursionError) as error:
-            raise InvalidInput(
-                f"{path} isn't laid out as expected, so nothing was changed: {error}. "
-                "Correct it, taking out any comments in JSON, and try again."
-            ) from error
-
-    server = [*launcher(absolute=name == DESKTOP), "mcp", *options.place] if options and options.mcp else None
-    if name == DESKTOP:
-        edit(_desktop_settings(), _in_json(lambda settings: _set_server(settings, server)))
-    else:
-        agent, root = AGENTS[name], project.root
-        edit(root / agent.hooks, _in_json(lambda settings: _set_hooks(settings, name, options)))
-        if agent.mcp.endswith(".toml"):
-            edit(root / agent.mcp, lambda text: _with_server_table(text, server))
-        else:
-            edit(root / agent.mcp, _in_json(lambda settings: _set_server(settings, server)))
-        edit(root / agent.resume, lambda _: _resume_command(name) if options else "")
-        is_needed = options or set(_installed(root)) - {name}
-        edit(root / "AGENTS.md", lambda text: _with_block(text, _OUR_POINTER, _POINTER if is_needed else ""))
     return [each for each in edits.values() if each.before != each.after]
+
+
+def _changes(name: str, root: Path, options: Options | None) -> Iterator[tuple[Path, Callable[[str], str]]]:
+    server = [*launcher(absolute=name == DESKTOP), "mcp", *options.place] if options and options.mcp else None
+    in_json = settings.in_json(partial(settings.set_server, server=server))
+    if name == DESKTOP:
+        yield _desktop_settings(), in_json
+        return
+    agent, handlers = AGENTS[name], _handlers(name, options) if options else {}
+    yield root / agent.hooks, settings.in_json(partial(settings.set_hooks, name=name, wanted=handlers))
+    if not server or can_serve():  # else a teammate's entry is left as it is
+        in_toml = partial(settings.with_server_table, server=server)
+        yield root / agent.mcp, in_toml if agent.mcp.endswith(".toml") else in_json
+    yield root / agent.resume, lambda _: _resume_command(name) if options else ""
+    pointer = _POINTER.format(remanent=shell_command()) if options or {*installed(root)} - {name} else ""
+    yield root / "AGENTS.md", partial(settings.with_block, ours=_OUR_POINTER, block=pointer)
 
 
 def apply(edits: list[Edit], project: Project) -> None:
@@ -136,30 +108,6 @@ def _desktop_settings() -> Path:
     return Path(folder or Path.home() / ".config", "Claude/claude_desktop_config.json")
 
 
-def _in_json(change: Callable[[Settings], None]) -> Callable[[str], str]:
-    def changed(text: str) -> str:
-        settings = json.loads(text.strip() or "{}")
-        change(settings)
-        if settings == json.loads(text.strip() or "{}"):
-            return text
-        indent = re.search(r"\n([ \t]+)", text)
-        laid_out = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        return laid_out.replace("\n", _line_end(text)) if settings else ""
-
-    return changed
-
-
-def _line_end(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
-
-
-def _set_server(settings: Settings, server: list[str] | None) -> None:
-    if server:
-        settings.setdefault("mcpServers", {}).setdefault(_SERVER, {}).update(command=server[0], args=server[1:])
-    elif settings.get("mcpServers", {}).pop(_SERVER, None) is not None and not settings["mcpServers"]:
-        del settings["mcpServers"]
-
-
 def _handlers(name: str, options: Options) -> dict[str, Settings]:
     command = shell_command("hook", name, *options.place, *options.flags)
     handlers: dict[str, Settings] = {}
@@ -171,57 +119,6 @@ def _handlers(name: str, options: Options) -> dict[str, Settings]:
         elif moment != PROMPT or "--recall" in options.flags:
             handlers[event] = {"hooks": [handler]}
     return handlers
-
-
-def _without_ours(groups: list[Settings]) -> list[Settings]:
-    """A group is a handler or, for most agents, holds a list of them."""
-    kept = []
-    for group in groups:
-        if inner := group.get("hooks"):
-            kept += [{**group, "hooks": others}] if (others := _without_ours(inner)) else []
-        elif not re.search(_OUR_HOOK, str(group.get("command"))):
-            kept.append(group)
-    return kept
-
-
-def _set_hooks(settings: Settings, name: str, options: Options | None) -> None:
-    wanted = _handlers(name, options) if options else {}
-    hooks = dict(settings.get("hooks", {}).items())
-    for event in AGENTS[name].events:
-        groups, ours = hooks.get(event, []), [wanted[event]] if event in wanted else []
-        others = _without_ours(groups)
-        if [group for group in groups if group not in others] != ours:
-            hooks[event] = others + ours
-            if not hooks[event]:
-                del hooks[event]
-    if hooks:
-        if name == "cursor":
-            settings.setdefault("version", 1)
-        settings["hooks"] = hooks
-    elif settings.get("hooks"):
-        del settings["hooks"]
-        if settings == {"version": 1}:
-            settings.clear()
-
-
-def _with_block(text: str, ours: str, block: str) -> str:
-    """With this block at the end in place of our last one, unless it is there already."""
-    end = _line_end(text)
-    block = block.replace("\n", end)
-    if block and block in text:
-        return text
-    rest = re.sub(ours, "", text)
-    return rest + (end * (2 - rest.endswith("\n")) if rest and block else "") + block
-
-
-def _with_server_table(text: str, server: list[str] | None) -> str:
-    command, arguments = (
-        json.dumps(each, ensure_ascii=False) for each in (server and server[0], server and server[1:])
-    )
-    table = f"[mcp_servers.{_SERVER}]\ncommand = {command}\nargs = {arguments}\n" if server else ""
-    changed = _with_block(text, _OUR_TABLE, table)
-    tomllib.loads(changed)
-    return changed
 
 
 def _resume_command(name: str) -> str:

@@ -16,6 +16,13 @@ def launcher(*, absolute: bool = False) -> list[str]:
     return ["remanent"] if is_linked and not absolute else [str(script)]
 
 
+def can_serve() -> bool:
+    """Whether the "server" extra is here, without which `remanent mcp` stops at once."""
+    from importlib.util import find_spec
+
+    return all(map(find_spec, ("mcp", "starlette")))
+
+
 def shell_command(*arguments: str) -> str:
     program, *rest = launcher()
     return shlex.join([program.replace(os.sep, "/"), *rest, *arguments])

@@ -60,7 +60,7 @@ def tick(folder: Path, which: str, *, done: bool) -> None:
         found = found or [each for each in features if not words.isdigit() and words in each.text.casefold()]
         if len(found) != 1:
             problem = InvalidInput if found else NotFound
-            raise problem(f"{len(found)} features match {which!r}. Give a number from `remanent feature list`.")
+            raise problem(f"{len(found) or 'No'} features match {which!r}. Give a number from `remanent feature list`.")
 
         def ticked(line: re.Match[str]) -> str:
             return f"{line[1]}{'x' if done else ' '}{line[3]}" if _name(line) == found[0].text else line[0]

@@ -6,6 +6,7 @@ from pathlib import Path
 FOLDER = ".memory"
 LONG_MEMORY = "long_memory.md"
 CRITERION = "criterion.md"
+NO_JOURNAL = "This project has no journal yet. `remanent install AGENT` starts one."
 
 
 def is_day_file(name: str) -> bool:
@@ -26,9 +27,10 @@ class Project:
         self.git = root / ".git"
         if self.git.is_file():  # a worktree or a submodule
             self.git = (root / os.fsdecode(self.git.read_bytes()).removeprefix("gitdir:").strip()).resolve()
-        common = self.git / "commondir"
-        shared = (self.git / os.fsdecode(common.read_bytes()).strip()).resolve() if common.is_file() else self.git
-        self.main = shared.parent if shared.name == ".git" else shared
+        self.shared_git = self.git
+        if (common := self.git / "commondir").is_file():
+            self.shared_git = (self.git / os.fsdecode(common.read_bytes()).strip()).resolve()
+        self.main = self.shared_git.parent if self.shared_git.name == ".git" else self.shared_git
         """The same for all of a repository's worktrees."""
         # A journal that isn't committed would otherwise be lost with the worktree.
         borrows = self.main != root and not _is_journal(root / FOLDER) and _is_journal(self.main / FOLDER)
@@ -37,13 +39,6 @@ class Project:
     @property
     def has_journal(self) -> bool:
         return _is_journal(self.folder)
-
-    @property
-    def space(self) -> str:
-        from hashlib import blake2b
-
-        name = "".join(letter for letter in self.main.name if letter.isalnum() or letter in "-_.")
-        return f"projects/{name}-{blake2b(os.fsencode(self.main), digest_size=5).hexdigest()}"
 
 
 def find_project(folder: str | os.PathLike[str] = ".") -> Project | None:
@@ -61,9 +56,3 @@ def find_project(folder: str | os.PathLike[str] = ".") -> Project | None:
 def project_here() -> Project:
     """For commands, which treat a folder outside any project as a new one."""
     return find_project() or Project(Path.cwd())
-
-
-def chosen_space(given: str | None, project: Project | None) -> str:
-    if given is not None:
-        return given
-    return os.environ.get("REMANENT_SPACE") or (project.space if project and project.has_journal else "default")

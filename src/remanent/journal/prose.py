@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from remanent.journal import english
 from remanent.journal.english import Cue
-from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING
+from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, MAX_LINE, PENDING, plain_line
 from remanent.journal.matching import words
-from remanent.journal.privacy import MAX_LINE
 from remanent.journal.statements import Statement, first_cue, listed_tasks, says, statements
 
+PREFIXES = {"proposed": "Proposed: ", "question": "Open question: "}
 _SKIP = Cue("skip", None, 0, "")
 _NARRATION = Cue("narration", None, 0, "")
 _PLAIN = Cue("plain", ENCOUNTERED, 2, "")
@@ -126,6 +126,11 @@ def points(message: str, speaker: str, *, is_last: bool = True, attempt: str = "
         for point in found
         for text in (listed_tasks(point.text) if point.kind == "left" else [point.text])
     ]
+
+
+def worded(point: Point) -> str:
+    """As a line of the journal has it."""
+    return plain_line(("User: " if point.speaker == "user" else PREFIXES.get(point.kind, "")) + point.text)
 
 
 def is_request(clause: str) -> bool:

@@ -16,7 +16,7 @@ CONDENSED = r"(?m)^<!-- condensed ([\w ]*)-->\n?"
 
 class Journal:
     def __init__(self, folder: Path, long_memory: str | None = None) -> None:
-        self.days = {name[:10]: files.read(f"{folder}/{name}") for name in files.day_files(folder)}
+        self.days = {files.day_of(name): files.read(f"{folder}/{name}") for name in files.day_files(folder)}
         """The text of each day, newest first."""
         self._pages: dict[str, Page] = {}
         text = files.read(folder / LONG_MEMORY) if long_memory is None else long_memory
@@ -27,7 +27,7 @@ class Journal:
         self.by_hand = [line for line in lines if line.key[:MARK_DIGITS] not in ours]
         # After a merge there is a list from each branch, and a line that only one of them has was not a person's doing.
         self.deleted = set.intersection(*lists) - {line.key[:MARK_DIGITS] for line in lines}
-        self.dropped = set(files.read(folder / files.DROPPED).split())
+        self.dropped = files.dropped(folder)
 
     @cached_property
     def closed(self) -> set[str]:

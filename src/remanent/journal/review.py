@@ -2,10 +2,10 @@
 
 from remanent.journal import matching
 from remanent.journal.criterion import Criterion
-from remanent.journal.entries import DONE, SECTIONS, Entry
-from remanent.journal.privacy import plain_line, private
+from remanent.journal.entries import DONE, SECTIONS, Entry, plain_line
 from remanent.journal.prose import Point
 from remanent.models.llm import LLM, WHOLE_NUMBER, list_of, shape
+from remanent.transcripts.privacy import private
 
 _SKIP = "Skip"
 _MOST_LINES = 60

@@ -10,21 +10,20 @@ from remanent.journal import closing, english, matching, prose
 from remanent.journal.activity import Activity
 from remanent.journal.agents import READABLE
 from remanent.journal.criterion import Criterion
-from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, SECTIONS, TOOLS, Entry, turn_mark
-from remanent.journal.privacy import plain_line, private
+from remanent.journal.entries import DECIDED, DONE, PENDING, SECTIONS, TOOLS, Entry, plain_line
 from remanent.journal.prose import Point
 from remanent.journal.reading import Journal
 from remanent.journal.statements import says
+from remanent.journal.trimming import trimmed
+from remanent.transcripts.identity import turn_mark
+from remanent.transcripts.privacy import private
 from remanent.transcripts.turns import Turn
 
 Review = Callable[[list[Point], list[Entry]], list[Point]]
 """A model's second opinion on an exchange's points, given the items that are open."""
 
-_PREFIXES = {"proposed": "Proposed: ", "question": "Open question: "}
 _FINISHED = "Dealt with"
 _COMPARED = 150
-_MOST_LINES = 24
-_MOST_PLAIN = 5
 READ_OF_A_MESSAGE = 6000
 
 
@@ -73,7 +72,7 @@ class Selector:
         if any(point.turn in self._journal.dropped for point in points):  # read before, and since forgotten in part
             return []
         points = [point for point in points if self._criterion.allows(point.text)]
-        points = _trimmed(points, is_work=len(exchange) > 2 or self._is_opening or not _is_only_asking(points))
+        points = trimmed(points, is_work=len(exchange) > 2 or self._is_opening)
         if review:
             points = review(points, earlier)
         self._answer(points)
@@ -127,14 +126,14 @@ class Selector:
         opening = prompt[0].said or prompt[0].text
         agrees = says(english.APPROVAL, opening) and not says(english.DISAGREEMENT, opening)
         for entry in ours:
-            if entry.text.startswith(_PREFIXES["question"]):
+            if entry.text.startswith(prose.PREFIXES["question"]):
                 self._close(entry, prompt[0].turn, "Answered")
-            elif agrees and entry.text.startswith(_PREFIXES["proposed"]) and (entry.day, entry.time) == latest:
-                text = f"Agreed: {self._clean(entry.text).removeprefix(_PREFIXES['proposed'])}"
+            elif agrees and entry.text.startswith(prose.PREFIXES["proposed"]) and (entry.day, entry.time) == latest:
+                text = f"Agreed: {self._clean(entry.text).removeprefix(prose.PREFIXES['proposed'])}"
                 self._add(Point(text, "chosen", DECIDED, 5, "assistant", entry.turn), [entry])
 
     def _write(self, point: Point, section: str) -> None:
-        text = plain_line(("User: " if point.speaker == "user" else _PREFIXES.get(point.kind, "")) + point.text)
+        text = prose.worded(point)
         point = point._replace(text=text)
         closes = [entry for entry in self._known[PENDING] if entry.id in point.closes or closing.closes(point, entry)]
         if section == DECIDED:
@@ -221,25 +220,3 @@ class Selector:
                 self._task_keys[f"#{place}"] = keys.get(plain_line(text)) or next(
                     (key for line, key in keys.items() if matching.repeats(text, line)), ""
                 )
-
-
-def _is_only_asking(points: list[Point]) -> bool:
-    return all(point.kind in ("skip", "courtesy") for point in points if point.speaker == "user")
-
-
-def _trimmed(points: list[Point], *, is_work: bool) -> list[Point]:
-    """Leave out what says too little, and the least of a long exchange. Plain talk counts only beside work."""
-    is_work = is_work or any(point.section in (DONE, PENDING, DECIDED) or point.weight > 3 for point in points)
-    kept, plain = [], 0
-    for point in points:
-        is_concrete = point.weight > 3 or re.search(r"[\d`]", point.text)
-        least = {DONE: 2, ENCOUNTERED: 2 if is_concrete else 4}.get(point.section or "", 1)
-        if point.speaker != TOOLS and len(matching.words(point.text)) < least and point.text.isascii():
-            point = point._replace(section=None)
-        if point.section and point.kind in ("plain", "request"):
-            plain += point.speaker != "user"
-            point = point if is_work and plain <= _MOST_PLAIN else point._replace(section=None)
-        kept.append(point)
-    ranked = sorted((point for point in kept if point.section), key=lambda point: -point.weight)
-    surplus = {point for point in ranked[_MOST_LINES:] if point.section == ENCOUNTERED or point.weight < 3}
-    return [point._replace(section=None) if point in surplus else point for point in kept]

@@ -14,10 +14,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from remanent.journal.entries import digest, turn_mark
-from remanent.journal.privacy import private
 from remanent.journal.state import log_error, state_folder
 from remanent.private_files import make_private_folder, write_private
+from remanent.transcripts.identity import digest, turn_mark
+from remanent.transcripts.privacy import private
 from remanent.transcripts.reader import Reader
 from remanent.transcripts.turns import Role, Turn
 
@@ -111,7 +111,7 @@ class Backlog:
             for mark, role, text in marked:
                 cursor.seen.append(mark)
                 cursor.early.append(mark)
-                yield Turn(mark, note.session, role, text, at)
+                yield Turn(note.session, role, text, at)
         del cursor.seen[:-_REMEMBERED], cursor.early[:-_REMEMBERED]
 
     def mark(self, turn: Turn) -> str:

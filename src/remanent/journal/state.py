@@ -13,28 +13,37 @@ def state_folder() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "remanent")
 
 
+def _log() -> Path:
+    return state_folder() / "hooks.log"
+
+
 def log_error(cause: str | BaseException) -> None:
     """Never raises: there would be nowhere to say so."""
     with suppress(Exception):
         from remanent.errors import RemanentError
+        from remanent.journal.entries import plain_line
         from remanent.private_files import make_private_folder, open_private
+        from remanent.transcripts.privacy import private
 
         if not isinstance(cause, str | RemanentError):
             cause = f"{type(cause).__name__}: {cause}"
-        from remanent.journal.privacy import plain_line, private
-
         make_private_folder(state_folder())
-        log = state_folder() / "hooks.log"
-        if log.exists() and log.stat().st_size > _LOG_BYTES:
-            log.replace(log.with_suffix(".log.old"))
-        with open(log, "a", encoding="utf-8", opener=open_private) as file:
+        if _log().exists() and _log().stat().st_size > _LOG_BYTES:
+            clear_errors()
+        with open(_log(), "a", encoding="utf-8", opener=open_private) as file:
             file.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {plain_line(private(str(cause)), 500)}\n")
 
 
-def recent_errors(days: float = 7, most: int = 10) -> list[str]:
-    """Oldest first."""
-    since = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(time.time() - days * 86_400))
+def clear_errors() -> None:
+    """They stay in hooks.log.old. A cause that is still there is logged again at the next event."""
     with suppress(OSError):
-        lines = (state_folder() / "hooks.log").read_text(encoding="utf-8", errors="replace").splitlines()
+        _log().replace(_log().with_suffix(".log.old"))
+
+
+def recent_errors(most: int = 10) -> list[str]:
+    """Those of the last week, oldest first."""
+    since = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(time.time() - 7 * 86_400))
+    with suppress(OSError):
+        lines = _log().read_text(encoding="utf-8", errors="replace").splitlines()
         return [line for line in lines if line >= since][-most:]
     return []

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from remanent.journal import english
 from remanent.journal.english import Cue
-from remanent.journal.entries import PENDING
-from remanent.journal.privacy import MAX_LINE
+from remanent.journal.entries import MAX_LINE, PENDING
 
 _CODE_BLOCK = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
 _BULLET = r"\s*(?:[-*+•]|\d{1,2}[.)])\s+"

@@ -9,16 +9,17 @@ from pathlib import Path
 
 from remanent.errors import InvalidInput, NotFound
 from remanent.journal import choosing, criterion, files
-from remanent.journal.entries import DECIDED, DONE, PENDING, Entry, Page, read_entry
-from remanent.journal.privacy import plain_line, private
+from remanent.journal.entries import DECIDED, DONE, PENDING, Entry, Page, plain_line, read_entry
 from remanent.journal.project import CRITERION, LONG_MEMORY
 from remanent.journal.reading import CONDENSED, MARK_DIGITS, Journal
+from remanent.journal.spaces import IN_JOURNAL
 from remanent.language.tokens import count_tokens
+from remanent.transcripts.privacy import private
 
 _FIXTURES = {
     CRITERION: criterion.DEFAULT,
     ".gitattributes": f"*.md merge=union\n{CRITERION} merge=text\n{files.DROPPED} merge=union\n",
-    ".gitignore": ".lock\n*.partial\n",
+    ".gitignore": f".lock\n{IN_JOURNAL}\n*.partial\n",
 }
 
 
@@ -34,7 +35,7 @@ def start(folder: Path) -> list[Path]:
 def append(folder: Path, entries: Sequence[Entry]) -> None:
     """Each goes to the end of its section in its day's file, unless it is there already."""
     with files.locked(folder):
-        dropped = set(files.read(folder / files.DROPPED).split())
+        dropped = files.dropped(folder)
         wanted = [entry for entry in entries if entry.key not in dropped and entry.turn not in dropped]
         for day, of_day in groupby(sorted(wanted, key=lambda entry: entry.day), lambda entry: entry.day):
             files.rewrite(folder / f"{day}.md", partial(_with_lines, day, list(of_day)))
@@ -50,6 +51,19 @@ def _with_lines(day: str, entries: list[Entry], text: str) -> str:
     return str(page)
 
 
+def remove_lines(folder: Path, names: Sequence[str], keys: set[str]) -> list[Path]:
+    """From the files of these names, with the lock held. Returns those that changed."""
+    paths = [folder / name for name in names if files.read(folder / name)]
+    return [path for path in paths if files.rewrite(path, partial(_without_lines, files.day_of(path.name), keys))]
+
+
+def _without_lines(day: str, keys: set[str], text: str) -> str:
+    page = Page(text, day)
+    before = str(page)
+    page.remove(keys)
+    return text if str(page) == before else str(page)
+
+
 def _by_command(section: str, text: str) -> Entry:
     return Entry(section, text, time.strftime("%Y-%m-%d"), time.strftime("%H:%M"), "command line")
 
@@ -63,9 +77,10 @@ def close(folder: Path, words: str) -> Entry:
     """Close the one open item that holds these words."""
     found = [entry for entry in Journal(folder).standing(PENDING) if words.casefold() in entry.text.casefold()]
     found = [entry for entry in found if entry.text == words] or found
-    if len(found) != 1:
-        problem = InvalidInput if found else NotFound
-        raise problem(f"{len(found)} open items hold {words!r}. Give words from just one that `remanent resume` shows.")
+    if not found:
+        raise NotFound(f"No open item holds {words!r}. `remanent resume` shows them, under Pending.")
+    if len(found) > 1:
+        raise InvalidInput(f"{len(found)} open items hold {words!r}. Give words that only one of them has.")
     closing = _by_command(DONE, f"Dealt with: {plain_line(private(found[0].text))}")
     append(folder, [entry := closing._replace(weight=1, closes=(found[0].id,))])
     return entry
@@ -76,7 +91,7 @@ def condense(folder: Path, *, tidy: bool = False) -> None:
     with files.locked(folder):
         for name in files.day_files(folder)[: None if tidy else 1]:
             if files.read(folder / name):
-                files.rewrite(folder / name, partial(_without_duplicates, name[:10]))
+                files.rewrite(folder / name, partial(_without_duplicates, files.day_of(name)))
         files.rewrite(folder / LONG_MEMORY, partial(_condensed, folder, criterion.read_ceiling(folder)))
 
 

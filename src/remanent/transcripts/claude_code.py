@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from remanent.language.harness import without_harness
-from remanent.transcripts.turns import Call, Task, Turn, digest, mapping, mappings, moment, string, texts
+from remanent.transcripts.turns import Call, Task, Turn, mapping, mappings, moment, string, texts
 
 _NOT_SPEECH = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -18,22 +18,25 @@ def session_of(line: dict[str, Any]) -> str:
     return string(line.get("sessionId"))
 
 
+def folder_of(line: dict[str, Any]) -> str:
+    return string(line.get("cwd"))
+
+
 def turns(line: dict[str, Any], session: str) -> Iterator[Turn]:
     role, message = line.get("type"), mapping(line.get("message"))
     if role not in ("user", "assistant") or any(map(line.get, _NOT_SPEECH)) or message.get("model") == "<synthetic>":
         return
     content, at = message.get("content"), moment(line.get("timestamp"))
-    id = string(line.get("uuid")) or digest(at, role, content)
     calls = []
     for block in mappings(content):
         if block.get("type") == "tool_use":
             calls.append(_call(string(block.get("id")), string(block.get("name")), mapping(block.get("input"))))
         elif block.get("type") == "tool_result":
             call, output = string(block.get("tool_use_id")), "\n".join(texts(block.get("content")))
-            yield Turn(f"{id}:{call}", session, "tool", output, at, answers=call, failed=bool(block.get("is_error")))
+            yield Turn(session, "tool", output, at, answers=call, failed=bool(block.get("is_error")))
     text = "\n".join(filter(None, map(without_harness, texts(content))))
     if text or calls:
-        yield Turn(id, session, role, text, at, tuple(calls))
+        yield Turn(session, role, text, at, tuple(calls))
 
 
 def _call(id: str, name: str, given: dict[str, Any]) -> Call:

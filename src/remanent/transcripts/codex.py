@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from remanent.language.harness import without_harness
-from remanent.transcripts.turns import Call, Role, Task, Turn, digest, mapping, mappings, moment, string, texts
+from remanent.transcripts.turns import Call, Role, Task, Turn, mapping, mappings, moment, string, texts
 
 _SPEAKERS: dict[str, Role] = {
     "user_message": "user",
@@ -28,6 +28,10 @@ def session_of(line: dict[str, Any]) -> str:
     return string(mapping(line["payload"]).get("id")) if line["type"] == "session_meta" else ""
 
 
+def folder_of(line: dict[str, Any]) -> str:
+    return string(mapping(line["payload"]).get("cwd")) if line["type"] in ("session_meta", "turn_context") else ""
+
+
 def turns(line: dict[str, Any], session: str) -> Iterator[Turn]:
     payload, at = mapping(line["payload"]), moment(line.get("timestamp"))
     kind, call = string(payload.get("type")), string(payload.get("call_id"))
@@ -35,12 +39,12 @@ def turns(line: dict[str, Any], session: str) -> Iterator[Turn]:
         item = mapping(payload.get("item")) if kind == "item_completed" else payload
         role = _SPEAKERS.get(string(item.get("type")))
         if role and (text := without_harness("\n".join(texts(item.get("message", item.get("content")))))):
-            yield Turn(digest(at, role, text), session, role, text, at)
+            yield Turn(session, role, text, at)
     elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
-        yield Turn(digest(at, call), session, "assistant", "", at, (_call(call, payload),))
+        yield Turn(session, "assistant", "", at, (_call(call, payload),))
     elif kind in ("function_call_output", "custom_tool_call_output"):
         output, failed = _result("\n".join(texts(payload.get("output"))))
-        yield Turn(digest(at, call, kind), session, "tool", output, at, answers=call, failed=failed)
+        yield Turn(session, "tool", output, at, answers=call, failed=failed)
 
 
 def _decoded(text: str) -> Any:

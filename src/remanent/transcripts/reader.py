@@ -41,6 +41,8 @@ class Reader:
         self._file = file
         self.offset = offset
         self.session = session
+        self.folder = ""
+        """Where the agent was last working."""
         self.damaged = 0
         """How many whole lines were not JSON objects."""
         if offset:
@@ -55,4 +57,5 @@ class Reader:
             self.damaged += line is None and not raw.isspace()
             if line and (agent := _agent(line)):
                 self.session = _FORMATS[agent].session_of(line) or self.session
+                self.folder = _FORMATS[agent].folder_of(line) or self.folder
                 yield from _FORMATS[agent].turns(line, self.session)

@@ -1,7 +1,6 @@
 """What a transcript holds, whichever agent wrote it."""
 
 from datetime import UTC, datetime
-from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
 Role = Literal["user", "assistant", "tool"]
@@ -30,8 +29,6 @@ class Call(NamedTuple):
 class Turn(NamedTuple):
     """One message. The role "tool" is a call's result: its text is raw output. Nothing is masked yet."""
 
-    id: str
-    """The same each time that the transcript is read."""
     session: str
     role: Role
     text: str
@@ -40,10 +37,6 @@ class Turn(NamedTuple):
     answers: str = ""
     """A result's call."""
     failed: bool = False
-
-
-def digest(*parts: object) -> str:
-    return blake2b("\0".join(map(str, parts)).encode(errors="replace"), digest_size=10).hexdigest()
 
 
 def string(value: object) -> str:

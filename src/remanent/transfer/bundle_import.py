@@ -1,12 +1,12 @@
 """Tell a bundle from other files, decide how far to trust it, and restore it."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from remanent.errors import Tampered
+from remanent.operations import Progress
 from remanent.scope import Scope
-from remanent.transfer import bundles
+from remanent.transfer import restoring
 from remanent.transfer.bundle_format import MAGIC, Reader
 from remanent.transfer.importers.report import ImportReport
 from remanent.trust.vault import Secret
@@ -28,7 +28,7 @@ def run(
     secret: Secret | None,
     owner: str | None,
     trust: bool | None,
-    progress: Callable[[int, int], None] | None,
+    progress: Progress | None,
 ) -> ImportReport:
     store = scope.engine.store
     with Path(path).expanduser().open("rb") as file:
@@ -37,5 +37,5 @@ def run(
             raise Tampered(f"This bundle is signed by {reader.owner.hex()}, not by the owner that you named.")
         if trust is None and (owner or reader.owner in [key.public for key in store.keys.held()]):
             trust = True
-        added, there = bundles.restore(scope, reader, trust=trust, progress=progress)
+        added, there = restoring.restore(scope, reader, trust=trust, progress=progress)
     return ImportReport(format="bundle", added=added, already_there=there, skipped={}, examples={})

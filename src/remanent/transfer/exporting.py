@@ -1,18 +1,17 @@
 """Write a space, or a whole store, to where the owner wants it."""
 
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from remanent import inputs
 from remanent.errors import InvalidInput
 from remanent.records import Exported
 from remanent.scope import Scope
-from remanent.store import jobs, queries, spaces
-from remanent.store.database import Transaction
+from remanent.store import queries, spaces
 from remanent.store.listing import walk
-from remanent.transfer import bundle_format, bundles, places, plain_exports
+from remanent.transfer import bundle_format, places, plain_exports
+from remanent.transfer.bundle_items import items_of
 from remanent.trust.vault import Secret
 
 _BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".md": "markdown", ".markdown": "markdown"}
@@ -59,32 +58,15 @@ def _write(
 ) -> tuple[list[str], int]:
     keys = scope.engine.store.keys
     with scope.read() as transaction:
-        names = (
-            [name for name in spaces.names(transaction) if not name.startswith(inputs.RESERVED)]
-            if whole_store
-            else [scope.space]
-        )
+        names = [scope.space]
+        if whole_store:
+            names = [name for name in spaces.names(transaction) if not name.startswith(inputs.RESERVED)]
         if format == "bundle":
-            items = (
-                item
-                for name in names
-                for item in _items(transaction, name, [key.public for key in keys.held()], whole_store)
-            )
+            held = [key.public for key in keys.held()]
+            items = (item for name in names for item in items_of(transaction, name, held, of_store=whole_store))
             bundle_format.write(file, items, keys.current(), secret)
         else:
             for name in names:
-                file.writelines(
-                    line.encode()
-                    for line in _PLAIN[format](name, (version.record for version in walk(transaction, name)))
-                )
+                records = (version.record for version in walk(transaction, name))
+                file.writelines(line.encode() for line in _PLAIN[format](name, records))
         return names, sum(queries.count(transaction, name) for name in names)
-
-
-def _items(transaction: Transaction, space: str, keys: list[bytes], of_store: bool) -> Iterator[dict[str, Any]]:
-    if spaces.state(transaction, space).head:
-        items = bundles.items_of(transaction, space, keys)
-        yield next(items) | {
-            "of_store": of_store,
-            "learned": not jobs.of_task(transaction, space, jobs.LEARN.task, limit=1),
-        }
-        yield from items

@@ -1,9 +1,9 @@
 """Move a store to another location, row for row: its logs, signatures, vectors and encryption stay as they are."""
 
 import json
-from collections.abc import Callable
 
 from remanent.errors import Conflict, InvalidInput, Tampered
+from remanent.operations import Progress
 from remanent.private_files import write_private
 from remanent.store import spaces
 from remanent.store.database import Database, Row, Transaction
@@ -19,7 +19,7 @@ _SMALL = ("citations", "jobs", "marks", "uses", "attempts", "llm_usage", "segmen
 _STEP = 5000
 
 
-def migrate(source: Store, target: Database, secret: Secret | None, progress: Callable[[int, int], None]) -> list[str]:
+def migrate(source: Store, target: Database, secret: Secret | None, progress: Progress) -> list[str]:
     """Returns the spaces. Run again, it skips those that are there already, and goes on with the one that it was at."""
     if source.database.location == target.location:
         raise InvalidInput("The source and the destination are the same store.")
@@ -38,9 +38,8 @@ def migrate(source: Store, target: Database, secret: Secret | None, progress: Ca
             _copy_space(reading, target, space, state)
         _check_and_hand_over(source, arrived, space, state)
     with source.database.read(fresh=True) as reading, target.read(fresh=True) as copied:
-        if any(
-            spaces.state(reading, space).head != _noted(copied, space).get("head") for space in spaces.names(reading)
-        ):
+        heads = {space: spaces.state(reading, space).head for space in spaces.names(reading)}
+        if any(head != _noted(copied, space).get("head") for space, head in heads.items()):
             raise Conflict("The source was written to meanwhile. Stop its writers, and run this again to catch up.")
     return names
 

@@ -52,11 +52,7 @@ class File:
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         with self.binary() as stream:
-            yield decoded(stream)
-
-
-def decoded(stream: io.BufferedReader) -> IO[str]:
-    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]))
+            yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]))
 
 
 @contextmanager
@@ -75,7 +71,7 @@ def files_at(path: Path, archives: ExitStack) -> list[File | Skip]:
     """`archives` keeps any ZIP open."""
     with _explained(str(path)):
         if path.is_dir():
-            return list(_folder(path, "", archives))
+            return list(_folder(path, archives))
         path.stat()
         if not path.is_file():
             raise InvalidInput(f"{path} is a pipe or a device, and an import reads twice. Save it to a file first.")
@@ -89,8 +85,8 @@ def _is_hidden(name: str) -> bool:
     return (name.startswith(".") and name not in (".", "..")) or name in _NOT_THE_USERS
 
 
-def _folder(root: Path, prefix: str, archives: ExitStack) -> Iterator[File | Skip]:
-    waiting = [(root, prefix)]
+def _folder(root: Path, archives: ExitStack) -> Iterator[File | Skip]:
+    waiting = [(root, "")]
     while waiting:
         folder, prefix = waiting.pop()
         inner = []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -49,7 +50,7 @@ def format_of(file: File, text_column: str | None) -> Format:
     with file.binary() as stream:
         lines = [stream.readline(_LONGEST_TELLING_LINE) for _ in range(20)]
     if (agent := agent_of(lines)) and any(map(_OF_AN_AGENT.search, lines)):
-        return Format(agent, lambda _: transcripts.read(file))
+        return Format(agent, lambda _: transcripts.read(file, agent))
     with file.text() as text:
         start = text.read(4096)
     if not start.strip("\ufeff \t\n"):
@@ -76,7 +77,7 @@ def _json_format(file: File, text_column: str | None) -> Format:
         for entry in islice(_entries(file), _ENTRIES_TO_TELL):
             for name, (recognises, _) in _EXPORTS.items():
                 if recognises(mapping(entry.value)):
-                    return Format(name, lambda times: _export(file, name, times))  # noqa: B023
+                    return Format(name, partial(_export, file, name))
             fields = rows.fields_of(entry.value, text_column)
             if _is_row(fields, file, text_column):
                 return Format("messages", lambda times: rows.from_json(_entries(file), times, text_column))

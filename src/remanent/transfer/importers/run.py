@@ -131,7 +131,8 @@ def _parts(format: formats.Format, times: Times) -> Iterator[Item | Skip]:
             start = 0
             while len(item.text) - start > inputs.MAX_TEXT:
                 cut = _cut(item.text, start + inputs.MAX_TEXT // 2, start + inputs.MAX_TEXT)
-                yield item._replace(text=item.text[start:cut], id=None, key=f"{item.thread}\n{item.id}\n{item.key}")
+                key = f"{item.thread}\n{item.id}\n{item.key}"
+                yield item._replace(text=item.text[start:cut], id=None, key=key, mark=None)
                 start = cut
             yield item._replace(text=item.text[start:]) if start else item
 

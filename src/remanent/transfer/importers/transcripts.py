@@ -1,19 +1,39 @@
-"""What was said in a Claude Code or a Codex session."""
+"""What was said in a Claude Code or a Codex session, just as a hook would have stored it."""
 
+import os
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
+
+from remanent.transcripts.identity import thread_of, turn_mark
+from remanent.transcripts.privacy import private
 from remanent.transcripts.reader import Reader
 from remanent.transfer.importers.files import File
 from remanent.transfer.importers.items import Found, Skip, turn
 
 
-def read(file: File) -> Found:
+def read(file: File, agent: str) -> Found:
+    times_said: Counter[str] = Counter()
     with file.binary() as stream:
         reader = Reader(stream, session=file.path.stem)
         for said in reader:
             if said.role == "tool" or not said.text:
                 yield Skip("tool call or result")
-            else:
-                at = said.at.isoformat() if said.at else None
-                yield turn(said.text, said.role, said.session, at, id=said.id)
+                continue
+            text = private(said.text, _repository(reader.folder) if reader.folder else None)
+            mark = turn_mark(said.session, said.role, text)
+            times_said[mark] += 1
+            id = mark if times_said[mark] == 1 else f"{mark} {times_said[mark]}"
+            at = said.at.isoformat() if said.at else None
+            yield turn(text, said.role, thread_of(agent, said.session), at, id=id, mark=mark)
         yield from [Skip("damaged line")] * reader.damaged
         if stream.tell() > reader.offset:  # the agent may be writing it now
             yield Skip("unfinished last line")
+
+
+@lru_cache(maxsize=1)
+def _repository(folder: str) -> Path:
+    """Its root; or, if it has been moved or deleted since, the folder itself."""
+    start = Path(folder)
+    places = (start, *start.parents) if start.is_absolute() and not start.drive.startswith("\\") else ()  # not a share
+    return next((each for each in places if os.path.exists(each / ".git")), start)  # noqa: PTH110 - never raises

@@ -1,56 +1,30 @@
-"""What a bundle holds: for each space, its every kept version in the order of its log. Vectors are made anew."""
+"""Replay a bundle's versions into a store, without undoing what has happened there since."""
 
 import base64
-import json
-import re
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any
 
-from remanent import inputs
-from remanent.errors import InvalidInput, Tampered
-from remanent.records import ORIGINS, Record
+from remanent.errors import InvalidInput
+from remanent.operations import Progress
+from remanent.records import Record
 from remanent.scope import Scope
-from remanent.store import codec, jobs, marks, queries, spaces
-from remanent.store.database import Transaction
+from remanent.store import jobs, marks, queries
 from remanent.store.ledger import Ledger
 from remanent.store.settings import FORM as SETTINGS
-from remanent.store.verification import verify
+from remanent.transfer import bundle_items
 from remanent.transfer.bundle_format import Reader
 
 _AT_ONCE = 2000
 _IMPORTED = "imported"
 
 
-def items_of(transaction: Transaction, space: str, keys: Sequence[bytes]) -> Iterator[dict[str, Any]]:
-    if problems := verify(transaction, space, keys).problems:
-        raise Tampered(f"The space {space!r} fails verification, so it is not signed for export. {problems[0]}")
-    state = spaces.state(transaction, space)
-    yield {"space": space, "salt": state.salt.hex(), "head": state.head}
-    for start in range(queries.last_cleared(transaction, space), state.head, _AT_ONCE):
-        entries = queries.log_entries(transaction, space, start, start + _AT_ONCE)
-        kept = queries.at_seqs(transaction, space, [seq for seq, *_ in entries])
-        for seq, operation, id, author, at in entries:
-            entry = {"space": space, "seq": seq, "operation": operation, "author": author, "at": at}
-            if version := kept.get(seq):
-                yield entry | {
-                    "record": json.loads(codec.encode(version.record)),
-                    "payload": base64.b64encode(version.payload).decode(),
-                }
-            elif operation == "forget":
-                yield entry | {"id": id}
-
-
-def restore(
-    scope: Scope, reader: Reader, *, trust: bool | None, progress: Callable[[int, int], None] | None
-) -> tuple[int, int]:
+def restore(scope: Scope, reader: Reader, *, trust: bool | None, progress: Progress | None) -> tuple[int, int]:
     """Returns how many versions were added, and how many were there. A bundle of one space goes into this one."""
-    heads = {
-        item["space"]: item for item in map(_checked, reader.items()) if "salt" in item
-    }  # and nothing is stored yet
-    added = there = 0
-    total = sum(item["head"] for item in heads.values())
+    added = there = total = 0
+    for item in reader.items():  # before anything is stored
+        bundle_items.check(item)
+        total += item["head"] if "salt" in item else 0
     for name, items in groupby(reader.items(), key=lambda item: item["space"]):
         head = next(items) | {"signer": reader.owner.hex()}
         if "salt" not in head:
@@ -89,7 +63,7 @@ def _replay(scope: Scope, ledger: Ledger, head: dict[str, Any], batch: list[dict
             if not queries.latest(transaction, space, [item["id"]]):
                 ledger.note_erased(item["id"], "forget")
             continue
-        record, payload = _admitted(scope, _record(item), trusted), base64.b64decode(item["payload"])
+        record, payload = _admitted(scope, bundle_items.record_in(item), trusted), base64.b64decode(item["payload"])
         old = stored.get(record.id)
         is_forgotten = not forgotten.isdisjoint((record.id, *record.sources)) and not (old and trusted)
         if is_forgotten or (record.form == SETTINGS and not trusted):
@@ -132,39 +106,3 @@ def _admitted(scope: Scope, record: Record, trusted: bool) -> Record:
     held = {"held": True} if record.form in ("rules", "proposal", "block") else {}
     id = record.id if record.form != "rules" else record.id[::-1]
     return intake.screened(replace(record, id=id, origin="import", pinned=False, details=details | held))
-
-
-def _record(item: dict[str, Any]) -> Record:
-    return Record(**codec.fields(json.dumps(item["record"]).encode()))
-
-
-def _checked(item: Any) -> dict[str, Any]:
-    """Anyone can sign a bundle, so what it holds is checked like any other input."""
-    try:
-        inputs.space(item["space"])
-        if "salt" in item:
-            is_sound = len(bytes.fromhex(item["salt"])) == 16 and type(item["head"]) is int
-        else:
-            names = (item["operation"], item["author"], item["record"]["id"] if "record" in item else item["id"])
-            is_sound = (
-                all(re.fullmatch(r"[\w./@+-]{1,100}", name) for name in names)
-                and 0 <= item["at"] < 2**58
-                and type(item["seq"]) is int
-            )
-            is_sound &= item["operation"] not in ("clear", "rotate")
-        if "record" in item:
-            record = _record(item)
-            base64.b64decode(item["payload"])
-            inputs.kind(record.kind), inputs.text(record.text, may_be_blank=True), inputs.metadata(record.metadata)
-            is_sound &= (
-                record.origin in ORIGINS
-                and bool(re.fullmatch(r"[a-z]{1,20}", record.form))
-                and record.at.tzinfo is not None
-            )
-            is_sound &= isinstance(record.details, dict) and all(isinstance(each, str) for each in record.sources)
-    except (ValueError, LookupError, TypeError, AttributeError):
-        is_sound = False
-    if not is_sound:
-        raise InvalidInput("This bundle holds something that Remanent doesn't write. Nothing was imported.")
-    checked: dict[str, Any] = item
-    return checked

@@ -4,11 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from remanent.language.fence import one_line
-
-MAX_LINE = 280
 _HOMES = r"(?:(?<![\w.~-])(?:/(?:home|Users)/[\w.@-]*\w|/root(?=/))|\b[A-Za-z]:[\\/]+Users[\\/]+[\w.@-]*\w)"
-_ACTIVE_MARKUP = r"(?i)<(?=!--|(?:img|script|iframe|style|svg|a|details|h\d)\b)"
 
 
 def private(text: str, root: Path | None = None) -> str:
@@ -24,10 +20,3 @@ def private(text: str, root: Path | None = None) -> str:
             path = rf"(?<![\w.~-]){re.escape(folder)}"
             text = re.sub(rf"{path}(?![\w-])", itself, re.sub(rf"{path}[\\/]", inside, text))
     return re.sub(_HOMES, "~", text)
-
-
-def plain_line(text: str, most: int = MAX_LINE) -> str:
-    """One short line that can't pass for a heading, a comment of ours, an image or the end of a fence."""
-    line = one_line(text).lstrip("#>~=- ").replace("-->", "→").replace("![", "[").replace("```", "`")
-    line = re.sub(_ACTIVE_MARKUP, "‹", line) if "<" in line else line
-    return line if len(line) <= most else f"{line[:most].rpartition(' ')[0] or line[: most - 1]}…"

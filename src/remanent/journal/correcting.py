@@ -1,0 +1,38 @@
+"""When a turn is corrected, so are the lines that were taken from it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from remanent.journal import files, progress, prose, writing
+from remanent.journal.criterion import read_criterion
+from remanent.journal.entries import DONE, TOOLS
+from remanent.journal.prose import Point
+from remanent.journal.reading import Journal
+from remanent.records import Record
+from remanent.transcripts.privacy import private
+
+
+def correct_in_journal(record: Record, corrected: str, folders: Sequence[str]) -> None:
+    """Statements that the correction leaves as they were keep their lines, and so do lines that a person edited."""
+    before, after = (_statements(text, record.speaker or "") for text in (record.text, corrected))
+    gone = before.keys() - after.keys()
+    for folder in map(Path, folders):
+        entries = Journal(folder).entries()
+        lines = [entry for entry in entries if entry.turn == record.details["turn"] and entry.speaker != TOOLS]
+        if not lines:
+            continue
+        wrong = [entry for entry in lines if entry.is_untouched and any(text in entry.text for text in gone)]
+        closed = tuple(id for entry in wrong for id in entry.closes)
+        right = [
+            lines[0]._replace(section=section, text=text, weight=point.weight, closes=closed if section == DONE else ())
+            for text, point in after.items()
+            if (section := point.section) and text not in before
+        ]
+        with files.locked(folder):
+            writing.remove_lines(folder, [*files.day_files(folder), progress.LOG], {entry.key for entry in wrong})
+        writing.append(folder, [entry for entry in right if read_criterion(folder).allows(entry.text)])
+        writing.condense(folder)
+
+
+def _statements(text: str, speaker: str) -> dict[str, Point]:
+    return {prose.worded(point): point for point in prose.points(private(text), speaker)}

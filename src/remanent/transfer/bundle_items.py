@@ -1,0 +1,85 @@
+"""What a bundle holds: for each space, its every kept version in the order of its log. Vectors are made anew."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from remanent import inputs
+from remanent.errors import InvalidInput, Tampered
+from remanent.records import ORIGINS, Record
+from remanent.store import codec, jobs, queries, spaces
+from remanent.store.database import Transaction
+from remanent.store.verification import verify
+
+_AT_ONCE = 2000
+_NAME = r"[\w./@+-]{1,100}"
+
+
+def items_of(
+    transaction: Transaction, space: str, keys: Sequence[bytes], *, of_store: bool
+) -> Iterator[dict[str, Any]]:
+    """A heading, and then its versions. A space that was never written to has none."""
+    if not (state := spaces.state(transaction, space)).head:
+        return
+    if problems := verify(transaction, space, keys).problems:
+        raise Tampered(f"The space {space!r} fails verification, so it is not signed for export. {problems[0]}")
+    learned = not jobs.of_task(transaction, space, jobs.LEARN.task, limit=1)
+    yield {"space": space, "salt": state.salt.hex(), "head": state.head, "of_store": of_store, "learned": learned}
+    for start in range(queries.last_cleared(transaction, space), state.head, _AT_ONCE):
+        entries = queries.log_entries(transaction, space, start, start + _AT_ONCE)
+        kept = queries.at_seqs(transaction, space, [seq for seq, *_ in entries])
+        for seq, operation, id, author, at in entries:
+            entry = {"space": space, "seq": seq, "operation": operation, "author": author, "at": at}
+            if version := kept.get(seq):
+                yield entry | {
+                    "record": json.loads(codec.encode(version.record)),
+                    "payload": base64.b64encode(version.payload).decode(),
+                }
+            elif operation == "forget":
+                yield entry | {"id": id}
+
+
+def record_in(item: dict[str, Any]) -> Record:
+    return Record(**codec.fields(json.dumps(item["record"]).encode()))
+
+
+def check(item: Any) -> None:
+    """Anyone can sign a bundle, so what it holds is checked like any other input."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        inputs.space(item["space"])
+        is_sound = _is_heading(item) if "salt" in item else _is_entry(item)
+        if is_sound and ("record" not in item or _is_record(item)):
+            return
+    raise InvalidInput("This bundle holds something that Remanent doesn't write. Nothing was imported.")
+
+
+def _is_heading(item: dict[str, Any]) -> bool:
+    return len(bytes.fromhex(item["salt"])) == 16 and type(item["head"]) is int
+
+
+def _is_entry(item: dict[str, Any]) -> bool:
+    id = item["record"]["id"] if "record" in item else item["id"]
+    return (
+        all(re.fullmatch(_NAME, name) for name in (item["operation"], item["author"], id))
+        and item["operation"] not in ("clear", "rotate")
+        and 0 <= item["at"] < 2**58
+        and type(item["seq"]) is int
+    )
+
+
+def _is_record(item: dict[str, Any]) -> bool:
+    record = record_in(item)
+    base64.b64decode(item["payload"])
+    inputs.kind(record.kind)
+    inputs.text(record.text, may_be_blank=True)
+    inputs.metadata(record.metadata)
+    return (
+        record.origin in ORIGINS
+        and bool(re.fullmatch(r"[a-z]{1,20}", record.form))
+        and record.at.tzinfo is not None
+        and isinstance(record.details, dict)
+        and all(isinstance(each, str) for each in record.sources)
+    )
