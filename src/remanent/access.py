@@ -13,6 +13,7 @@ from remanent.errors import Conflict, InvalidInput, NotFound, Unauthenticated
 from remanent.records import Access, Grant, Record
 from remanent.store import queries
 from remanent.store.database import Database, Transaction
+from remanent.store.spaces import UNWRITTEN, state
 from remanent.store.store import Store
 
 SPACE = inputs.RESERVED + "access"
@@ -31,23 +32,23 @@ def grant(
     """For a public key if one is given, and else for a new token."""
     if not isinstance(name, str) or not re.fullmatch(r"[\w.@+-]{1,64}", name):
         raise InvalidInput("A delegate's name has 1 to 64 letters, digits or any of . @ + - _")
-    rights = [access] if isinstance(access, str) else list(access)
+    rights = inputs.texts(access, "`access`")
     if not rights or not set(rights) <= set(get_args(Access)):
         raise InvalidInput(f"`access` is one or more of {', '.join(get_args(Access))}.")
     if public_key is not None and not re.fullmatch(r"[0-9a-fA-F]{64}", str(public_key)):
         raise InvalidInput("An Ed25519 public key is 64 hexadecimal digits.")
+    named = None if spaces is None else [inputs.space(each) for each in inputs.texts(spaces, "`spaces`")]
     token = None if public_key else TOKEN_PREFIX + os.urandom(24).hex()
     details = {
         "name": name,
-        "spaces": None
-        if spaces is None
-        else [inputs.space(each) for each in ([spaces] if isinstance(spaces, str) else spaces)],
+        "spaces": named,
         "access": rights,
         "until": expires_at and expires_at.isoformat(),
         "public_key": public_key and public_key.lower(),
     }
     id = _id_of(token or str(public_key).lower())
     with store.change(SPACE) as ledger:
+        _refuse_patterns(ledger.transaction, named or [])
         if any(each.name == name and each.id != id and _is_live(each) for each in _all(ledger.transaction)):
             raise Conflict(f"A delegate named {name!r} has a grant already. Revoke it, or choose another name.")
         record = Record(id=id, text="", kind="procedural", at=clock.moment(ledger.at), form=_FORM, details=details)
@@ -56,6 +57,12 @@ def grant(
         else:
             ledger.add([record], operation="grant")
     return replace(_as_grant(record), token=token)
+
+
+def _refuse_patterns(transaction: Transaction, names: Sequence[str]) -> None:
+    for name in names:
+        if name.endswith("*") and state(transaction, name) is UNWRITTEN:
+            raise InvalidInput(f"Spaces match exactly, so {name!r} is no pattern. Name each, or grant all spaces.")
 
 
 def revoke(store: Store, name: str) -> Grant:

@@ -3,13 +3,15 @@
 import asyncio
 import copy
 import functools
-from collections.abc import Callable, Coroutine
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from remanent.memory import Memory
+from remanent.working.awaited import AsyncNotes, AsyncThread, AsyncTiers, awaited
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+_Twin = TypeVar("_Twin")
 
 
 def _constructor(make: Callable[_P, Memory]) -> Callable[Concatenate["AsyncMemory", _P], None]:
@@ -19,22 +21,14 @@ def _constructor(make: Callable[_P, Memory]) -> Callable[Concatenate["AsyncMemor
     return functools.wraps(Memory.__init__)(__init__)
 
 
-def _awaited(
-    method: Callable[Concatenate[Memory, _P], _R],
-) -> Callable[Concatenate["AsyncMemory", _P], Coroutine[Any, Any, _R]]:
+def _handle(
+    method: Callable[Concatenate[Memory, _P], _R], twin: Callable[[_R], _Twin]
+) -> Callable[Concatenate["AsyncMemory", _P], _Twin]:
     @functools.wraps(method)
-    async def call(self: "AsyncMemory", /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
-        return await asyncio.to_thread(method, self.sync, *args, **kwargs)
+    def make(self: "AsyncMemory", /, *args: _P.args, **kwargs: _P.kwargs) -> _Twin:
+        return twin(method(self.sync, *args, **kwargs))
 
-    return call
-
-
-def _passed(method: Callable[Concatenate[Memory, _P], _R]) -> Callable[Concatenate["AsyncMemory", _P], _R]:
-    @functools.wraps(method)
-    def call(self: "AsyncMemory", /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
-        return method(self.sync, *args, **kwargs)
-
-    return call
+    return make
 
 
 class AsyncMemory:
@@ -44,8 +38,14 @@ class AsyncMemory:
     __init__ = _constructor(Memory)
 
     def space(self, name: str) -> Self:
+        return self._around(self.sync.space(name))
+
+    async def acting_for(self, token: str) -> Self:
+        return self._around(await asyncio.to_thread(self.sync.acting_for, token))
+
+    def _around(self, sync: Memory) -> Self:
         other = copy.copy(self)
-        other.sync = self.sync.space(name)
+        other.sync = sync
         return other
 
     async def __aenter__(self) -> Self:
@@ -57,67 +57,70 @@ class AsyncMemory:
     def __repr__(self) -> str:
         return f"Async{self.sync!r}"
 
-    add = _awaited(Memory.add)
-    add_to_thread = _awaited(Memory.add_to_thread)
-    add_turn = _awaited(Memory.add_turn)
-    analyze = _awaited(Memory.analyze)
-    approve = _awaited(Memory.approve)
-    ask = _awaited(Memory.ask)
-    clear = _awaited(Memory.clear)
-    close = _awaited(Memory.close)
-    compact_thread = _awaited(Memory.compact_thread)
-    configure = _awaited(Memory.configure)
-    context = _awaited(Memory.context)
-    encrypt = _awaited(Memory.encrypt)
-    entities = _awaited(Memory.entities)
-    erase_entries = _awaited(Memory.erase_entries)
-    erase_from_thread = _awaited(Memory.erase_from_thread)
-    evict = _awaited(Memory.evict)
-    examples = _awaited(Memory.examples)
-    export = _awaited(Memory.export)
-    facts = _awaited(Memory.facts)
-    flush = _awaited(Memory.flush)
-    forget = _awaited(Memory.forget)
-    forget_matching = _awaited(Memory.forget_matching)
-    fork_thread = _awaited(Memory.fork_thread)
-    get = _awaited(Memory.get)
-    grant = _awaited(Memory.grant)
-    grants = _awaited(Memory.grants)
-    held = _awaited(Memory.held)
-    history = _awaited(Memory.history)
-    import_batch = _awaited(Memory.import_batch)
-    import_from = _awaited(Memory.import_from)
-    instructions = _awaited(Memory.instructions)
-    list_folders = _awaited(Memory.list_folders)
-    pin = _awaited(Memory.pin)
-    plan = _awaited(Memory.plan)
-    put_entries = _awaited(Memory.put_entries)
-    read_entries = _awaited(Memory.read_entries)
-    read_thread = _awaited(Memory.read_thread)
-    read_window = _awaited(Memory.read_window)
-    recall = _awaited(Memory.recall)
-    record_task = _awaited(Memory.record_task)
-    records = _awaited(Memory.records)
-    reflect = _awaited(Memory.reflect)
-    reflections = _awaited(Memory.reflections)
-    reindex = _awaited(Memory.reindex)
-    remember = _awaited(Memory.remember)
-    renew_entries = _awaited(Memory.renew_entries)
-    revise_instructions = _awaited(Memory.revise_instructions)
-    revoke = _awaited(Memory.revoke)
-    rollback_instructions = _awaited(Memory.rollback_instructions)
-    rotate_key = _awaited(Memory.rotate_key)
-    search_items = _awaited(Memory.search_items)
-    set_eviction = _awaited(Memory.set_eviction)
-    set_instructions = _awaited(Memory.set_instructions)
-    spaces = _awaited(Memory.spaces)
-    status = _awaited(Memory.status)
-    update = _awaited(Memory.update)
-    verify = _awaited(Memory.verify)
-    wait = _awaited(Memory.wait)
+    add = awaited(Memory.add)
+    add_to_thread = awaited(Memory.add_to_thread)
+    add_turn = awaited(Memory.add_turn)
+    analyze = awaited(Memory.analyze)
+    approve = awaited(Memory.approve)
+    ask = awaited(Memory.ask)
+    clear = awaited(Memory.clear)
+    close = awaited(Memory.close)
+    compact_thread = awaited(Memory.compact_thread)
+    configure = awaited(Memory.configure)
+    context = awaited(Memory.context)
+    encrypt = awaited(Memory.encrypt)
+    entities = awaited(Memory.entities)
+    erase_entries = awaited(Memory.erase_entries)
+    erase_from_thread = awaited(Memory.erase_from_thread)
+    evict = awaited(Memory.evict)
+    examples = awaited(Memory.examples)
+    export = awaited(Memory.export)
+    facts = awaited(Memory.facts)
+    flush = awaited(Memory.flush)
+    forget = awaited(Memory.forget)
+    forget_matching = awaited(Memory.forget_matching)
+    fork_thread = awaited(Memory.fork_thread)
+    get = awaited(Memory.get)
+    grant = awaited(Memory.grant)
+    grants = awaited(Memory.grants)
+    held = awaited(Memory.held)
+    history = awaited(Memory.history)
+    import_batch = awaited(Memory.import_batch)
+    import_from = awaited(Memory.import_from)
+    instructions = awaited(Memory.instructions)
+    list_folders = awaited(Memory.list_folders)
+    pin = awaited(Memory.pin)
+    plan = awaited(Memory.plan)
+    put_entries = awaited(Memory.put_entries)
+    read_entries = awaited(Memory.read_entries)
+    read_thread = awaited(Memory.read_thread)
+    read_window = awaited(Memory.read_window)
+    recall = awaited(Memory.recall)
+    record_task = awaited(Memory.record_task)
+    records = awaited(Memory.records)
+    reflect = awaited(Memory.reflect)
+    reflections = awaited(Memory.reflections)
+    reindex = awaited(Memory.reindex)
+    remember = awaited(Memory.remember)
+    renew_entries = awaited(Memory.renew_entries)
+    revise_instructions = awaited(Memory.revise_instructions)
+    revoke = awaited(Memory.revoke)
+    rights = awaited(Memory.rights)
+    rollback_instructions = awaited(Memory.rollback_instructions)
+    rotate_key = awaited(Memory.rotate_key)
+    search_items = awaited(Memory.search_items)
+    set_eviction = awaited(Memory.set_eviction)
+    set_instructions = awaited(Memory.set_instructions)
+    spaces = awaited(Memory.spaces)
+    status = awaited(Memory.status)
+    update = awaited(Memory.update)
+    verify = awaited(Memory.verify)
+    wait = awaited(Memory.wait)
 
-    # These only make a handle. Its own methods are synchronous, and the integrations run them on threads.
-    notes = _passed(Memory.notes)
-    thread = _passed(Memory.thread)
-    tiers = _passed(Memory.tiers)
-    wrap = _passed(Memory.wrap)
+    # Making a handle needs no waiting. Its own methods are awaited.
+    notes = _handle(Memory.notes, AsyncNotes)
+    thread = _handle(Memory.thread, AsyncThread)
+    tiers = _handle(Memory.tiers, AsyncTiers)
+
+    def wrap(self, client: _R, *, thread: str = "chat", budget: int = 1000) -> _R:
+        return self.sync.wrap(client, thread=thread, budget=budget)

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any, cast
 
 from remanent.errors import InvalidInput
-from remanent.records import KINDS, Kind
+from remanent.records import KINDS, Kind, Record
 
 MAX_TEXT = 1_000_000
 MAX_NAME = 512
@@ -51,7 +51,9 @@ def query(value: object) -> str:
 
 def name(value: object, what: str) -> str:
     """Names match exactly, so one that would have to be altered is refused."""
-    if not isinstance(value, str) or not value.strip() or len(value) > MAX_NAME or well_formed(value) != value:
+    if not isinstance(value, str):
+        raise InvalidInput(f"{what} must be a string, not {type(value).__name__}.")
+    if not value.strip() or len(value) > MAX_NAME or well_formed(value) != value:
         raise InvalidInput(f"{what} must be a string of 1 to {MAX_NAME} characters, without NUL or lone surrogates.")
     return value
 
@@ -63,7 +65,17 @@ def space(value: object) -> str:
 
 
 def record_id(value: object) -> str:
+    if isinstance(value, Record):
+        raise InvalidInput("This takes a record's id, not the record. Pass its `.id`.")
     return name(value, "A record's id")
+
+
+def texts(value: object, what: str) -> list[str]:
+    """One string stands for a list of one."""
+    given = [value] if isinstance(value, str) else list(value) if isinstance(value, Iterable) else [value]
+    if not all(isinstance(each, str) for each in given):
+        raise InvalidInput(f"{what} must be a list of strings.")
+    return cast(list[str], given)
 
 
 def label(value: object, what: str) -> str:

@@ -64,6 +64,8 @@ class Memory(Remembering, Revising, Knowing, Practising, Governing, Working, Tra
 
             self._remote = Client(location, token, intake.zone)
             return
+        if token is not None:
+            raise InvalidInput("`token` is for a server, whose location begins with http:// or https://.")
         secret = Secret.given(passphrase, key_file, variables="REMANENT")
         engine = Engine(
             location,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
 from remanent.errors import InvalidInput
@@ -28,15 +29,29 @@ class Message(NamedTuple):
 
 
 def listed(messages: object) -> list[Any]:
-    """One message, or a plain string, stands for a list of one."""
+    """One message, or a plain string, stands for a list of one; and a whole response for its messages."""
     if isinstance(messages, str):
         return [{"role": "user", "content": messages}]
     if isinstance(messages, Mapping | bytes) or hasattr(messages, "model_dump") or not isinstance(messages, Iterable):
-        return [messages]
-    batch = [message for message, _ in zip(messages, range(MAX_BATCH + 1), strict=False)]
+        messages = [messages]
+    batch = [message for each in islice(messages, MAX_BATCH + 1) for message in _unwrapped(each)]
     if len(batch) > MAX_BATCH:
         raise InvalidInput(f"One call takes at most {MAX_BATCH:,} messages. Add them in several.")
     return batch
+
+
+def _unwrapped(given: object) -> list[Any]:
+    """OpenAI's responses hold their messages. Anthropic's is one."""
+    kind = _field(given, "object")
+    if kind == "chat.completion" and isinstance(choices := _field(given, "choices"), list):
+        return [_field(choice, "message") for choice in choices[:1]]
+    if kind == "response" and isinstance(output := _field(given, "output"), list):
+        return output
+    return [given]
+
+
+def _field(value: object, name: str) -> Any:
+    return value.get(name) if isinstance(value, dict) else getattr(value, name, None)
 
 
 def read(message: object) -> Message:

@@ -59,6 +59,9 @@ class Context:
     tokens: int
     hits: list[Hit]
 
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
     def __str__(self) -> str:
         return self.text
 

@@ -18,7 +18,7 @@ from remanent.writing import Intake
 
 if TYPE_CHECKING:
     from remanent.models.llm import LLM, Reply
-    from remanent.recall.search import Found
+    from remanent.recall.finding import Found
     from remanent.store.attempts import Attempt
 
 _USED_MARGIN = 5.0  # a hit that only fills up the list was not used
@@ -41,7 +41,8 @@ class Scope:
     def require(self, *needed: Access) -> None:
         if not all(map(self.may, needed)):
             raise PermissionDenied(
-                f"This credential lacks {' and '.join(needed)} access to that space. Ask its owner for a grant."
+                f"This credential lacks {' and '.join(needed)} access to the space {self.space!r}. "
+                "Ask its owner for a grant."
             )
 
     def require_whole_store(self) -> None:
@@ -75,6 +76,7 @@ class Scope:
         counts_as_use: bool = True,
     ) -> "Found":
         searcher = self.engine.searcher.get()
+        from remanent.recall.filters import conditions
         from remanent.recall.request import Request
 
         then = None if as_of is None else self.intake.time(as_of, "as_of")
@@ -84,7 +86,7 @@ class Scope:
             now=then if now is None and then else self.intake.time(now, "now"),
             as_of=then,
             kinds=inputs.kinds(kinds),
-            where=inputs.metadata(where, "`where`"),
+            where=conditions(inputs.metadata(where, "`where`")),
             fast=fast,
             weights=inputs.weights(weights) if weights else {},
             standing=standing,

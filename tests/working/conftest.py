@@ -1,15 +1,20 @@
 import itertools
 
 import pytest
+from support.serving import serving
 
 from remanent import Memory
 
 
 @pytest.fixture
-def memory(location):
+def memory(request, location):
     """Without workers, so that no fact is derived while a test counts records."""
     with Memory(location, timezone="UTC", background=False) as opened:
-        yield opened
+        if getattr(request, "param", "") != "http":
+            yield opened
+            return
+        with serving(opened) as server, Memory(server.url, token=server.token, timezone="UTC") as remote:
+            yield remote
 
 
 @pytest.fixture

@@ -70,6 +70,8 @@ STEPS = st.one_of(
 )
 
 
+@pytest.mark.behaviour
+@pytest.mark.local
 @settings(max_examples=40)
 @given(steps=st.lists(STEPS, min_size=8, max_size=20), limit=st.none() | st.just(2))
 def test_the_session_does_what_the_sdks_own_does(fresh, steps, limit):

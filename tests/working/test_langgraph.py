@@ -24,6 +24,8 @@ def graph_of(state, node, memory):
     return StateGraph(state).add_node("node", node).add_edge(START, "node").compile(checkpointer=Checkpointer(memory))
 
 
+@pytest.mark.behaviour
+@pytest.mark.local
 def test_the_conformance_suite_passes_with_its_optional_checks(fresh):
     @checkpointer_test(name="Remanent")
     async def checkpointer():
@@ -36,6 +38,7 @@ def test_the_conformance_suite_passes_with_its_optional_checks(fresh):
     assert sum(result.tests_passed for result in results) >= 81
 
 
+@pytest.mark.behaviour
 def test_a_graph_resumes_exactly_while_only_masked_text_is_found(memory, secret):
     def ask(_state):
         return {"messages": [("ai", f"Approved by {interrupt('Who approves?')}")]}
@@ -54,6 +57,7 @@ def test_a_graph_resumes_exactly_while_only_masked_text_is_found(memory, secret)
     assert memory.records() == [] and memory.verify().ok
 
 
+@pytest.mark.behaviour
 def test_pruning_keeps_what_a_delta_channel_is_rebuilt_from(memory):
     class State(TypedDict):
         log: Annotated[list, DeltaChannel(lambda log, writes: [*log, *chain(*writes)], snapshot_frequency=5)]
@@ -67,6 +71,7 @@ def test_pruning_keeps_what_a_delta_channel_is_rebuilt_from(memory):
     assert 1 < len(list(graph.get_state_history(THREAD))) < count
 
 
+@pytest.mark.behaviour
 def test_the_latest_checkpoint_is_the_greatest_in_whatever_order_they_came(memory):
     saver = Checkpointer(memory)
     for id in "bca":
@@ -101,6 +106,8 @@ def perform(store, name, *arguments):
     return item and (item.namespace, item.key, item.value)
 
 
+@pytest.mark.behaviour
+@pytest.mark.local
 @given(st.lists(PUTS, min_size=4, max_size=10), st.lists(OPERATIONS, min_size=6, max_size=14))
 def test_the_store_does_what_langgraphs_own_does(fresh, puts, operations):
     reference, ours = InMemoryStore(), Store(fresh())
@@ -110,6 +117,7 @@ def test_the_store_does_what_langgraphs_own_does(fresh, puts, operations):
             del reference._data[namespace]  # deliberately, a namespace without items is not listed
 
 
+@pytest.mark.behaviour
 def test_the_deliberate_differences_from_langgraphs_store(memory):
     store = Store(memory)
     _, first = store.batch([PutOp(("a",), "k", {"day": "2026-03-01"}), GetOp(("a",), "k")])
@@ -122,6 +130,7 @@ def test_the_deliberate_differences_from_langgraphs_store(memory):
         store.search(("a",), filter={"day": {"$in": []}})
 
 
+@pytest.mark.behaviour
 def test_a_search_ranks_within_its_namespace_and_a_filter_never_shortens_it(memory):
     store = Store(memory)
     store.batch([PutOp(("u", "ada"), str(n), {"text": f"Pizza order {n}", "n": n}) for n in range(60)])
@@ -153,6 +162,7 @@ def test_values_come_back_exactly_and_old_ones_are_erased(folder, secret):
     assert not any(b"quillwort" in file.read_bytes() for file in folder.iterdir() if file.is_file())
 
 
+@pytest.mark.behaviour
 def test_an_item_expires_so_many_minutes_after_it_was_last_read(memory, later):
     store = Store(memory, ttl={"default_ttl": 10})
     for key in ("read", "peeked"):

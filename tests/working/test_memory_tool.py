@@ -160,6 +160,7 @@ def test_idle_files_expire_and_viewed_ones_stay(place, later):
     assert view(tool, "/memories").endswith(f"/memories\n8B\t{NOTES}")
 
 
+@pytest.mark.behaviour
 def test_stored_files_are_versioned_searchable_and_erased(memory):
     tool = AsyncMemoryTool(memory)
     for command in [

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from remanent import Conflict, InvalidInput, Memory, NotFound, RemanentError, RemanentWarning
 from remanent.operations import OPERATIONS
-from remanent.store import queries
+from remanent.store import holding, queries
 from remanent.working import structure
-from remanent.working.erasure import holders_of
+from remanent.working.erasure import Holders
 from remanent.working.values import Address, Put
 
 SYSTEM = {"role": "system", "content": "You are terse."}
@@ -46,6 +46,8 @@ def cited(memory, record):
     return {id for each in sources for id in (cited(memory, each) if each.form == "summary" else [each.id])}
 
 
+@pytest.mark.behaviour
+@pytest.mark.local
 def test_messages_come_back_whole_and_only_their_text_is_masked(memory, secret):
     image = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": f"AA/{secret}/A="}}
     thought = {"type": "thinking", "thinking": f"They pasted {secret}", "signature": secret}
@@ -70,6 +72,7 @@ def test_messages_come_back_whole_and_only_their_text_is_masked(memory, secret):
     assert memory.verify().ok
 
 
+@pytest.mark.behaviour
 def test_add_and_a_thread_are_one_conversation_and_reads_see_every_change(memory):
     thread = memory.thread("t")
     first, second = memory.add([said("one"), {"role": "user", "name": "Ada", "content": "two"}], thread="t")
@@ -86,6 +89,7 @@ def test_add_and_a_thread_are_one_conversation_and_reads_see_every_change(memory
     assert thread.messages() == []
 
 
+@pytest.mark.behaviour
 def test_a_thread_resumes_and_forks_from_a_checkpoint(memory, secret):
     thread = memory.thread("t")
     _, plan = thread.add([SYSTEM, said("Plan a trip to Tromsø")])
@@ -112,6 +116,8 @@ def test_a_thread_resumes_and_forks_from_a_checkpoint(memory, secret):
         thread.resume()
 
 
+@pytest.mark.behaviour
+@pytest.mark.local
 @given(
     api=st.sampled_from(["chat", "anthropic", "responses"]),
     steps=st.lists(st.tuples(st.booleans(), st.integers(1, 30)), min_size=1, max_size=8),
@@ -136,12 +142,14 @@ def test_a_window_fits_keeps_the_system_message_and_never_parts_a_call_from_its_
         assert window.trimmed and window.tokens + sum(map(structure.tokens, groups[start - 1])) > budget
 
 
+@pytest.mark.behaviour
 def test_a_later_system_message_stays_too(memory):
     thread = memory.thread("t")
     thread.add([SYSTEM, *filler(50), said("Answer in French.", "developer"), *filler(50)])
     assert thread.window(100).messages[:2] == [SYSTEM, said("Answer in French.", "developer")]
 
 
+@pytest.mark.behaviour
 def test_a_call_goes_when_its_result_is_forgotten(memory):
     thread = memory.thread("t")
     records = thread.add([said("Look it up"), *exchange("chat", 1, 1), said("Thanks")])
@@ -149,6 +157,7 @@ def test_a_call_goes_when_its_result_is_forgotten(memory):
     assert thread.window(1000).messages == [said("Look it up"), said("Thanks")]
 
 
+@pytest.mark.behaviour
 def test_a_result_larger_than_the_budget_is_cut_in_the_window_only(memory):
     thread = memory.thread("t")
     thread.add([SYSTEM, *exchange("chat", 1, 5000)])
@@ -159,6 +168,7 @@ def test_a_result_larger_than_the_budget_is_cut_in_the_window_only(memory):
         thread.window(20)
 
 
+@pytest.mark.behaviour
 def test_what_leaves_the_window_is_cited_searchable_and_takes_the_summary_when_forgotten(memory):
     thread = memory.thread("t")
     records = thread.add([said("My locker code word is quillwort, in Tromsø."), *filler(600)])
@@ -189,6 +199,7 @@ def test_a_window_reads_no_more_of_a_long_thread_than_of_a_short_one(memory, mon
     assert 0 < len(read[3000]) <= len(read[100]) < 100
 
 
+@pytest.mark.behaviour
 def test_an_empty_summary_changes_nothing_and_the_failure_shows(location):
     replies = iter(["Crates were counted.", ""])
     with Memory(location, llm=lambda _: {"summary": next(replies)}, background=False) as memory:
@@ -204,6 +215,7 @@ def test_an_empty_summary_changes_nothing_and_the_failure_shows(location):
         assert "empty summary" in memory.status().failures[0]
 
 
+@pytest.mark.behaviour
 @pytest.mark.parametrize("meanwhile", ["add", "forget"])
 def test_a_slow_summary_writes_back_nothing_stale(location, meanwhile):
     def slow(_prompt):
@@ -220,6 +232,8 @@ def test_a_slow_summary_writes_back_nothing_stale(location, meanwhile):
         assert window.summary is None
 
 
+@pytest.mark.behaviour
+@pytest.mark.local
 def test_the_state_that_holds_a_message_is_found(memory, secret):
     texts = ['She said "zoë"\nand left for Tromsø', f"Use {secret} for the staging server", "ok", "Never saved here"]
     thread = memory.thread("t")
@@ -228,8 +242,44 @@ def test_the_state_that_holds_a_message_is_found(memory, secret):
         thread.checkpoint({"last": text})
     states = [entry.id for entry in reversed(memory.read_entries("state", ["t"]))]
 
-    with memory._scope.change() as ledger:
-        assert [holders_of(ledger, [record]) for record in records] == [states[:1], states[1:2], states[2:3], []]
+    with memory._scope.read() as transaction:
+        found = [Holders("default").of(transaction, {record.text}) for record in records]
+    assert found == [states[:1], states[1:2], states[2:3], []]
+
+
+@pytest.mark.behaviour
+@pytest.mark.local
+def test_writers_go_on_while_forget_searches_and_what_they_store_is_searched_too(memory, monkeypatch):
+    thread, text = memory.thread("t"), "The hideout is the lighthouse"
+    (record,) = thread.add(text)
+    for name, state in {"holds": text, "held": text, "other": 1}.items():
+        thread.checkpoint(state, name=name)
+    payloads, read = holding.payloads, []
+
+    def watched(*arguments, **options):
+        read.append(list(payloads(*arguments, **options)))
+        if len(read) == 1:
+            thread.checkpoint("no longer", name="held")
+            thread.checkpoint(text, name="meanwhile")
+        return read[-1]
+
+    monkeypatch.setattr(holding, "payloads", watched)
+    (other,) = memory.read_entries("state", ["t"], key="other")
+    memory.forget(record.id)
+    assert [each.name for each in thread.checkpoints()] == ["other", "held"]
+    assert [other.id in dict(rows) for rows in read] == [True, False]
+
+
+@pytest.mark.behaviour
+def test_records_lists_what_was_said_and_not_how_it_is_filed(memory):
+    thread = memory.thread("t")
+    thread.add([SYSTEM, *filler(60)])
+    thread.checkpoint({"step": 1})
+    thread.window(300, compact=True)
+    memory.notes().run({"command": "create", "path": "/memories/trips/vienna.md", "file_text": "By night train"})
+    for kinds in (None, ["episodic"]):
+        assert {record.form for record in memory.records(kinds=kinds)} == {"message", "file"}
+    assert len(memory.records(form="state")) == 1
 
 
 ODD = st.sampled_from(

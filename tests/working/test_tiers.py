@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import subprocess
@@ -7,10 +8,16 @@ from pathlib import Path
 import pytest
 from support.scripted import scripted_server
 
+from remanent import AsyncMemory, Memory
 from remanent.language.tokens import count_tokens
+from remanent.working.awaited import AsyncNotes, AsyncThread, AsyncTiers
+from remanent.working.notes import Notes
+from remanent.working.thread import Thread
+from remanent.working.tiers import Tiers
 from working import providers
 
 
+@pytest.mark.behaviour
 def test_blocks_are_limited_edited_exactly_and_always_in_the_prompt(memory, secret):
     tiers = memory.tiers("t", blocks={"human": 60})
     run = tiers.tools.dispatch
@@ -32,6 +39,7 @@ def test_blocks_are_limited_edited_exactly_and_always_in_the_prompt(memory, secr
     assert secret not in system and system.count("</remanent-memory>") == 1
 
 
+@pytest.mark.behaviour
 def test_searches_are_paged_and_what_the_model_saves_is_not_the_users(memory):
     tiers = memory.tiers("t")
     tiers.thread.add([{"role": "user", "content": f"Invoice number {n} was paid"} for n in range(12)])
@@ -46,6 +54,7 @@ def test_searches_are_paged_and_what_the_model_saves_is_not_the_users(memory):
     assert memory.recall("pump")[0].origin == "assistant"
 
 
+@pytest.mark.behaviour
 def test_the_warning_comes_before_any_message_leaves(memory):
     tiers = memory.tiers("t", budget=800)
     prompts = []
@@ -58,6 +67,31 @@ def test_the_warning_comes_before_any_message_leaves(memory):
     assert not prompts[0].under_pressure and not prompts[first_loss].under_pressure
     assert "Memory pressure" in prompts[first_loss - 1].messages[-1]["content"]
     assert max(prompt.tokens for prompt in prompts) <= 800
+
+
+def test_the_handles_of_an_async_memory_are_awaited(location):
+    async def scenario():
+        async with AsyncMemory(location, background=False) as memory:
+            tiers, notes = memory.tiers("t"), memory.notes()
+            await tiers.thread.add("Hello")
+            tools = tiers.tools + notes.tools
+            await tools.dispatch("core_memory_append", {"label": "human", "content": "Likes trains."})
+            await tools.dispatch("memory", {"command": "create", "path": "/memories/a.md", "file_text": "tickets"})
+            assert "Likes trains." in (await tiers.prompt()).system and tools.definitions()
+            assert "tickets" in await notes.run({"command": "view", "path": "/memories/a.md"})
+            fork = await memory.thread("t").fork("u")
+            assert await fork.messages() == [{"role": "user", "content": "Hello"}]
+            viewer = await memory.acting_for((await memory.grant("viewer")).token)
+            assert await viewer.rights() == ["read"]
+
+    asyncio.run(scenario())
+
+
+@pytest.mark.parametrize(
+    ("handle", "twin"), [(Thread, AsyncThread), (Tiers, AsyncTiers), (Notes, AsyncNotes), (Memory, AsyncMemory)]
+)
+def test_each_method_has_its_async_twin(handle, twin):
+    assert [name for name in dir(handle) if not name.startswith("_") and not hasattr(twin, name)] == []
 
 
 @pytest.mark.parametrize("api", ["openai", "responses", "anthropic"])

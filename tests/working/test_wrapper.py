@@ -7,7 +7,7 @@ import openai
 import pytest
 from support.scripted import scripted_server
 
-from remanent.cli.chat import preferred_name
+from remanent.cli.greeting import preferred_name
 from remanent.integrations.anthropic import MemoryTool
 from working import providers
 
@@ -82,6 +82,7 @@ def test_each_way_to_call_a_model_recalls_and_records(memory, kind, call):
     assert recorded(memory) == [QUESTION, "It is Biscuit."]
 
 
+@pytest.mark.behaviour
 def test_each_message_is_recorded_once_and_the_start_of_the_prompt_stays(memory):
     memory.remember("My cat is called Biscuit")
     system, history = said("Be brief.", "system"), []
@@ -111,6 +112,7 @@ def test_each_message_is_recorded_once_and_the_start_of_the_prompt_stays(memory)
     assert third[:3] == second[:3] and second[1] == said(QUESTION)
 
 
+@pytest.mark.behaviour
 def test_what_was_forgotten_can_be_said_anew(memory):
     with scripted_server(providers.says("Go on?")) as server:
         create = memory.wrap(openai.OpenAI(base_url=server.url, api_key="k")).chat.completions.create
@@ -120,6 +122,42 @@ def test_what_was_forgotten_can_be_said_anew(memory):
     assert recorded(memory) == ["Go on?", "yes", "Go on?"]
 
 
+@pytest.mark.behaviour
+def test_the_same_opening_hours_later_is_no_retry(memory, later):
+    with scripted_server(providers.says("Sorry to hear.")) as server:
+        create = memory.wrap(openai.OpenAI(base_url=server.url, api_key="k")).chat.completions.create
+        for seconds in (0, 60, 86_400, 0, 86_400):
+            later(seconds)
+            create(model="m", messages=[said("I slept badly")])
+    assert recorded(memory) == ["I slept badly", "Sorry to hear."] * 3
+
+
+@pytest.mark.behaviour
+def test_the_context_repeats_nothing_that_the_request_holds(memory):
+    history = [said("My cat is called Biscuit"), said("Nice.", "assistant")]
+    memory.add([said("The cat came from a shelter")], thread="earlier")
+    memory.add(history, thread="chat")
+    with scripted_server(providers.says("Biscuit.")) as server:
+        create = memory.wrap(openai.OpenAI(base_url=server.url, api_key="k")).chat.completions.create
+        for messages in (history, []):
+            create(model="m", messages=[*messages, said("What is my cat called, and which shelter is it from?")])
+    with_history, without = (request.body["messages"][-1]["content"] for request in server.requests)
+    assert "from a shelter" in with_history and "Biscuit" not in with_history and "called Biscuit" in without
+    assert memory.context("shelter") and not memory.space("empty").context("shelter")
+
+
+@pytest.mark.behaviour
+def test_a_whole_response_stands_for_its_messages(memory):
+    with scripted_server(providers.says("It is Biscuit.")) as server:
+        client = openai.OpenAI(base_url=server.url, api_key="k")
+        completion = client.chat.completions.create(model="m", messages=[said(QUESTION)])
+        for response in (completion, client.responses.create(model="m", input=QUESTION)):
+            memory.add([said(QUESTION), response], thread="chat")
+            assert [each.text for each in memory.thread("whole").add(response)] == ["It is Biscuit."]
+    assert recorded(memory) == [QUESTION, "It is Biscuit."] * 2
+
+
+@pytest.mark.behaviour
 def test_the_same_words_on_another_image_are_another_message(memory):
     with scripted_server(providers.says("A bird.")) as server:
         client = memory.wrap(openai.OpenAI(base_url=server.url, api_key="k"))
@@ -129,6 +167,7 @@ def test_the_same_words_on_another_image_are_another_message(memory):
     assert recorded(memory) == ["[image]", "A bird."] * 2
 
 
+@pytest.mark.behaviour
 def test_a_window_of_the_same_thread_is_not_recorded_again(memory):
     thread = memory.thread("chat")
     thread.add([said(f"Line {n} of the old talk", ("user", "assistant")[n % 2]) for n in range(61)])
@@ -138,6 +177,7 @@ def test_a_window_of_the_same_thread_is_not_recorded_again(memory):
     assert recorded(memory)[60:] == ["Line 60 of the old talk", "Noted."]
 
 
+@pytest.mark.behaviour
 def test_a_streamed_tool_call_is_recorded_whole_and_a_dropped_stream_keeps_the_question(memory):
     with scripted_server(lambda request: providers.chat(request, call=("find", {"what": "cat"}))) as server:
         create = memory.wrap(openai.OpenAI(base_url=server.url, api_key="k")).chat.completions.create

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import get_args
 
 from remanent import access as grants
 from remanent import inputs
@@ -49,6 +50,11 @@ class Owning(Base):
             return sorted(caller.spaces)
         with self._scope.read() as transaction:
             return [name for name in spaces.names(transaction) if not name.startswith(inputs.RESERVED)]
+
+    @operation(scope="any", on_command_line=False)
+    def rights(self) -> list[Access]:
+        """List what the caller may do in this space."""
+        return [access for access in get_args(Access) if self._scope.may(access)]
 
     @operation(
         "own",

@@ -1,7 +1,7 @@
 """Store, find, correct and erase."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from remanent import inputs, writing
 from remanent.errors import InvalidInput
@@ -12,8 +12,13 @@ from remanent.operations import operation
 from remanent.records import Change, Context, Hit, Kind, Record
 from remanent.store import queries
 
+if TYPE_CHECKING:
+    from remanent.recall.finding import Found
+
 Effort = Literal["default", "fast"]
 _DERIVED = ("fact", "reflection", "settings")
+_TEXTLESS = ("folder", "checkpoint", "state", "summary", "instructions")
+"""What working memory keeps for its own use."""
 
 
 class Remembering(Base):
@@ -66,7 +71,7 @@ class Remembering(Base):
             query, k=k, now=now, as_of=as_of, kinds=kinds, where=where, fast=effort == "fast", weights=weights
         ).hits
 
-    @operation("read")
+    @operation("read", besides="Texts that the prompt has already; messages that only repeat them are left out")
     def context(
         self,
         query: str | None = None,
@@ -74,6 +79,7 @@ class Remembering(Base):
         budget: int = 1000,
         now: Time | None = None,
         where: Mapping[str, Any] | None = None,
+        besides: Sequence[str] | None = None,
     ) -> Context:
         """Lay out the memories that matter to a query for a prompt, within a budget of tokens.
 
@@ -84,8 +90,10 @@ class Remembering(Base):
             from remanent.recall import context
 
         most = context.hits_to_fill(budget)
-        found = self._scope.search(query or "", k=most, now=now, where=where, standing=2 * most, counts_as_use=False)
-        laid_out = context.lay_out(found, budget)
+        present = inputs.texts(besides or (), "`besides`")
+        k = most + min(len(present), 2 * most)
+        found = self._scope.search(query or "", k=k, now=now, where=where, standing=2 * most, counts_as_use=False)
+        laid_out = context.lay_out(_without(found, "\0".join(present)) if present else found, budget)
         self._scope.note_use(laid_out.hits)
         return laid_out
 
@@ -108,7 +116,8 @@ class Remembering(Base):
     ) -> list[Record]:
         """List records in the order in which they were stored. To page, pass the last one's id as `after`.
 
-        Facts and reflections that were derived are listed only when `kinds` or `form` asks for them.
+        Facts and reflections that were derived are listed only when `kinds` or `form` asks for them; checkpoints
+        and summaries, only when `form` does.
         """
         scope = self._scope
         wanted, name = inputs.kinds(kinds), scope.intake.thread(thread)
@@ -121,7 +130,7 @@ class Remembering(Base):
                 scope.space,
                 kinds=wanted,
                 form=None if form is None else inputs.name(form, "`form`"),
-                without=() if wanted or form else _DERIVED,
+                without=() if form else _TEXTLESS if wanted else _DERIVED + _TEXTLESS,
                 thread=name,
                 after=start,
                 limit=inputs.limit(limit),
@@ -137,3 +146,11 @@ class Remembering(Base):
         if not changes:
             raise self._scope.not_found(id)
         return changes
+
+
+def _without(found: "Found", present: str) -> "Found":
+    """A message that is outdated stays, as the prompt doesn't say that."""
+    kept = [
+        n for n, hit in enumerate(found.hits) if hit.form != "message" or hit.valid_until or hit.text not in present
+    ]
+    return found._replace(hits=[found.hits[n] for n in kept], margins=[found.margins[n] for n in kept])

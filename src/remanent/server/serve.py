@@ -10,10 +10,12 @@ import sys
 import threading
 from contextlib import suppress
 
+from remanent import access
 from remanent.commands import new_parser, open_memory, reporting
 from remanent.errors import Conflict, InvalidInput, MissingExtra, RemanentError
 from remanent.journal.project import find_project
 from remanent.memory import Memory
+from remanent.store import spaces
 
 _OWNER = "owner"
 _GRACE_SECONDS = 20
@@ -28,9 +30,8 @@ def main(name: str, arguments: list[str]) -> int:
 
 
 def _mcp(arguments: list[str]) -> int:
-    options = new_parser("mcp", "Serve one space to an agent over MCP, on standard input and output.").parse_args(
-        arguments
-    )
+    parser = new_parser("mcp", "Serve one space to an agent over MCP, on standard input and output.")
+    options = parser.parse_args(arguments)
     from mcp.server.stdio import stdio_server
 
     from remanent.server.mcp_tools import mcp_server
@@ -60,6 +61,7 @@ def _serve(arguments: list[str]) -> int:
         _listening(options.host, options.port) as listener,
         open_memory(options, background=not options.no_worker) as memory,
     ):
+        _check_key(memory)
         app = make_app(memory, hosts=[options.host, *options.allow_host], max_body=options.max_body, rate=options.rate)
         _announce(options, listener.getsockname()[1], _first_token(memory, again=options.new_token))
         _warm_up(memory, keep_working=not options.no_worker)
@@ -84,7 +86,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--allow-host", action="append", default=[], metavar="NAME", help="A name by which clients reach it"
     )
-    parser.add_argument("--max-body", type=_positive, default=32_000_000, metavar="BYTES")
+    parser.add_argument("--max-body", type=_positive, default=32_000_000, metavar="BYTES", help="The largest request")
     parser.add_argument("--rate", type=_positive, default=2000, help="Requests a second, for each credential")
     parser.add_argument("--new-token", action="store_true", help="Replace the owner's token, and print the new one")
     parser.add_argument("--no-worker", action="store_true", help="Leave background jobs to `remanent worker`")
@@ -105,6 +107,15 @@ def _listening(host: str, port: int) -> socket.socket:
         )
     except (OSError, OverflowError) as error:
         raise InvalidInput(f"Can't listen on {host}:{port} ({error}). Choose another --port.") from error
+
+
+def _check_key(memory: Memory) -> None:
+    """With another key, a node would refuse most writes, and make new spaces that no other node can write to."""
+    store = memory._scope.engine.store
+    with store.database.read(fresh=True) as transaction:
+        has_grants = spaces.state(transaction, access.SPACE) is not spaces.UNWRITTEN
+        for space in [access.SPACE] if has_grants else spaces.names(transaction)[:1]:
+            store.keys.matching(spaces.state(transaction, space).owner, space)
 
 
 def _first_token(memory: Memory, *, again: bool) -> str | None:

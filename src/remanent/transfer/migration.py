@@ -27,6 +27,7 @@ def migrate(source: Store, target: Database, secret: Secret | None, progress: Pr
         names = spaces.names(reading)
         if not names:
             raise InvalidInput(f"{source.database.location} holds nothing. Check the source's location.")
+        source.keys = source.keys.holding(spaces.state(reading, names[0]).owner)
         _copy_settings(reading, target)
     arrived = Store(target, None, secret)
     if not arrived.keys.held():

@@ -15,8 +15,9 @@ KEY_FILE = "signing.key"
 
 
 class KeySource:
-    def __init__(self, folder: Path) -> None:
-        given = os.environ.get("REMANENT_KEY", "").strip()
+    def __init__(self, folder: Path, given: str | None = None) -> None:
+        given = os.environ.get("REMANENT_KEY", "").strip() if given is None else given
+        self._folder = folder
         self._seed = bytes.fromhex(given) if re.fullmatch(r"[0-9a-fA-F]{64}", given) else None
         self.path = Path(given if given and not self._seed else folder / KEY_FILE).expanduser().absolute()
         self._next_path = self.path.with_name(f"{self.path.name}.next")
@@ -30,6 +31,11 @@ class KeySource:
             return [SigningKey(self._seed)]
         successor = read_key(self._next_path)  # first, as it may be renamed meanwhile
         return [key for key in (read_key(self.path), successor) if key]
+
+    def holding(self, owner: bytes) -> "KeySource":
+        """For a store that is being moved, where REMANENT_KEY is the destination's: its own, if that has this key."""
+        own = KeySource(self._folder, "")
+        return own if any(key.public == owner for key in own.held()) else self
 
     def current(self) -> "SigningKey":
         """It is made on first use."""

@@ -110,9 +110,8 @@ def extract(sentences: Sequence[str], budget: int) -> list[str]:
 
     def worth(number: int) -> tuple[float, int]:
         rarity = sum(math.log(1 + len(sentences) / spread[word]) for word in words[number])
-        return rarity / (costs[number] + 10) * (
-            1 if sentences[number].startswith(("assistant:", "tool:")) else 2
-        ), number
+        weight = 1 if sentences[number].startswith(("assistant:", "tool:")) else 2
+        return weight * rarity / (costs[number] + 10), number
 
     chosen: list[int] = []
     said: set[str] = set()

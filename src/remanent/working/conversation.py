@@ -29,21 +29,20 @@ _ROLES = ("user", "assistant", *structure.SYSTEM_ROLES)
 
 def drafts(intake: Intake, given: object, *, thread: str | None, at: object, by_id: bool = True) -> list[Draft]:
     """As `Intake.episodes`, with each message's structure as its payload."""
+    for_us = ("at", "metadata", "name", "id") if by_id else ("at", "metadata", "name")
     bare, payloads = [], []
     for number, each in enumerate(messages.listed(given), 1):
         try:
-            message = structure.plain(each)
-            message = structure.masked(message, intake.masked_data)
+            message = structure.masked(structure.plain(each), intake.masked_data)
             said = structure.read(message)
-            kept = ("at", "metadata", "name", *(["id"] if by_id else [])) if "role" in message else ()
-            bare.append({"role": said.role, "content": said.text, **{key: message.get(key) for key in kept}})
-            is_bare = message == {"role": said.role, "content": said.text} and said.role in _ROLES
-            is_bare = is_bare and said.text.isprintable()
-            payloads.append(b"" if is_bare else checks.payload(json.dumps(message).encode()))
+            spoken = {"role": said.role, "content": said.text}
+            is_all_there = message == spoken and said.role in _ROLES and said.text.isprintable()
+            payloads.append(b"" if is_all_there else checks.payload(json.dumps(message).encode()))
         except InvalidInput as error:
             raise InvalidInput(f"Message {number} can't be stored, so none was. {error}") from None
+        bare.append(spoken | {key: message[key] for key in for_us if key in message and "role" in message})
     episodes = intake.episodes(bare, thread=thread, at=at)
-    return [draft._replace(payload=payload) for draft, payload in zip(episodes, payloads, strict=True)]
+    return [Draft(draft.record, draft.identity, payload) for draft, payload in zip(episodes, payloads, strict=True)]
 
 
 def message_of(version: Version) -> Message:

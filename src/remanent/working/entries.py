@@ -6,7 +6,7 @@ and a record of the form "folder" names each folder in its parent. Names are kep
 
 import heapq
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import islice
@@ -105,7 +105,7 @@ def read(
         if form == "checkpoint" and payloads and entries:
             ids = queries.derived_from(transaction, scope.space, [entry.id for entry in entries])
             parts = queries.latest(transaction, scope.space, ids).values()
-            entries += _entries(iter(sorted(part for part in parts if part.record.form == "write")), payloads)
+            entries += _entries(sorted(part for part in parts if part.record.form == "write"), payloads)
         return entries
 
 
@@ -123,18 +123,18 @@ def search(scope: Scope, form: str, path: Path, query: str, k: int) -> list[Entr
     hits = scope.search(query, k=k, where=where).hits
     with scope.read() as transaction:
         found = queries.latest(transaction, scope.space, [hit.id for hit in hits])
-    return [entry_of(found[hit.id], score=hit.score) for hit in hits if hit.id in found and _is_whole(found[hit.id])]
+    return [_entry(found[hit.id], score=hit.score) for hit in hits if hit.id in found and _is_whole(found[hit.id])]
 
 
-def _entries(versions: Iterator[Version], payloads: bool) -> list[Entry]:
-    return [entry_of(version, payloads=payloads) for version in versions if _is_whole(version)]
+def _entries(versions: Iterable[Version], payloads: bool) -> list[Entry]:
+    return [_entry(version, payloads=payloads) for version in versions if _is_whole(version)]
 
 
 def _is_whole(version: Version) -> bool:
     return bool(version.payload) and is_live(version)
 
 
-def entry_of(version: Version, *, payloads: bool = True, score: float | None = None) -> Entry:
+def _entry(version: Version, *, payloads: bool = True, score: float | None = None) -> Entry:
     record, header = version.record, header_of(version)
     left = clock.micros(record.expires_at) - clock.now() if record.expires_at else 0
     return Entry(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from remanent import clock, inputs, writing
 from remanent.errors import Conflict, InvalidInput
@@ -31,27 +32,28 @@ DELETE = "delete"
 
 
 def put(scope: Scope, form: str, puts: Sequence[Put]) -> None:
-    drafts = [_draft(scope, form, each) for each in puts]
+    now = scope.intake.time(None)
+    drafts = [_draft(scope, form, each, now) for each in puts]
+    paths = {header.path for _, header in drafts}
     with scope.change() as ledger:
-        paths = {header.path for _, header in drafts}
+        newest = {path: _newest_checkpoint(ledger, path) for path in paths} if form == "checkpoint" else {}
         ids = [ledger.id_for(identity(form, header.path, header.key)) for _, header in drafts]
-        folder_ids = {_folder_id(ledger, form, path): path for path in paths if path}
+        folder_ids = {_folder_id(ledger, form, path): path for path in paths if path and not newest.get(path)}
         found = queries.latest(ledger.transaction, ledger.space, [*ids, *folder_ids])
-        latest = [_newest(ledger, path) for path in paths] if form == "checkpoint" else []
         if new_folders := [path for id, path in folder_ids.items() if id not in found]:
-            _make_folders(ledger, form, new_folders, drafts[0][0].at)
-        for id, each, (record, header) in zip(ids, puts, drafts, strict=True):
-            found[id] = _put(ledger, each, replace(record, id=id), header, found.get(id))
-        if form == "checkpoint":
-            _keep_greatest_last(ledger, [*filter(None, latest), *(found[id] for id in ids)])
-    if left := {tuple(each.moved_from.path) for each in puts if each.moved_from}:
-        with scope.change() as ledger:
-            for path in left:
-                _drop_empty_folders(ledger, form, path)
+            _make_folders(ledger, form, new_folders, now)
+        for id, each, (make_record, header) in zip(ids, puts, drafts, strict=True):
+            record = scope.intake.screened(make_record(id=id, sources=_sources(ledger, header)))
+            found[id] = _put(ledger, each, record, header, found.get(id))
+            if form == "checkpoint":
+                newest[header.path] = _keep_greatest_last(ledger, newest[header.path], found[id], header.key)
+        for path in {tuple(each.moved_from.path) for each in puts if each.moved_from}:
+            _drop_empty_folders(ledger, form, path)
 
 
-def _draft(scope: Scope, form: str, put: Put) -> tuple[Record, Header]:
-    path, key, now = checks.path(put.path), checks.label(put.key), scope.intake.time(None)
+def _draft(scope: Scope, form: str, put: Put, now: datetime) -> tuple[partial[Record], Header]:
+    """All that can be checked and masked before the space is locked."""
+    path, key = checks.path(put.path), checks.label(put.key)
     ttl = None if put.ttl is None else inputs.duration(put.ttl, "ttl").total_seconds()
     part_of = None if put.part_of is None else checks.label(put.part_of)
     if (form == "write") != (part_of is not None) or (put.moved_from is not None and form not in _VERSIONED):
@@ -59,25 +61,30 @@ def _draft(scope: Scope, form: str, put: Put) -> tuple[Record, Header]:
     checks.payload(put.payload)
     checks.number(put.expected, "`expected`")
     text = scope.intake.text(put.text, may_be_blank=True) if put.text != "" else ""
-    metadata: dict[str, object] = {}
-    if text:
-        metadata["path"] = scope.intake.text("/".join((*path, key)), may_be_blank=True)
-        if form == "item":
-            metadata["within"] = [listing(form, path[:depth]) for depth in range(1, len(path) + 1)]
-    record = Record(
-        id="",
+    make_record = partial(
+        Record,
         text=text,
         kind="episodic",
         at=now,
         thread=listing(form, path),
-        metadata=metadata,
+        metadata=_whereabouts(scope, form, path, key) if text else {},
         origin=checks.one_of(put.origin, ORIGINS, "`origin`"),
         expires_at=_expiry(ttl),
         form=form,
     )
-    return scope.intake.screened(record), Header(
-        path, key, checks.label(put.tag, "A tag"), clock.micros(now), ttl, part_of
-    )
+    return make_record, Header(path, key, checks.label(put.tag, "A tag"), clock.micros(now), ttl, part_of)
+
+
+def _whereabouts(scope: Scope, form: str, path: Path, key: str) -> dict[str, object]:
+    """The metadata by which a search tells where an entry is. Of a pending write, only its thread means anything."""
+    shown = scope.intake.text("/".join(path[:1] if form == "write" else (*path, key)), may_be_blank=True)
+    if form != "item":
+        return {"path": shown}
+    return {"path": shown, "within": [listing(form, path[:depth]) for depth in range(1, len(path) + 1)]}
+
+
+def _sources(ledger: Ledger, header: Header) -> tuple[str, ...]:
+    return () if header.part_of is None else (ledger.id_for(identity("checkpoint", header.path, header.part_of)),)
 
 
 def _expiry(ttl: float | None) -> datetime | None:
@@ -94,8 +101,6 @@ def _put(ledger: Ledger, put: Put, record: Record, header: Header, old: Version 
         raise Conflict("Another writer has changed this entry, so nothing was stored. Read it again, and retry.")
     if old and not put.overwrite:
         return old
-    if header.part_of is not None:
-        record = replace(record, sources=(ledger.id_for(identity("checkpoint", header.path, header.part_of)),))
     payload = (header._replace(created=header_of(replaced).created) if replaced else header).before(put.payload)
     if replaced and not old:
         for change in queries.history(ledger.transaction, ledger.space, replaced.record.id):
@@ -105,18 +110,16 @@ def _put(ledger: Ledger, put: Put, record: Record, header: Header, old: Version 
     return _store(ledger, old, record, payload)
 
 
-def _newest(ledger: Ledger, path: Path) -> Version | None:
+def _newest_checkpoint(ledger: Ledger, path: Path) -> Version | None:
     newest = next(within(ledger.transaction, ledger.space, "checkpoint", path, deep=False), None)
     return newest if newest and newest.payload else None
 
 
-def _keep_greatest_last(ledger: Ledger, checkpoints: Sequence[Version]) -> None:
-    """The greatest id is a thread's latest checkpoint, in whatever order they came."""
-    for thread in {each.record.thread for each in checkpoints}:
-        same = [each for each in checkpoints if each.record.thread == thread]
-        greatest = max(same, key=lambda each: (header_of(each).key, each.seq))
-        if greatest.seq < max(each.seq for each in same):
-            _store(ledger, greatest, greatest.record, greatest.payload)
+def _keep_greatest_last(ledger: Ledger, newest: Version | None, added: Version, key: str) -> Version:
+    """The greatest key is a thread's latest checkpoint, in whatever order they came. Returns that one."""
+    if newest is None or header_of(newest).key <= key:
+        return added
+    return _store(ledger, newest, newest.record, newest.payload) if added.seq > newest.seq else newest
 
 
 def _store(ledger: Ledger, old: Version | None, record: Record, payload: bytes, operation: str = "update") -> Version:

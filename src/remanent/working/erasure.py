@@ -2,11 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable
 
-from remanent.records import Record
-from remanent.store.ledger import Ledger
-from remanent.store.listing import walk
+from remanent.store import holding, spaces
+from remanent.store.database import Transaction
 
 _FORMS = ("checkpoint", "write", "state", "item")
 _DISTINCTIVE = 12
@@ -16,20 +14,29 @@ _CALL = re.compile(r"[\w.-]+\(\{.*\}\)")
 _JSON_VALUE = re.compile(r'"((?:[^"\\]|\\.)*)"(:?)')
 
 
-def holders_of(ledger: Ledger, records: Iterable[Record]) -> list[str]:
-    """The ids of the checkpoints, pending writes and LangGraph items whose values hold the text of these records."""
-    wanted: list[list[set[bytes]]] | None = None
-    holders = []
-    for form in _FORMS:
-        for version in walk(ledger.transaction, ledger.space, form=form):
-            if wanted is None:
-                wanted = [pieces for record in records if (pieces := _pieces(record.text))]
-            if not wanted:
-                return []
-            value = version.payload.partition(b"\0")[2]
-            if any(all(any(each in value for each in spellings) for spellings in pieces) for pieces in wanted):
-                holders.append(version.record.id)
-    return holders
+class Holders:
+    """Any value may hold any text, so all are read once. Asked again for the same texts, it reads only what is new."""
+
+    def __init__(self, space: str) -> None:
+        self._space = space
+        self._texts: set[str] = set()
+        self._read_upto = 0
+        self._found: list[str] = []
+
+    def of(self, transaction: Transaction, texts: set[str]) -> list[str]:
+        """The ids of the checkpoints, pending writes and LangGraph items whose values hold any of these texts."""
+        if not (wanted := list(filter(None, map(_pieces, texts)))):
+            return []
+        after, ids = (self._read_upto, self._found) if texts == self._texts else (0, [])
+        self._texts, self._read_upto = texts, spaces.state(transaction, self._space).head
+        stored = holding.payloads(transaction, self._space, _FORMS, after=after, ids=ids)
+        self._found = list(dict.fromkeys(id for id, payload in stored if _holds(payload, wanted)))
+        return self._found
+
+
+def _holds(payload: bytes, wanted: list[list[set[bytes]]]) -> bool:
+    value = payload.partition(b"\0")[2]  # past the entry's header
+    return any(all(any(map(value.__contains__, spellings)) for spellings in pieces) for pieces in wanted)
 
 
 def _pieces(text: str) -> list[set[bytes]]:

@@ -1,7 +1,7 @@
 """Tell the new messages in a request from the history that is sent with it, which may be trimmed or edited.
 
 A message's id comes from what it says, so any process knows it again. When the same words are said anew, the id also
-takes in all that came before them: that tells a second "yes" from a retry.
+takes in all that came before them, and the hour: that tells a second "yes", or tomorrow's greeting, from a retry.
 """
 
 from collections.abc import Sequence
@@ -9,16 +9,47 @@ from dataclasses import replace
 from hashlib import blake2b
 from itertools import islice
 
+from remanent import clock
 from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import queries
+from remanent.store.ledger import Ledger
 from remanent.working import conversation, structure
 from remanent.working.values import Message
 from remanent.writing import Draft
 
+_RETRIED_WITHIN = 3600 * clock.SECOND
 
-def _digest(text: str) -> str:
-    return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+
+def record(
+    scope: Scope, thread: str, sent: Sequence[Message], replies: Sequence[Message], follows: str
+) -> list[Record]:
+    messages = [*sent, *replies]
+    gists = [_gist(scope, message) for message in messages]
+    roles = [structure.read(message).role for message in sent]
+    turn = len(roles) - roles[::-1].index("assistant") if "assistant" in roles else 0
+    new: list[Draft] = []
+    taken: set[str] = set()
+    with scope.change() as ledger:
+        added = _gists_added_directly(scope, ledger, thread, len(messages))
+        lately_added, just_added = set(added), set(added[: len(messages) - turn])
+        for number, (message, gist) in enumerate(zip(messages, gists, strict=True)):
+            if gist is None:
+                continue
+            before, follows = follows, _digest(follows + gist)
+            identity = f"{thread}\0\0{gist}"
+            # The log knows erased ids too, so resent history doesn't bring back what was forgotten.
+            if number < turn and (gist in lately_added or _was_ever_stored(ledger, identity)):
+                continue
+            if turn <= number < len(sent) and gist in just_added:
+                continue
+            if (free := _unless_retried(ledger, identity, before, is_taken=gist in taken)) is None:
+                continue
+            taken.add(gist)
+            (draft,) = conversation.drafts(scope.intake, [message], thread=thread, at=None, by_id=False)
+            details = {**draft.record.details, "follows": ledger.id_for(before)}
+            new.append(draft._replace(record=replace(draft.record, details=details), identity=free))
+        return conversation.add(scope, ledger, thread, new)
 
 
 def _gist(scope: Scope, message: Message) -> str | None:
@@ -35,44 +66,28 @@ def _gist(scope: Scope, message: Message) -> str | None:
     return _digest(f"{said.role}\0{message.get('name')}\0{words or message.get('id')}")
 
 
-def record(
-    scope: Scope, thread: str, sent: Sequence[Message], replies: Sequence[Message], follows: str
-) -> list[Record]:
-    gists = [_gist(scope, message) for message in (*sent, *replies)]
-    roles = [structure.read(message).role for message in sent]
-    turn = len(roles) - roles[::-1].index("assistant") if "assistant" in roles else 0
-    new: list[Draft] = []
-    with scope.change() as ledger:
-        transaction, space = ledger.transaction, ledger.space
-        # Messages that came by `add` have other ids. They are known by being at the thread's end.
-        end = islice(conversation.backwards(transaction, space, thread), len(sent) + len(replies))
-        added = [
-            None if "follows" in each.record.details else _gist(scope, conversation.message_of(each)) for each in end
-        ]
-        just_added, known, taken = set(added[: len(sent) - turn + len(replies)]), set(added), set()
-        for number, (message, gist) in enumerate(zip((*sent, *replies), gists, strict=True)):
-            if gist is None:
-                continue
-            before, follows = follows, _digest(follows + gist)
-            identity = f"{thread}\0\0{gist}"
-            id, mark = ledger.id_for(identity), ledger.id_for(before)
-            if number < turn:
-                # The log knows erased ids too, so resent history doesn't bring back what was forgotten.
-                if gist in known or queries.position(transaction, space, id) is not None:
-                    continue
-                first = None
-            else:
-                first = queries.latest(transaction, space, [id]).get(id)
-                if (gist in just_added and number < len(sent)) or (
-                    first and first.record.details.get("follows") == mark
-                ):
-                    continue
-            if first or gist in taken or queries.forgotten(transaction, space, [id]):  # or said anew
-                identity += f"\0{before}"
-                if queries.latest(transaction, space, [ledger.id_for(identity)]):
-                    continue
-            taken.add(gist)
-            (draft,) = conversation.drafts(scope.intake, [message], thread=thread, at=None, by_id=False)
-            marked = replace(draft.record, details={**draft.record.details, "follows": mark})
-            new.append(draft._replace(record=marked, identity=identity))
-        return conversation.add(scope, ledger, thread, new)
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+
+
+def _gists_added_directly(scope: Scope, ledger: Ledger, thread: str, count: int) -> list[str | None]:
+    """Messages that came by `add` have other ids. They are known by being at the thread's end. The newest first."""
+    end = islice(conversation.backwards(ledger.transaction, ledger.space, thread), count)
+    return [None if "follows" in each.record.details else _gist(scope, conversation.message_of(each)) for each in end]
+
+
+def _was_ever_stored(ledger: Ledger, identity: str) -> bool:
+    return queries.position(ledger.transaction, ledger.space, ledger.id_for(identity)) is not None
+
+
+def _unless_retried(ledger: Ledger, identity: str, before: str, *, is_taken: bool) -> str | None:
+    """The identity to store a message under; None if it has just been stored, after the same messages."""
+    now = clock.now()
+    anew, an_hour_ago = (f"{identity}\0{before}\0{now // _RETRIED_WITHIN - back}" for back in (0, 1))
+    first, *later = map(ledger.id_for, (identity, anew, an_hour_ago))
+    stored = queries.latest(ledger.transaction, ledger.space, [first, *later])
+    for _, _, earlier, _ in stored.values():
+        if earlier.details.get("follows") == ledger.id_for(before) and now - clock.micros(earlier.at) < _RETRIED_WITHIN:
+            return None
+    is_used = is_taken or first in stored or queries.forgotten(ledger.transaction, ledger.space, [first])
+    return anew if is_used else identity

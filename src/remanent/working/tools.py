@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from remanent import messages
 from remanent.errors import InvalidInput, RemanentError
 from remanent.working import checks, structure
 from remanent.working.values import Message
@@ -67,11 +68,10 @@ class Toolbox:
             return f"Error: {error}"
 
     def answer(self, reply: Any) -> list[Message]:
-        """Run the calls to these tools in a model's message, or list of output items. Returns the messages to add."""
-        reply = structure.plain(reply)
+        """Run the calls to these tools in a model's response, message or output items. Returns the messages to add."""
         answers: list[Message] = []
         blocks: list[Message] = []
-        for item in reply if isinstance(reply, list) else [reply]:
+        for item in structure.plain(messages.listed(reply)):
             for call in item.get("tool_calls") or []:
                 if (function := call.get("function", {})).get("name") in self._tools:
                     result = self.dispatch(function["name"], function.get("arguments"))

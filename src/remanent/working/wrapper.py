@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from io import IOBase
 from typing import Any, TypeVar
 
+from remanent import messages
 from remanent.errors import InvalidInput
 from remanent.trust.redact import mask
 from remanent.working import apis, structure
@@ -38,11 +39,11 @@ class _Recorder:
         self.memory, self.thread, self._budget = memory, thread, budget
         self._contexts: dict[str, str] = {}
 
-    def context(self, query: str, *, is_new_turn: bool) -> str:
+    def context(self, query: str, besides: list[str], *, is_new_turn: bool) -> str:
         """The same for each call of one turn's tool loop, whose prompts then share their start."""
         context = None if is_new_turn else self._contexts.get(query)
         if context is None:
-            context = self.memory.context(query or None, budget=self._budget).text
+            context = self.memory.context(query or None, budget=self._budget, besides=besides).text
             self._contexts = dict([*self._contexts.items(), (query, context)][-_TURNS_KEPT:])
         return context
 
@@ -62,16 +63,19 @@ class _Call:
             body = {**body, self._api.field: _listed(given)} if given else body
             self._sent = structure.plain(body.get(self._api.field) or [])
             self._follows = self._api.follows(body)
-            for number in reversed(range(len(self._sent))):
-                said = structure.read(message := self._sent[number])
-                # A message that is only a block of ours, such as a summary, is not the user's turn.
-                if said.role == "user" and message["content"] and (said.text or isinstance(message["content"], list)):
-                    is_last = not any(map(structure.results, self._sent[number:]))
-                    if not (context := self._recorder.context(said.text, is_new_turn=is_last)):
-                        break
-                    sent = list(self._sent)
-                    sent[number] = self._api.with_context(message, context, dict(body))
-                    return {**body, self._api.field: sent}
+            return self._with_context(body)
+        return body
+
+    def _with_context(self, body: Mapping[str, Any]) -> Mapping[str, Any]:
+        sent = list(self._sent)
+        said = list(map(structure.read, sent))
+        turn = next((n for n in reversed(range(len(sent))) if _is_users_turn(said[n])), None)
+        if turn is None:
+            return body
+        is_new_turn = not any(map(structure.results, sent[turn:]))
+        if context := self._recorder.context(said[turn].text, [each.text for each in said], is_new_turn=is_new_turn):
+            sent[turn] = self._api.with_context(sent[turn], context, dict(body))
+            return {**body, self._api.field: sent}
         return body
 
     def record(self, replies: Callable[[], list[Message]]) -> None:
@@ -123,6 +127,12 @@ class _Call:
             yield event
         if not self._done:
             await asyncio.to_thread(self.record, self._api.unfinished)
+
+
+def _is_users_turn(said: messages.Message) -> bool:
+    """A message that is only a block of ours, such as a summary, is not."""
+    content = said.fields.get("content")
+    return said.role == "user" and bool(content) and bool(said.text or isinstance(content, list))
 
 
 def _listed(value: Any) -> Any:

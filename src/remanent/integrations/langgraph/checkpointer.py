@@ -4,9 +4,9 @@ import asyncio
 import builtins
 import json
 import random
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from itertools import islice
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
@@ -28,23 +28,12 @@ from remanent.integrations.langgraph.said import said_in
 from remanent.memory import Memory
 from remanent.records import Origin
 from remanent.working import checks
+from remanent.working.awaited import awaited
 from remanent.working.port import synchronous
 from remanent.working.values import Address, Entry, Put
 
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
 _TEXTS_KEPT = 50_000
 _LEAST_TRUSTED_FIRST: tuple[Origin, ...] = ("tool", "assistant", "user")
-
-
-def _awaited(
-    method: Callable[Concatenate["Checkpointer", _P], _R],
-) -> Callable[Concatenate["Checkpointer", _P], Coroutine[Any, Any, _R]]:
-    async def call(self: "Checkpointer", /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
-        result: _R = await asyncio.to_thread(getattr(self, method.__name__), *args, **kwargs)
-        return result
-
-    return call
 
 
 def _path(config: RunnableConfig) -> tuple[str, str]:
@@ -217,10 +206,10 @@ class Checkpointer(BaseCheckpointSaver[str]):
         while each := await asyncio.to_thread(next, found, None):
             yield each
 
-    aget_tuple = _awaited(get_tuple)
-    aput = _awaited(put)
-    aput_writes = _awaited(put_writes)
-    adelete_thread = _awaited(delete_thread)
-    adelete_for_runs = _awaited(delete_for_runs)
-    acopy_thread = _awaited(copy_thread)
-    aprune = _awaited(prune)
+    aget_tuple = awaited(get_tuple)
+    aput = awaited(put)
+    aput_writes = awaited(put_writes)
+    adelete_thread = awaited(delete_thread)
+    adelete_for_runs = awaited(delete_for_runs)
+    acopy_thread = awaited(copy_thread)
+    aprune = awaited(prune)

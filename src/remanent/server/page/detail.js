@@ -48,13 +48,13 @@ export function openRecord(page, first) {
     body.load();
   }
 
-  function draw({ record, history, successor }) {
+  function draw({ record, history, successor, may }) {
     const open = (id) => move(() => trail.push(id));
     const sources = () =>
       inSteps(h("ul.panel.rows"), record.sources, (id) => source(page, record, id, open), SOURCES_AT_ONCE);
     return [
       h("div", {}, h("p.stored.lead", { dir: "auto" }, record.text), byline(record)),
-      controls(page, record, body.load, () => drawer.close()),
+      controls(page, record, may, body.load, () => drawer.close()),
       record.sources.length > 0 && section("Came from", sources()),
       successor && section("Replaced by", cards([successor], open)),
       section("History", inSteps(h("ol.steps"), history, step)),
@@ -67,27 +67,30 @@ export function openRecord(page, first) {
 }
 
 async function read(page, id) {
-  const [record, history] = await Promise.all([page.call("get", { id }), page.call("history", { id })]);
+  const asked = [page.call("get", { id }), page.call("history", { id }), page.permission()];
+  const [record, history, may] = await Promise.all(asked);
   const next = record.details.closed_by;
   const changes = history.map((change, place) => ({ ...change, before: history[place - 1]?.record?.text }));
-  return { record, history: changes.reverse(), successor: next && (await ifKept(page, next)) };
+  return { record, history: changes.reverse(), successor: next && (await ifKept(page, next)), may };
 }
 
 const ifKept = (page, id) =>
   page.call("get", { id }).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
 
-function controls(page, record, reload, close) {
+function controls(page, record, may, reload, close) {
   const problem = h("p.problem", { role: "alert" });
   const pin = busy(
     () => page.change("pin", { id: record.id, pinned: !record.pinned }).then(reload),
     (message) => fill(problem, message),
   );
+  const isUnverified = ["tool", "import"].includes(record.origin) && !record.details.approved;
   const buttons = [
-    button("Correct", () => correct(page, record, reload), { symbol: "edit", "data-key": "correct" }),
-    button(record.pinned ? "Unpin" : "Pin", pin, { symbol: "pin", "data-key": "pin" }),
-    button("Forget", () => forget(page, record, close), { symbol: "forget", look: "wary" }),
+    may("write") && button("Correct", () => correct(page, record, reload), { symbol: "edit", "data-key": "correct" }),
+    may(isUnverified ? "own" : "write") &&
+      button(record.pinned ? "Unpin" : "Pin", pin, { symbol: "pin", "data-key": "pin" }),
+    may("erase") && button("Forget", () => forget(page, record, close), { symbol: "forget", look: "wary" }),
   ];
-  return h("div", {}, h("div.actions", {}, buttons), problem);
+  return buttons.some(Boolean) && h("div", {}, h("div.actions", {}, buttons), problem);
 }
 
 function source(page, derived, id, open) {

@@ -100,6 +100,9 @@ function pageFor(space, state, onChange) {
     call: (operation, fields) => call(space, operation, fields),
     open: (id) => openRecord(page, id),
 
+    /** Resolves to a test of whether the credential has this access to the space. */
+    permission: () => page.call("rights").then((rights) => (access) => rights.includes(access)),
+
     /** A region that is loaded again after each change. */
     region(read, draw, options) {
       regions.push(region(read, draw, options));

@@ -29,6 +29,7 @@ _TOKEN_SHAPES = (
     _prefixed("token", "shpat_ shpss_ shpca_ shppa_ ntn_ figd_ glsa_ glc_ sntrys_ sntryu_ ATATT ATBB", 24),
     _prefixed("token", "sl.u. fm2_ ops_eyJ AQ.Ab8 csk-", 36),  # Dropbox, Fly, 1Password, Google, Cerebras
     _prefixed("private-key", "suiprivkey1 xprv yprv zprv", 50),  # wallets
+    ("token", ("rmnt_",), r"rmnt_[0-9a-f]{48}"),  # our own
     ("api-key", ("absk",), r"(?<![+/])ABSK[A-Za-z0-9+/]{100}"),  # Bedrock
     ("api-key", ("re_",), r"re_[A-Za-z0-9]{8}_(?=\w{0,23}[A-Z\d])[A-Za-z0-9]{24}\b"),  # Resend
     ("api-key", ("fc-",), r"(?<![\w-])fc-[0-9a-f]{32}\b"),  # Firecrawl

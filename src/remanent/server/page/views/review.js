@@ -7,7 +7,7 @@ export const about = "Held items stay out of every context until the owner appro
 export const MOST = 100;
 
 export function draw(page) {
-  function list(records) {
+  function list([records, may]) {
     if (!records.length)
       return notice(
         "check",
@@ -18,15 +18,15 @@ export function draw(page) {
       h(
         "ul.stack",
         {},
-        records.map((record) => item(page, record)),
+        records.map((record) => item(page, record, may)),
       ),
       records.length === MOST && h("p.muted", {}, `These are the oldest ${MOST}. More appear as you deal with them.`),
     ];
   }
-  return page.region(() => page.call("held", { limit: MOST }), list).element;
+  return page.region(() => Promise.all([page.call("held", { limit: MOST }), page.permission()]), list).element;
 }
 
-function item(page, record) {
+function item(page, record, may) {
   const approve = () => page.change("approve", { id: record.id }).then(() => toast("Approved."));
   const reason =
     record.form === "proposal"
@@ -37,11 +37,12 @@ function item(page, record) {
     {},
     h("div", {}, h("h2", {}, reason), byline(record)),
     h("blockquote.stored", { dir: "auto" }, record.text), // whole, for an order may hide anywhere in it
-    h(
-      "div.actions",
-      {},
-      button("Approve", busy(approve), { symbol: "check" }),
-      button("Reject", () => forget(page, record), { symbol: "forget", look: "wary" }),
-    ),
+    may("erase") &&
+      h(
+        "div.actions",
+        {},
+        may("own") && button("Approve", busy(approve), { symbol: "check" }),
+        button("Reject", () => forget(page, record), { symbol: "forget", look: "wary" }),
+      ),
   );
 }

@@ -1,0 +1,29 @@
+"""Sift through payloads. Nothing here is served, so rows are not checked against the log, or decoded."""
+
+from collections.abc import Iterator, Sequence
+
+from remanent.store import codec, spaces
+from remanent.store.database import Row, Transaction
+
+_SELECT = "SELECT id, body, position FROM records WHERE space = ? AND latest > 0"
+_PAGE = 64  # a payload may be large
+
+
+def payloads(
+    transaction: Transaction, space: str, forms: Sequence[str], *, after: int, ids: Sequence[str] = ()
+) -> Iterator[tuple[str, bytes]]:
+    """The id and payload of each record of these forms that was first stored past `after`, and of each in `ids`."""
+    unseal = spaces.vault_of(transaction, space).open
+    for id, body, _ in _rows(transaction, space, forms, after, ids):
+        yield id, codec.payload(unseal(body))
+
+
+def _rows(transaction: Transaction, space: str, forms: Sequence[str], after: int, ids: Sequence[str]) -> Iterator[Row]:
+    for start in range(0, len(ids), _PAGE):
+        yield from transaction.run_for_each(f"{_SELECT} AND id IN ({{}})", space, ids[start : start + _PAGE])
+    sql = f"{_SELECT} AND form = ? AND form <> 'message' AND position > ? ORDER BY position LIMIT {_PAGE}"
+    for form in forms:
+        reached = after
+        while rows := transaction.run(sql, space, form, reached):
+            yield from rows
+            reached = rows[-1][2]
