@@ -74,3 +74,8 @@ def test_a_folder_gives_its_notes_and_names_what_it_left(memory, saved):
     report = memory.import_from(folder)
     assert texts(memory.records()) == ["Kept"]
     assert report.skipped == {"unreadable file": 3, "hidden file or link": 2, "other kind of file": 1}
+
+
+def test_headings_and_bullets_copied_from_a_web_page(imported):
+    notes = imported("garden.md", "#\xa0Garden\n\n-\xa0Water the ferns\n-\xa0Oil the gate\n")
+    assert [text for _, text, _ in notes] == ["Garden\nWater the ferns", "Garden\nOil the gate"]

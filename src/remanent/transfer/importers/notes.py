@@ -16,11 +16,11 @@ from remanent.transfer.importers.times import Times
 MAX_NOTE = 100_000
 _MAX_FRONT_MATTER = 200  # lines
 _DATE_FIELDS = ("date", "created", "created_at", "createdat", "creation date", "date created", "published")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.{0,300})")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(\S.{0,300})")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _RULE = re.compile(r" {0,3}(?:[-*_=] ?){3,}")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-_BULLET = re.compile(r"[-*+•][ \t]+")
+_BULLET = re.compile(r"[-*+•][ \t\xa0]+")
 _STEP = re.compile(r"\d{1,3}[.)]\s")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
