@@ -11,7 +11,7 @@ import haystacks
 import stores
 from quality import answerable, ours, share
 
-from remanent.recall import ranking
+from remanent.recall.weights import weights
 
 # Each signal of the second stage, and its counterparts in the first.
 SIGNALS = {
@@ -33,8 +33,8 @@ def without(signal):
         return name.startswith(f"{signal}.") or name in SIGNALS[signal]
 
     return {
-        model: {name: weight * (not is_off(name)) for name, weight in weights.items()}
-        for model, weights in ranking.weights().items()
+        model: {name: weight * (not is_off(name)) for name, weight in fitted.items()}
+        for model, fitted in weights().items()
     }
 
 
@@ -43,7 +43,7 @@ def main(folder, split="report"):
         data = haystacks.load(name, split, folder)
         with stores.filled(f"{name}-{split}", data) as store:
             for signal in SIGNALS:
-                with patch.dict(ranking.weights(), without(signal)):
+                with patch.dict(weights(), without(signal)):
                     results = zip(answerable(data), ours(store, data, "default"), strict=True)
                     recall = mean(share(question.evidence, turns) for (_, question), turns in results)
                     print(f"{name:12} without {signal:14} {recall:.3f}", flush=True)

@@ -17,7 +17,8 @@ from scipy.special import expit
 
 from remanent.models.encoder import centred
 from remanent.recall import question as questions
-from remanent.recall import ranking, relevance, signals
+from remanent.recall import relevance, shortlist, signals
+from remanent.recall import weights as fitted
 from remanent.recall.layout import layout_of
 from remanent.store import queries
 from remanent.store.vectors import PASSAGE_BITS
@@ -87,15 +88,19 @@ def samples(source, store, haystack, asked, *, use_model, stage):
             names = questions.speakers_named(each.text, index)
             question = questions.parse(each.text, datetime.fromisoformat(each.asked_at).date(), names)
             query = centred(encoder.embed([question.for_model])[0], centres) if use_model else None
-            found = ranking.shortlist(question, query, index, transaction, layout, layout.searchable, 10)
+            found = shortlist.candidates(question, query, index, transaction, layout, layout.searchable, 10)
+            seen = signals.without_model(found)
             if stage == "survey":
-                alive = layout.searchable
-                yield Sample(
-                    source, each.evidence, turns[alive], {k: v[alive] for k, v in found.survey.signals.items()}, found
-                )
+                places = layout.searchable
+                seen = {name: values[places] for name, values in found.survey.signals.items()}
+            elif stage == "sift":
+                places, seen = found.places, seen | signals.estimated_meaning(found)
+            elif query:
+                found, seen = shortlist.finalists(found, seen, 10)
+                places, seen = found.places, seen | signals.with_model(found, query, transaction)
             else:
-                seen = signals.without_model(found) | (signals.with_model(found, query, transaction) if query else {})
-                yield Sample(source, each.evidence, turns[found.places], seen, found)
+                places = found.places
+            yield Sample(source, each.evidence, turns[places], seen, found)
 
 
 def fit_ranking(seen, leave_out=()):
@@ -152,21 +157,21 @@ def fit_relevance(groups, weights):
         np.array(worth),
     )
 
-    def loss(fitted):
-        odds = matrix @ fitted
-        value = worth @ np.logaddexp(0, np.where(labels, -odds, odds)) + 1e-4 * fitted @ fitted
-        return value, matrix.T @ (worth * (expit(odds) - labels)) + 2e-4 * fitted
+    def loss(gate):
+        odds = matrix @ gate
+        value = worth @ np.logaddexp(0, np.where(labels, -odds, odds)) + 1e-4 * gate @ gate
+        return value, matrix.T @ (worth * (expit(odds) - labels)) + 2e-4 * gate
 
     bounds = [RELEVANCE_BOUNDS.get(name, (None, None)) for name in names]
-    fitted = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x
-    odds = np.split(matrix @ fitted, np.cumsum([len(group) for group in groups.values()])[:-1])
-    return dict(zip(names, fitted, strict=True)), dict(zip(groups, odds, strict=True))
+    gate = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x
+    odds = np.split(matrix @ gate, np.cumsum([len(group) for group in groups.values()])[:-1])
+    return dict(zip(names, gate, strict=True)), dict(zip(groups, odds, strict=True))
 
 
 def main(folder):
     data = {source: haystacks.load(source, "tune", folder) for source in SHARES}
     filled = {source: stores.filled(f"{source}-tune", data[source]) for source in SHARES}
-    weights = ranking.weights()
+    weights = fitted.weights()
 
     def own_questions(**how):
         return [
@@ -182,7 +187,9 @@ def main(folder):
         (True, "survey", {"pooled": ("tokens.",), "tokens": ()}),
     ):
         weights[survey] = fit_ranking(own_questions(use_model=use_model, stage="survey"))
-        how = {"use_model": use_model, "stage": "candidates"}
+        if use_model:
+            weights["sift"] = fit_ranking(own_questions(use_model=True, stage="sift"))
+        how = {"use_model": use_model, "stage": "final"}
         seen = own_questions(**how)
         groups = {
             (source, True): [s for s in seen if s.source == source and s.evidence]
@@ -206,7 +213,7 @@ def main(folder):
     rounded = {
         name: {key: round(float(value), 3) for key, value in each.items()} for name, each in sorted(weights.items())
     }
-    ranking.WEIGHTS_FILE.write_text(json.dumps(rounded, indent=1) + "\n")
+    fitted.FILE.write_text(json.dumps(rounded, indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from contestant import Contestant
 from timing import corpus, figure, interleaved, ratio, seconds
 
 from remanent import Memory
-from remanent.recall import ranking
+from remanent.recall import shortlist
 from remanent.store import jobs, queries, spaces, vectors
 from remanent.store.ledger import new_id
 from remanent.store.vectors import PASSAGE_BITS
@@ -72,7 +72,7 @@ def copy_space(source, target, times=1):
 def agreement(memory, questions, candidates):
     """How much of the top ten stays when the second stage scores this many passages, not its usual few."""
     usual = [{hit.text for hit in memory.recall(question)} for question in questions]
-    with patch.object(ranking, "_enough", lambda _: candidates):
+    with patch.object(shortlist, "sizes", lambda _: (candidates, candidates)):
         thorough = [[hit.text for hit in memory.recall(question)] for question in questions]
     return mean(mean(text in found for text in wanted) for found, wanted in zip(usual, thorough, strict=True))
 

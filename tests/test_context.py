@@ -62,3 +62,28 @@ def test_the_count_is_not_below_a_real_tokenizers():
         "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
     ]
     assert [text for text in samples if count_tokens(text) < len(tokenizer.encode(text).ids)] == []
+
+
+def test_a_question_asked_before_and_small_talk_take_no_place(memory):
+    memory.add(said("Hi", "Which ferry do we take?", "thanks!", "The night ferry to Harwich is booked."), thread="a")
+    memory.add(said("Which ferry do we take?", "What is my blood type?", "Hello"), thread="b")
+    memory.flush()
+    assert [hit.text for hit in memory.context("Which ferry do we take?").hits][:1] == [
+        "The night ferry to Harwich is booked."
+    ]
+    assert not {"Hi", "thanks!", "Which ferry do we take?"} & {
+        hit.text for hit in memory.context("which ferry do we take").hits
+    }
+    assert memory.context("What is my blood type?").hits == []
+    assert memory.recall("What is my blood type?")[0].text == "What is my blood type?"
+    memory.add([*said("What is the gate code?"), {"role": "assistant", "content": "It's 4417."}], thread="c")
+    assert memory.context("What is the gate code?").hits[0].text == "It's 4417."
+
+
+@pytest.mark.parametrize("question", ["What do you know about me?", "who am I", "Tell me everything about myself."])
+def test_asking_what_is_known_gives_the_profile(memory, question):
+    memory.add(said("I live in Ghent.", "I work as a nurse.", "Do you know a good dentist?"))
+    memory.flush()
+    profile = {hit.id for hit in memory.context().hits}
+    assert len(profile) == 2
+    assert {hit.id for hit in memory.context(question).hits} == {hit.id for hit in memory.recall(question)} == profile

@@ -147,6 +147,8 @@ class Engine:
         return IndexCache(self.database)
 
     def _make_searcher(self) -> "Searcher":
+        from remanent.recall.backlog import Backlog
         from remanent.recall.search import Searcher
 
-        return Searcher(self.store, self.indexes.get(), self.encoder, self.call_workers, self.learner.settle)
+        backlog = Backlog(self.database, self.call_workers, self.learner.settle)
+        return Searcher(self.store, self.indexes.get(), self.encoder, backlog)

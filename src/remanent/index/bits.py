@@ -8,6 +8,7 @@ from remanent.store.database import Transaction
 
 FORMAT = 1
 DTYPES = ("<i8", "<u8", "<i8", "<u8")
+_SCANNED_AT_ONCE = 32_768  # so that the work stays in the processor's cache
 
 
 def signs(vectors: Array) -> Array:
@@ -20,9 +21,10 @@ def signs(vectors: Array) -> Array:
 
 def distances(columns: Array, column: Array) -> Array:
     """How many bits of each of `columns` differ from `column`'s."""
-    total = np.zeros(columns.shape[1], np.uint16)
-    for row, word in zip(columns, column, strict=True):
-        total += np.bitwise_count(row ^ word)
+    total = np.empty(columns.shape[1], np.uint16)
+    for start in range(0, len(total), _SCANNED_AT_ONCE):
+        part = slice(start, start + _SCANNED_AT_ONCE)
+        np.bitwise_count(columns[:, part] ^ column[:, None]).sum(axis=0, dtype=np.uint16, out=total[part])
     return total
 
 

@@ -1,5 +1,6 @@
 """Which passages hold which terms."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -70,23 +71,25 @@ class Postings:
         self.blocks.append((first_passage, block))
 
     def lists(self, terms: list[int]) -> list[bool]:
-        wanted, listed = np.array(terms, np.int64), np.zeros(len(terms), bool)
-        for _, block in self.blocks:
-            listed |= block.terms.take(block.terms.searchsorted(wanted), mode="clip") == wanted
-        found: list[bool] = listed.tolist()
-        return found
+        listed: list[bool] = self._locate(np.array(terms, np.int64))[1].any(axis=0).tolist()
+        return listed
 
     def find(self, terms: Array) -> Found:
-        numbers = np.arange(len(terms))
-        pieces = []
-        for first_passage, block in self.blocks:
-            starts = block.offsets[block.terms.searchsorted(terms)]
-            lengths = block.offsets[block.terms.searchsorted(terms, side="right")] - starts
-            places = ranges(starts, lengths)
-            passages = np.add(block.passages[places], first_passage, dtype=np.intp)
-            pieces.append((numbers.repeat(lengths), passages, block.counts[places]))
-        if len(pieces) == 1:
-            return Found(*pieces[0])
-        if not pieces:
-            return Found(numbers[:0], numbers[:0], numbers[:0])
-        return Found(*map(np.concatenate, zip(*pieces, strict=True)))
+        starts, lengths = self._locate(terms)
+        places = ranges(starts.ravel(), lengths.ravel())
+        passages, counts = np.empty_like(places), np.empty(len(places), "u1")
+        ends = lengths.sum(axis=1).cumsum().tolist()
+        for (first_passage, block), (start, end) in zip(self.blocks, pairwise([0, *ends]), strict=True):
+            if start < end:
+                np.add(block.passages.take(places[start:end]), first_passage, out=passages[start:end])
+                counts[start:end] = block.counts.take(places[start:end])
+        return Found(np.indices(lengths.shape)[1].repeat(lengths.ravel()), passages, counts)
+
+    def _locate(self, terms: Array) -> tuple[Array, Array]:
+        """Where the terms' entries start, and how many they are: a row for each block, and a column for each term."""
+        starts, ends = np.empty((2, len(self.blocks), len(terms)), np.intp)
+        for number, (_, block) in enumerate(self.blocks):
+            at = block.terms.searchsorted(terms)
+            starts[number] = block.offsets[at]
+            ends[number] = block.offsets[at + (block.terms.take(at, mode="clip") == terms)]
+        return starts, ends - starts

@@ -65,10 +65,8 @@ class SpaceIndex:
 
     def holds(self, terms: list[int]) -> list[bool]:
         """For terms that are mostly absent, which one search of each block settles."""
-        return [
-            bool(is_listed and len(self.holding(term)))
-            for term, is_listed in zip(terms, self.postings.lists(terms), strict=True)
-        ]
+        listed = self.postings.lists(terms)
+        return [is_listed and len(self.holding(term)) > 0 for term, is_listed in zip(terms, listed, strict=True)]
 
     def holding(self, term: int) -> Array:
         """The live passages that hold a term. Names and tags are asked for again and again, so answers are kept."""

@@ -26,6 +26,11 @@ STOP_WORDS = (
     again once here there no not only too very just also more most much many
     """)
 )
+PLEASANTRIES = word_set("""
+    hi hello hey there bye goodbye good morning evening night thanks thank you so much a lot cheers ok okay great cool
+    nice perfect noted got it understood welcome re you're how are can i help today see later lol haha
+    """)
+"""A turn of these alone says nothing. "Yes" and "sure" are not among them: they may be an answer."""
 
 # The stemmer knows only regular endings. Forms that are also common words of their own ("left", "saw") are left out.
 IRREGULAR = {
@@ -50,6 +55,10 @@ IRREGULAR = {
 ASKS_WHEN = (
     r"^when\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date|week|time)\b"
     r"|\bhow many (?:day|week|month|year)s\b|\b(?:ago|first)\b"
+)
+ASKS_FOR_PROFILE = (
+    r"^(?:who am i|(?:what(?: else| all)? (?:do|can|have) you \w+|tell me(?: what you \w+| everything)?)(?: me)? about "
+    r"(?:me|myself|the user))(?: so far| now)?\W*$"
 )
 ASKS_AMOUNT = r"\bhow (?:many|much|old|often|long|far)\b|\b(?:total|number|amount|price|cost)\b"
 ASKS_NAME = r"^(?:who|where|which)\b|\b(?:name|names|named|called|which|title)\b"

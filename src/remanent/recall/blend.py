@@ -21,8 +21,8 @@ class Leaning:
     recency: Array
     importance: Array
 
-    def tilt(self, scores: Array, allowed: Array) -> Array:
-        tilted: Array = self._relevance(scores, scores[allowed].max()) + self.recency + self.importance
+    def tilt(self, scores: Array, best: float, places: Array | slice = slice(None)) -> Array:
+        tilted: Array = self._relevance(scores, best) + self.recency[places] + self.importance[places]
         return tilted
 
     def blend(self, places: Array, scores: Array, names: list[str], shares: Array) -> tuple[list[str], Array]:

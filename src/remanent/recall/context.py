@@ -3,16 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from remanent.language import english
 from remanent.language.fence import fenced, one_line, without_fenced
 from remanent.language.tokens import clip, count_tokens
-from remanent.language.words import terms
-from remanent.recall.search import MAX_MARGIN, Found
+from remanent.language.words import plain_words, terms
+from remanent.recall.finding import MAX_MARGIN, Found
 from remanent.records import Context, Hit
 
 _MIN_MARGIN, _CLOSE = 4.0, 2.5
 _TOKENS_PER_HIT = 50
 _WORTH_CLIPPING = 12
 _MISFITS = 4
+_BRIEF = 60
 _FENCE = count_tokens(fenced([""])) + 1
 
 
@@ -27,8 +29,14 @@ def strong(found: Found) -> list[Hit]:
     return [
         hit
         for hit, margin in zip(found.hits, found.margins, strict=True)
-        if margin <= widest and not hit.details.get("held")
+        if margin <= widest and not hit.details.get("held") and not _is_small_talk(hit)
     ]
+
+
+def _is_small_talk(hit: Hit) -> bool:
+    """Such turns rank only by their neighbours."""
+    words = plain_words(hit.text) if hit.form == "message" and len(hit.text) < _BRIEF else ()
+    return bool(words) and english.PLEASANTRIES.issuperset(words)
 
 
 def closest(found: Found, query: str) -> list[Hit]:

@@ -95,7 +95,7 @@ class Currency:
         return None if self.question.asks_of_the_past else max(now, clock.now())
 
     def _holding(self, places: Array, when: int) -> Array:
-        rows = self.index.rows[places]
+        rows = self.index.rows.take(places)
         holding: Array = places[self.allowed[places] & (rows["valid_from"] <= when) & (rows["valid_until"] > when)]
         return holding
 
@@ -108,7 +108,7 @@ class Currency:
         for who in self.question.subjects:
             places = self._holding(self.index.tagged(tags.attribute(who, name)), when)
             if len(places) and (who or not np.ptp(self.index.rows["speaker"][places])):
-                rows = self.index.rows[places]  # the user's own word, before any that was imported
+                rows = self.index.rows.take(places)  # the user's own word, before any that was imported
                 return self._picks([int(places[np.lexsort((rows["valid_from"], rows["in_profile"]))[-1]])])
         return []
 
@@ -158,7 +158,7 @@ class Currency:
         if len(leaders) < 2 or not self.question.about_user or self.question.has_digits or not len(index.signs):
             return picks
         places = np.array([pick.place for pick in leaders])
-        rows = index.rows[places]
+        rows = index.rows.take(places)
         differing = bits.distances(index.signs[:, places], index.signs[:, places[0]]) / (64 * len(index.signs))
         is_alike = (differing < _RIVAL_DISTANCE) & index.has_vector[places] & (rows["origin"] == rows["origin"][0])
         numbers = (is_alike & (rows["is_message"] > 0)).nonzero()[0].tolist()

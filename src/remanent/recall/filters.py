@@ -9,27 +9,24 @@ from remanent.errors import InvalidInput
 from remanent.index import facets
 from remanent.index.arrays import Array
 from remanent.index.space_index import SpaceIndex
-from remanent.recall.request import Request
+from remanent.recall.request import Conditions, Request
 from remanent.records import KINDS
 
-Conditions = dict[str, list[object]]
 
-
-def wants_facts(request: Request, conditions: Conditions) -> bool:
+def wants_facts(request: Request) -> bool:
     """Whether the episodes that would stand for derived facts are ruled out."""
-    return (request.kinds is not None and "episodic" not in request.kinds) or "message" not in conditions.get(
-        "form", ["message"]
-    )
+    by_kind = request.kinds is not None and "episodic" not in request.kinds
+    return by_kind or "message" not in request.where.get("form", ["message"])
 
 
-def allowed(index: SpaceIndex, request: Request, conditions: Conditions) -> Array:
+def allowed(index: SpaceIndex, request: Request) -> Array:
     mask = index.alive
     if request.kinds is not None:
         mask = mask & np.array([kind in request.kinds for kind in KINDS])[index.rows["kind"]]
     if request.as_of is not None:
         then = clock.micros(request.as_of)
         mask = mask & (index.rows["valid_from"] <= then) & (index.rows["valid_until"] > then)
-    for path, values in conditions.items():
+    for path, values in request.where.items():
         matching = np.zeros(index.size, bool)
         wanted = np.array([facets.value_facet(path, value) for value in values], np.int64)
         matching[index.postings.find(wanted).passages] = True
@@ -38,7 +35,6 @@ def allowed(index: SpaceIndex, request: Request, conditions: Conditions) -> Arra
 
 
 def conditions(where: dict[str, Any], within: str = "") -> Conditions:
-    """For each dotted path, the values of which a record must have one."""
     found: Conditions = {}
     for key, value in where.items():
         values = value if isinstance(value, list) else [value]

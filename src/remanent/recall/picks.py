@@ -43,7 +43,7 @@ def best_records(
 def at_places(
     places: list[int], index: SpaceIndex, transaction: Transaction, margins: list[float], whys: list[dict[str, float]]
 ) -> list[Pick]:
-    rows = index.rows[places]
+    rows = index.rows.take(places)
     seqs = (rows["key"] >> PASSAGE_BITS).tolist()
     stored = queries.fields_at(transaction, index.space, seqs)
     picks = []

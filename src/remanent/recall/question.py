@@ -14,6 +14,7 @@ from remanent.language.words import Term, chunks, plain_words, terms
 
 _MAX_PERIODS = 6
 _ASKS_FOR = [(name, re.compile(attribute.asked)) for name, attribute in ATTRIBUTES.items()]
+_ASKS_FOR_PROFILE = re.compile(english.ASKS_FOR_PROFILE)
 _ASKS_AMOUNT = re.compile(english.ASKS_AMOUNT)
 _ASKS_NAME = re.compile(english.ASKS_NAME)
 _ASKS_OF_EARLIER = re.compile(english.ASKS_OF_EARLIER)
@@ -35,6 +36,7 @@ class Question:
     speakers: list[str]
     periods: list[Period]
     about_user: bool
+    asks_for_profile: bool
     asks_of_assistant: bool
     asks_when: bool
     asks_amount: bool
@@ -72,6 +74,7 @@ def parse(text: str, today: date, names: list[str]) -> Question:
         speakers=names,
         periods=periods,
         about_user=any(chunk.first_person for chunk in pieces),
+        asks_for_profile=bool(_ASKS_FOR_PROFILE.search(lowered)),
         asks_of_assistant=bool(_ASKS_OF_ASSISTANT.search(lowered)),
         asks_when=bool(_ASKS_WHEN.search(lowered)),
         asks_amount=bool(_ASKS_AMOUNT.search(lowered)),

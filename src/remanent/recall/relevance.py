@@ -6,9 +6,9 @@ import numpy as np
 
 from remanent.index.arrays import Array
 from remanent.recall.signals import Candidates
-from remanent.recall.survey import Signals
+from remanent.recall.weights import Signals
 
-_ABSOLUTE = ("words.cover", "words.stated", "session.cover", "meaning.own", "tokens.own", "dates.told")
+_ABSOLUTE = ("words.cover", "session.cover", "meaning.own", "tokens.own", "dates.told")
 
 
 def evidence(found: Candidates, signals: Signals, scores: Array) -> dict[str, float]:

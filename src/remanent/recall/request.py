@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from remanent.records import Kind
+
+Conditions = dict[str, list[object]]
+"""For each dotted path, the values of which a record must have one."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -15,7 +17,7 @@ class Request:
     now: datetime
     as_of: datetime | None = None
     kinds: Sequence[Kind] | None = None
-    where: dict[str, Any] = field(default_factory=dict)
+    where: Conditions = field(default_factory=dict)
     fast: bool = False
     weights: dict[str, float] = field(default_factory=dict)
     standing: int = 0

@@ -1,4 +1,4 @@
-"""The second stage: every signal, for the candidates only. A name's first part is what `why` reports it under.
+"""The signals that only candidates get. A name's first part is what `why` reports it under.
 
 Those under "sort" only put notes, monologues and dialogues on one scale, so `why` leaves them out.
 """
@@ -11,17 +11,23 @@ from remanent.index import bits
 from remanent.index.arrays import Array, best
 from remanent.index.space_index import NONE, SpaceIndex
 from remanent.language.words import terms
+from remanent.models.embedder import unit
 from remanent.models.encoder import Encoded, from_int8
 from remanent.recall.layout import Layout
 from remanent.recall.question import Question
-from remanent.recall.survey import Signals, Survey
+from remanent.recall.survey import Survey
+from remanent.recall.weights import Signals
 from remanent.recall.word_match import WordMatch
 from remanent.store import vectors
 from remanent.store.database import Transaction
 
 # An answer often lacks the question's words, and the turns around it have them.
 _REACH = np.array([1.0, 0.9, 0.75, 0.7], np.float32)[:, None, None]
+_MEANING_REACH = np.array([1.0, 0.7, 0.5, 0.5])[:, None]
+_ONLY_ITSELF = np.array([1, 0, 0, 0])[:, None]
 _MAX_QUERY_WORDS = 32
+LEADERS = 48
+"""Relative signals compare a candidate with the first so many, so that its score doesn't depend on how many follow."""
 _SURVEYED = {
     "own": "words.relative",
     "two_before": "neighbours.two_before",
@@ -43,6 +49,7 @@ class Candidates:
     index: SpaceIndex
     layout: Layout
     places: Array
+    """The likeliest first."""
 
 
 def without_model(found: Candidates) -> Signals:
@@ -52,35 +59,41 @@ def without_model(found: Candidates) -> Signals:
     return surveyed | _word_signals(found) | _manner(found)
 
 
-def _word_signals(found: Candidates) -> Signals:
-    index, words, places = found.index, found.words, found.places
+def _window(found: Candidates) -> Array:
+    """A row of places each for the candidates, the turns before them, those before these, and the turns after."""
+    index, places = found.index, found.places
     before = index.previous[places]
-    window = np.array([places, before, index.previous[before], index.next[places]])
+    return np.array([places, before, index.previous[before], index.next[places]])
+
+
+def _in_dialogue(found: Candidates, window: Array) -> Array:
+    """In a run of one speaker's remarks, the neighbours are often about something else."""
+    speakers = found.index.rows["speaker"][window]
+    answered: Array = ((speakers[1::2] != speakers[0]) & (window[1::2] > 0)).any(axis=0)
+    return answered
+
+
+def _word_signals(found: Candidates) -> Signals:
+    index, words, places, window = found.index, found.words, found.places, _window(found)
     held = _likeness(words, window, index.size)
-    exactly = (held == 1).astype(np.float32)
+    exactly = (held[0] == 1).astype(np.float32)
     weights = words.weights
-    cover, exact_cover = held @ weights, exactly[0] @ weights
+    cover, exact_cover = held[:2] @ weights, exactly @ weights
     added = np.maximum(held[1:3] - held[0], 0) @ weights
     is_proper = np.array([term.id in found.question.proper for term in words.terms], bool)
-    asks, speakers = index.rows["asks"][window[:2]] > 0, index.rows["speaker"][window]
-    # In a run of one speaker's remarks, the neighbours are often about something else.
-    in_dialogue = ((speakers[1::2] != speakers[0]) & (window[1::2] > 0)).any(axis=0)
+    was_asked, in_dialogue = index.rows["asks"][window[1]] > 0, _in_dialogue(found, window)
     session = found.layout.session[places]
     signals = {
         "words.cover": exact_cover,
         "words.all": exact_cover**3,
-        "words.proper": exactly[0] @ (weights * is_proper),
-        "words.stated": cover[0] * ~asks[0],
+        "words.proper": exactly @ (weights * is_proper),
         "similar_words.cover": cover[0] - exact_cover,
-        "similar_words.loose": np.sqrt(held[0]) @ weights - exact_cover,
         "neighbours.cover": ((held * _REACH).max(axis=0) @ weights - cover[0]) * in_dialogue,
-        "neighbours.exact": ((exactly * _REACH).max(axis=0) @ weights - exact_cover) * in_dialogue,
-        "neighbours.asked": cover[1] * asks[1],
-        "neighbours.asked_more": added[0] * asks[1],
+        "neighbours.asked": cover[1] * was_asked,
+        "neighbours.asked_more": added[0] * was_asked,
         "neighbours.said_earlier": added[1] * in_dialogue,
         "session.cover": np.where(session, found.survey.session_cover[session], cover[0]),
-        "sort.dialogue": in_dialogue,
-        "manner.opens": in_dialogue * (before == 0),
+        "manner.opens": in_dialogue * (window[1] == NONE),
     }
     if found.question.asides:
         mentions = np.zeros(index.size, bool)
@@ -95,26 +108,26 @@ def _likeness(words: WordMatch, places: Array, size: int) -> Array:
     slot = np.zeros(size, np.int32)
     slot[places.ravel()] = np.arange(1, places.size + 1)
     slot[NONE] = 0
-    slots = slot[words.passage]
-    near = slots.nonzero()[0]
+    slots = slot.take(words.passage)
+    near = (slots > 0).nonzero()[0]
     likeness = np.zeros((places.size + 1, len(words.terms)), np.float32)
     np.maximum.at(likeness.reshape(-1), slots[near] * len(words.terms) + words.term[near], words.likeness[near])
     held: Array = likeness[slot[places]]
     return held
 
 
-def _best_of_session(found: Candidates, scores: Array) -> Array:
+def _best_of_session(found: Candidates, scores: Array, leaders: int) -> Array:
     session = found.index.session[found.places]
     group = np.sort(session).searchsorted(session)
     highest = np.full(len(scores), -np.inf, np.float32)
-    np.maximum.at(highest, group, scores)
-    return highest[group]
+    np.maximum.at(highest, group[:leaders], scores[:leaders])
+    return np.maximum(highest[group], scores)
 
 
 def _manner(found: Candidates) -> Signals:
     """How a passage is put: statements about oneself answer more questions than questions and small talk do."""
     index, question, places = found.index, found.question, found.places
-    rows = index.rows[places]
+    rows = index.rows.take(places)
     has_date = rows["event_first"] > 0
     spoken = rows["is_message"]
     signals = {
@@ -141,16 +154,34 @@ def with_model(found: Candidates, query: Encoded, transaction: Transaction) -> S
     stored = vectors.of_passages(transaction, index.space, keys)
     blank = (bytes(len(query.pooled)), b"")
     pooled_bytes, word_bytes = zip(*[stored.get(key, blank) for key in keys], strict=True)
-    pooled = from_int8(pooled_bytes)
-    cosines = pooled @ query.pooled
-    signals = {
-        "meaning.own": cosines,
-        "meaning.relative": cosines / max(cosines.max(), 0.2),
-        "meaning.session": _best_of_session(found, cosines),
-    }
+    signals = _meaning_signals(found, from_int8(pooled_bytes) @ query.pooled, LEADERS)
+    signals["neighbours.meaning"] = _meaning_in_context(found, query)
     if query.words:
         signals |= _token_signals(found, query, word_bytes)
     return signals
+
+
+def estimated_meaning(found: Candidates) -> Signals:
+    """From the signs in the index, with no vector fetched."""
+    return _meaning_signals(found, found.survey.signals["meaning"][found.places], len(found.places))
+
+
+def _meaning_in_context(found: Candidates, query: Encoded) -> Array:
+    """How much nearer to the query a turn comes when it is read with the turns around it."""
+    index, window = found.index, _window(found)
+    ones = bits.unpacked(index.signs[:, window.ravel()], len(query.pooled)).reshape(*window.shape, -1)
+    reach = _MEANING_REACH * index.has_vector[window] * np.where(_in_dialogue(found, window), 1, _ONLY_ITSELF)
+    joined = np.einsum("wp,wpd->pd", reach.astype(np.float32), ones.astype(np.float32) - np.float32(0.5))
+    gain: Array = (unit(joined) - unit(ones[0] - np.float32(0.5))) @ query.pooled
+    return gain
+
+
+def _meaning_signals(found: Candidates, cosines: Array, leaders: int) -> Signals:
+    return {
+        "meaning.own": cosines,
+        "meaning.relative": cosines / max(cosines[:leaders].max(), 0.2),
+        "meaning.session": _best_of_session(found, cosines, leaders),
+    }
 
 
 def _token_signals(found: Candidates, query: Encoded, stored: tuple[bytes, ...]) -> Signals:
@@ -170,14 +201,12 @@ def _token_signals(found: Candidates, query: Encoded, stored: tuple[bytes, ...])
         bits.cosines(ones, query.word_vectors[kept]), (sizes.cumsum() - sizes)[sizes > 0]
     )
     own = matches @ weights
-    order = found.places.argsort()
+    order = found.places[:LEADERS].argsort()
     previous = found.index.previous[found.places]
     at = order[np.minimum(found.places[order].searchsorted(previous), len(order) - 1)]
     before = matches[at] * (found.places[at] == previous)[:, None]
     return {
         "tokens.own": own,
-        "tokens.even": np.sqrt(matches.clip(0)) @ weights,
-        "tokens.relative": (matches / matches.max(axis=0).clip(0.2)) @ weights,
-        "tokens.unusual": (matches - matches.mean(axis=0)) @ (weights / (5 * matches.std(axis=0) + 0.25)),
+        "tokens.relative": (matches / matches[:LEADERS].max(axis=0).clip(0.2)) @ weights,
         "tokens.with_before": np.maximum(matches, before * 0.9) @ weights - own,
     }

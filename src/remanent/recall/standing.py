@@ -28,7 +28,7 @@ def standing(
     places = index.tagged(tags.STANDING)
     if not len(places):
         return []
-    rows = index.rows[places]
+    rows = index.rows.take(places)
     applies = _hold_now(rows) & allowed[places] & (rows["start"] == 0)
     if speakers:
         theirs = np.concatenate([index.holding(facets.name_facet(name)) for name in speakers])
@@ -44,8 +44,8 @@ def standing(
 def profile(index: SpaceIndex, transaction: Transaction, allowed: Array, most: int) -> list[Pick]:
     """The user's current facts: names and homes and the like, then the important and the recent."""
     places = (allowed & (index.rows["in_profile"] > 0)).nonzero()[0]
-    places = places[_hold_now(index.rows[places]) & (index.rows["start"][places] == 0)]
-    rows = index.rows[places]
+    places = places[_hold_now(index.rows.take(places)) & (index.rows["start"][places] == 0)]
+    rows = index.rows.take(places)
     age = rows["at"].max(initial=0) - rows["at"]
     scores = rows["importance"] / 100 + 0.3 * 0.5 ** (age / _HALF_LIFE)
     scores += np.isin(places, index.tagged(tags.ATTRIBUTED)) + 2 * np.isin(

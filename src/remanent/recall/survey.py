@@ -12,9 +12,9 @@ from remanent.language.words import terms
 from remanent.models.encoder import Encoded
 from remanent.recall.layout import Layout
 from remanent.recall.question import Question
+from remanent.recall.weights import Signals
 from remanent.recall.word_match import WordMatch, rarity, saturated
 
-Signals = dict[str, Array]
 _DAYS_TO_TELL = 7.0  # people tell of things in the days after
 
 
@@ -27,10 +27,9 @@ class Survey:
 
 
 def survey(question: Question, query: Encoded | None, words: WordMatch, index: SpaceIndex, layout: Layout) -> Survey:
-    worth = (
-        words.weights[words.term] * words.likeness**2 * saturated(words.count, layout.relative_length[words.passage])
-    )
-    own = _scaled(np.bincount(words.passage, worth, index.size).astype(np.float32))
+    worth = saturated(words.count, layout.relative_length.take(words.passage))
+    worth *= words.weights.take(words.term) * np.square(words.likeness)
+    own = _scaled(_sums(words.passage, worth, index.size))
     before = own.take(index.previous)
     session_score, session_cover = _sessions(words, layout)
     signals = {
@@ -75,19 +74,27 @@ def _scaled(scores: Array) -> Array:
 def _sessions(words: WordMatch, layout: Layout) -> tuple[Array, Array]:
     """BM25 over whole sessions, and how much of the question each holds."""
     width, sessions = len(words.terms), len(layout.relative_session_length)
-    cells = layout.session[words.passage] * width + words.term
-    counts = np.bincount(cells, words.count * words.likeness**3, sessions * width).reshape(sessions, width)
-    counts[0] = 0
+    cells = words.term * sessions + layout.session.take(words.passage)
+    counts = _sums(cells, words.count * np.square(words.likeness) * words.likeness, width * sessions)
+    counts = counts.reshape(width, sessions)
+    counts[:, 0] = 0
     present = np.minimum(counts, 1)
-    weights = rarity(present.sum(axis=0), sessions - 1)
-    scores = saturated(counts, layout.relative_session_length[:, None]) @ (weights / max(weights.sum(), 1e-9))
-    return _scaled(scores.astype(np.float32)), present @ words.weights
+    weights = rarity(present.sum(axis=1), sessions - 1)
+    scores = (weights / max(weights.sum(), 1e-9)) @ saturated(counts, layout.relative_session_length)
+    return _scaled(scores), words.weights @ present
+
+
+def _sums(places: Array, values: Array, size: int) -> Array:
+    """As `bincount`, which would work in 64 bits."""
+    sums = np.zeros(size, np.float32)
+    np.add.at(sums, places, values)
+    return sums
 
 
 def _meaning(query: Encoded, index: SpaceIndex) -> Array:
     """Cosines, estimated from signs. A passage that waits for its vector gets a good one, so as not to be left out."""
     distances = bits.distances(index.signs, bits.signs(query.pooled[None])[:, 0])
-    cosines: Array = distances * np.float32(-np.pi / len(query.pooled))
+    cosines: Array = np.multiply(distances, -np.pi / len(query.pooled), dtype=np.float32)
     cosines += np.float32(np.pi / 2)
     cosines *= index.has_vector
     if (waiting := index.alive > index.has_vector).any():

@@ -63,17 +63,17 @@ def match(question: Question, index: SpaceIndex, layout: Layout, transaction: Tr
     owner = np.concatenate([numbers, numbers.repeat(np.array([len(ids) for ids, _ in similar], int))])
     found = index.postings.find(wanted)
     if layout.passages < index.size - 1:
-        live = layout.searchable[found.passages]
-        found = Found(*(array[live] for array in found))
-    frequency = np.bincount(found.wanted, minlength=len(wanted))
-    own = rarity(frequency[: len(terms)], layout.passages)
+        live = layout.searchable.take(found.passages).nonzero()[0]
+        found = Found(*(array.take(live) for array in found))
+    frequency = np.bincount(found.wanted, minlength=len(wanted))[: len(terms)]
+    own = rarity(frequency, layout.passages)
     return WordMatch(
         terms=terms,
         weights=own / max(own.sum(), 1e-9),
-        frequency=frequency[: len(terms)],
-        term=owner[found.wanted],
+        frequency=frequency,
+        term=owner.take(found.wanted),
         passage=found.passages,
-        likeness=likeness[found.wanted],
+        likeness=likeness.take(found.wanted),
         count=found.counts.astype(np.float32),
     )
 
