@@ -62,6 +62,11 @@ def open_memory(
     return memory
 
 
+def prepare_for_one_search() -> None:
+    """Before NumPy is imported: its threads take longer to start than they would save."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def finish_later(memory: "Memory", *, wrote: bool = True) -> None:
     """A server does its own background work."""
     from remanent.upkeep.detached import leave_worker

@@ -3,7 +3,6 @@
 import argparse
 import inspect
 import json
-import os
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
@@ -12,7 +11,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from remanent.cli import arguments as readers
 from remanent.cli import display
-from remanent.commands import finish_later, new_parser, no_store_at, open_memory, reporting
+from remanent.commands import finish_later, new_parser, no_store_at, open_memory, prepare_for_one_search, reporting
 from remanent.errors import InvalidInput, RemanentWarning
 from remanent.memory import Memory
 from remanent.operations import OPERATIONS, Operation, jsonable
@@ -34,8 +33,8 @@ def main(name: str, arguments: list[str], other_commands: dict[str, str]) -> int
     operation = operations[name]
     options = _parser(name, operation).parse_intermixed_args(arguments)
     given, only_reads = _given(operation, options), operation.access == ("read",)
-    if only_reads:  # NumPy's threads take longer to start than they save in one search
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if only_reads:
+        prepare_for_one_search()
     if missing := no_store_at(options.store) if only_reads or name == "verify" else "":
         warnings.warn(f"{missing} An empty one is started.", RemanentWarning, stacklevel=1)
     with open_memory(options) as memory, display.progress_bar(name) as progress:

@@ -3,6 +3,7 @@
 import os
 import threading
 
+from remanent.commands import prepare_for_one_search
 from remanent.journal.project import Project
 from remanent.journal.spaces import chosen_space
 from remanent.journal.state import log_error
@@ -28,6 +29,7 @@ def recalled(project: Project, prompt: str, store: str | None, space: str | None
             log_error(error)
 
     if query := without_harness(prompt):
+        prepare_for_one_search()
         thread = threading.Thread(target=recall, daemon=True)
         thread.start()
         thread.join(_PATIENCE_SECONDS)
