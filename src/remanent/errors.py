@@ -83,7 +83,10 @@ class MissingExtra(ModelUnavailable):
 
     @classmethod
     def named(cls, extra: str) -> "MissingExtra":
-        return cls(f'This needs the "{extra}" extra. In the Remanent checkout, run: pip install ".[{extra}]"')
+        return cls(
+            f'This needs the "{extra}" extra. In a clone, run: pip install ".[{extra}]"; '
+            f'or else: pip install "remanent[{extra}] @ git+URL"'
+        )
 
 
 class RemanentWarning(UserWarning):

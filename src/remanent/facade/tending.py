@@ -6,7 +6,7 @@ from typing import Any
 from remanent.facade.base import Base
 from remanent.operations import Progress, operation
 from remanent.records import Record, Status
-from remanent.store import jobs, queries, usage
+from remanent.store import jobs, spaces, usage
 
 
 class Tending(Base):
@@ -32,14 +32,14 @@ class Tending(Base):
         with self._scope.read() as transaction:
             backlog = jobs.backlog(transaction, space)
             calls, tokens_in, tokens_out, failure = usage.totals(transaction, space)
-            failures = {each.failure: f"{each.need.task}: {each.failure}" for each in backlog if each.failure}
+            task_by_failure = {failure: "llm"} | {each.failure: each.need.task for each in backlog}
             return Status(
                 location=engine.database.location if self._scope.may("own") else "",
                 space=space,
                 embedder=engine.store.embedder(transaction),
-                records=queries.count(transaction, space),
+                records=spaces.state(transaction, space).records,
                 pending=sum(each.jobs for each in backlog),
-                failures=sorted((({failure: f"llm: {failure}"} if failure else {}) | failures).values()),
+                failures=sorted(f"{task}: {reason}" for reason, task in task_by_failure.items() if reason),
                 llm=engine.llm.name if engine.llm else None,
                 llm_calls=calls,
                 llm_input_tokens=tokens_in,

@@ -63,7 +63,7 @@ class IndexCache:
 
     def _weigh(self, index: SpaceIndex) -> None:
         """Count an index that has grown, and drop the least recently used ones that no longer fit."""
-        items = index.size + len(index.terms)
+        items = index.size + len(index.terms) + len(index.similar_terms)
         with self._lock:
             counted, before = self._sizes.get(index.space, (0, 0))
             if items == counted or self._indexes.get(index.space) is not index:

@@ -71,7 +71,8 @@ class Postings:
         self.blocks.append((first_passage, block))
 
     def lists(self, terms: list[int]) -> list[bool]:
-        listed: list[bool] = self._locate(np.array(terms, np.int64))[1].any(axis=0).tolist()
+        _, lengths = self._locate(np.array(terms, np.int64))
+        listed: list[bool] = (lengths.sum(axis=0) > 0).tolist()
         return listed
 
     def find(self, terms: Array) -> Found:

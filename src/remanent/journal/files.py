@@ -9,6 +9,7 @@ from pathlib import Path
 
 from remanent.errors import InvalidInput, RemanentWarning, StoreBusy, StoreError
 from remanent.journal.project import is_day_file
+from remanent.private_files import written_whole
 
 MAX_FILE = 8 * 1024 * 1024
 DROPPED = ".dropped"
@@ -75,17 +76,10 @@ def locked(folder: Path) -> Iterator[None]:
 
 def replace(path: Path, text: str) -> None:
     """Whole or not at all, and with the permissions that the file had."""
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
-    try:
-        with partial.open("x", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
+    with written_whole(path, mode=0o666) as file:
         if path.exists():
-            partial.chmod(path.stat().st_mode)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+            Path(file.name).chmod(path.stat().st_mode)
+        file.write(text.encode())
 
 
 def rewrite(path: Path, change: Callable[[str], str]) -> bool:

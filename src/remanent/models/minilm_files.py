@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from remanent.errors import ModelUnavailable
+from remanent.private_files import written_whole
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -62,11 +64,8 @@ def _fetch(name: str, cached: Path) -> bytes:
         ) from error
     content = _read_checked(name, Path(fetched))
     # With a copy of our own, later processes need neither the hub's client, which is slow to import, nor a network.
-    try:
+    with suppress(OSError):  # in a read-only home, the hub's own cache serves the next process
         cached.parent.mkdir(parents=True, exist_ok=True)
-        partial = cached.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(content)
-        partial.replace(cached)
-    except OSError:
-        pass  # a read-only home: the hub's own cache serves the next process
+        with written_whole(cached, mode=0o666) as file:
+            file.write(content)
     return content

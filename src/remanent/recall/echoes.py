@@ -23,11 +23,10 @@ def without_echoes(question: Question, index: SpaceIndex, layout: Layout, allowe
 
 
 def _echoes(question: Question, index: SpaceIndex) -> Array:
-    asked = question.terms + question.asides
-    places = index.holding(asked[0].id) if asked else np.zeros(0, int)
-    places = places[index.column["length"].take(places) == len(asked)]
+    asked = np.array([term.id for term in question.terms + question.asides], np.int64)
+    holders = index.postings.find(asked).passages
+    places, held = np.unique(holders[index.column["length"].take(holders) == len(asked)], return_counts=True)
+    places = places[(held == len(asked)) & index.alive[places]]
     rows = index.rows.take(places)
-    places = places[(rows["ends_asking"] & rows["is_message"]) > 0]
-    for term in asked[1:] if len(places) else ():
-        places = np.intersect1d(places, index.holding(term.id))
-    return places
+    echoes: Array = places[(rows["ends_asking"] & rows["is_message"]) > 0]
+    return echoes

@@ -33,6 +33,7 @@ _ERASES = types.ToolAnnotations(
 )
 _RESUME = {"topic": "Only what bears on this", "budget": "The most tokens to use"}
 _MAX_FACTS = 100
+_NOTHING = "Nothing is remembered about this."
 
 # For each: the parameters offered, how it is annotated, the field that it returns, and when to use it.
 _TOOLS: dict[str, tuple[str, types.ToolAnnotations, str, str]] = {
@@ -71,7 +72,8 @@ _TOOLS: dict[str, tuple[str, types.ToolAnnotations, str, str]] = {
         "Get where this project's work stands: open items, decisions and failed attempts.",
     ),
 }
-_OUTPUTS = {"id": _TEXT, "text": _TEXT, "erased": _WHOLE, "memories": {"type": "array", "items": {"type": "object"}}}
+# Clients check each reply against its schema, and checking the items too would take them half a millisecond.
+_OUTPUTS = {"id": _TEXT, "text": _TEXT, "erased": _WHOLE, "memories": {"type": "array"}}
 
 
 def _described(name: str) -> types.Tool:
@@ -104,21 +106,17 @@ def mcp_server(memory_for: Callable[[Any], Memory], project: Project | None = No
             )
         if project and name == "resume":
             return {"text": _briefing(project, **arguments)}
-        return _shown(
-            getattr(memory_for(request), name)(**{"limit": _MAX_FACTS} | arguments if name == "facts" else arguments)
-        )
+        if name == "facts":
+            arguments.setdefault("limit", _MAX_FACTS)
+        return _shown(getattr(memory_for(request), name)(**arguments))
 
     async def call_tool(context: Any, parameters: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             result = await asyncio.to_thread(call, context.request, parameters.name, parameters.arguments or {})
         except RemanentError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
-        text = (
-            result["text"] or "Nothing is remembered about this."
-            if "text" in result
-            else json.dumps(result, ensure_ascii=False)
-        )
-        return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=result)
+        text = result["text"] if "text" in result else json.dumps(result, ensure_ascii=False)
+        return types.CallToolResult(content=[types.TextContent(text=text or _NOTHING)], structured_content=result)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(tools.values()))
@@ -159,13 +157,9 @@ def _briefing(project: Project, topic: object = None, budget: object = 600) -> s
 def _shown(result: Any) -> dict[str, Any]:
     if isinstance(result, list):
         return {"memories": [_memory(record) for record in result if not record.details.get("held")]}
-    return (
-        {"text": result.text}
-        if isinstance(result, Context)
-        else {"id": result.id}
-        if isinstance(result, Record)
-        else {"erased": result}
-    )
+    if isinstance(result, Context):
+        return {"text": result.text}
+    return {"id": result.id} if isinstance(result, Record) else {"erased": result}
 
 
 def _memory(record: Record) -> dict[str, Any]:

@@ -150,7 +150,7 @@ class _Call:
             return {
                 "id": scope.space,
                 "name": scope.space,
-                "memory_count": queries.count(transaction, scope.space),
+                "memory_count": spaces.state(transaction, scope.space).records,
                 "storage_used": sum(size for _, size in queries.sizes(transaction, scope.space, 0, head)),
                 "updated_at": clock.moment(
                     queries.log_entries(transaction, scope.space, head - 1, head)[0][-1]

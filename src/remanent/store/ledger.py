@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from remanent import clock
 from remanent.hashing import keyed_hash64, keyed_id
 from remanent.records import Record
-from remanent.store import codec, jobs, queries, spaces, vectors
+from remanent.store import codec, jobs, spaces, vectors
 from remanent.store.database import Row, Transaction
 from remanent.store.jobs import EMBED, EXPIRE, SCRUB, SEAL
 from remanent.store.reading import Version, header
@@ -45,6 +45,7 @@ class Ledger:
         self.at = clock.now()
         self._state = state
         self._key = key
+        self._records = state.records
         self._entries: list[Entry] = []
         self._written: list[Record] = []
 
@@ -69,6 +70,7 @@ class Ledger:
     ) -> None:
         """Store new records, and queue the tasks that should `then` be run on them. Payloads go by record id."""
         first, payload = self.head + 1, (payloads or {}).get
+        self._records += len(records)
         self._put(
             [(record, self._row(record, payload(record.id, b""), operation, None)) for record in records], first, then
         )
@@ -91,6 +93,7 @@ class Ledger:
         erased = sorted((seq, id) for seq, id, last in self.transaction.run_for_each(sql, self.space, ids) if last)
         self.transaction.run_for_each("DELETE FROM uses WHERE space = ? AND id IN ({})", self.space, ids)
         self.transaction.run_for_each("DELETE FROM citations WHERE space = ? AND record_id IN ({})", self.space, ids)
+        self._records -= len(erased)
         for seq, id in erased:
             vectors.delete_version(self.transaction, self.space, seq)
             self._log(operation, id, replaces=seq)
@@ -99,12 +102,13 @@ class Ledger:
     def redact(self, old: Version, record: Record, *then: jobs.Need) -> None:
         """Store a record's next version, and erase all the earlier ones."""
         self.erase([record.id], operation="redact")
+        self._records += 1
         row = self._row(record, b"", "redacted", old._replace(seq=0))
         self._put([(record, row)], self.head, then)
 
     def clear(self) -> int:
         """Delete all of the space's records, and return how many there were."""
-        erased = queries.count(self.transaction, self.space)
+        erased, self._records = self._records, 0
         for table in ("records", "citations", "jobs", "vectors", "terms", "segments", "marks", "uses", "attempts"):
             self.transaction.run(f"DELETE FROM {table} WHERE space = ?", self.space)
         spaces.start_epoch(self.transaction, self.space)
@@ -140,7 +144,8 @@ class Ledger:
         run, space, link = self.transaction, self.space, last.link()
         run.run_many("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [(space, *e) for e in self._entries])
         erased = max((entry.seq for entry in self._erasures()), default=self._state.erased)
-        run.run("UPDATE spaces SET head = ?, link = ?, erased = ? WHERE space = ?", last.seq, link, erased, space)
+        sql = "UPDATE spaces SET head = ?, link = ?, erased = ?, records = ? WHERE space = ?"
+        run.run(sql, last.seq, link, erased, self._records, space)
         self._queue_upkeep()
         receipt = str(Checkpoint(last.seq, link))
         for record in self._written:  # frozen, but these two can't be known before now

@@ -177,10 +177,6 @@ def position(transaction: Transaction, space: str, id: str) -> int | None:
     return max((seq for seq, replaces, operation in entries if not replaces and operation != "redacted"), default=None)
 
 
-def count(transaction: Transaction, space: str) -> int:
-    return int(transaction.run("SELECT count(*) FROM records WHERE space = ? AND latest = 1", space)[0][0])
-
-
 def expired(transaction: Transaction, space: str) -> list[str]:
     sql = "SELECT id FROM records WHERE space = ? AND expires_at <= ? AND latest > 0"
     return [id for (id,) in transaction.run(sql, space, clock.now())]

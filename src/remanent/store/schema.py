@@ -10,7 +10,8 @@ MIGRATIONS: list[str] = [
     CREATE TABLE spaces (
         space {text} PRIMARY KEY, owner {blob} NOT NULL, salt {blob} NOT NULL, head BIGINT NOT NULL,
         link {blob} NOT NULL, stamp BIGINT NOT NULL, epoch BIGINT NOT NULL, erased BIGINT NOT NULL,
-        embedder {text} NOT NULL, evicts INTEGER NOT NULL, founder {blob} NOT NULL, wrapped_key {blob} NOT NULL
+        embedder {text} NOT NULL, evicts INTEGER NOT NULL, founder {blob} NOT NULL, records BIGINT NOT NULL,
+        wrapped_key {blob} NOT NULL
     ) {clustered};
     CREATE TABLE log (
         space {text}, seq BIGINT, previous {blob} NOT NULL, operation {text} NOT NULL, record_id {text} NOT NULL,
@@ -33,9 +34,8 @@ MIGRATIONS: list[str] = [
     ) {clustered};
     CREATE INDEX citations_by_record ON citations (space, record_id);
     CREATE TABLE jobs (
-        space {text}, task {text}, first_seq BIGINT, last_seq BIGINT NOT NULL, model {text} NOT NULL, due BIGINT NOT
-        NULL,
-        holder {text}, attempts INTEGER NOT NULL, failure {text}, queued BIGINT NOT NULL,
+        space {text}, task {text}, first_seq BIGINT, last_seq BIGINT NOT NULL, model {text} NOT NULL,
+        due BIGINT NOT NULL, holder {text}, attempts INTEGER NOT NULL, failure {text}, queued BIGINT NOT NULL,
         PRIMARY KEY (space, task, first_seq)
     ) {clustered};
     CREATE INDEX jobs_by_due ON jobs (task, model, due);
@@ -51,9 +51,8 @@ MIGRATIONS: list[str] = [
     CREATE TABLE uses (space {text}, id {text}, at BIGINT NOT NULL, times BIGINT NOT NULL, PRIMARY KEY (space, id))
         {clustered};
     CREATE TABLE attempts (
-        space {text}, key {text}, request {blob} NOT NULL, at BIGINT NOT NULL, after BIGINT NOT NULL, upto BIGINT NOT
-        NULL,
-        PRIMARY KEY (space, key)
+        space {text}, key {text}, request {blob} NOT NULL, at BIGINT NOT NULL, after BIGINT NOT NULL,
+        upto BIGINT NOT NULL, PRIMARY KEY (space, key)
     ) {clustered};
     CREATE INDEX attempts_by_time ON attempts (space, at);
     CREATE TABLE llm_usage (

@@ -25,10 +25,11 @@ class SpaceState(NamedTuple):
     """Whether it has a policy of eviction."""
     founder: bytes
     """Its first owner's key."""
+    records: int
     vault: Vault
 
 
-UNWRITTEN = SpaceState(b"", b"", 0, b"", 0, 0, 0, "", 0, b"", PLAIN)
+UNWRITTEN = SpaceState(b"", b"", 0, b"", 0, 0, 0, "", 0, b"", 0, PLAIN)
 
 
 def state(transaction: Transaction, space: str) -> SpaceState:

@@ -42,6 +42,8 @@ class _Connection:
             with suppress(FileExistsError):
                 os.close(open_private(str(path), os.O_CREAT | os.O_EXCL))  # SQLite's other files copy this mode
             self._sqlite = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE, statementcachesize=256)
+        # Otherwise a statement with `LIMIT ?` is planned anew each time that it runs.
+        self._sqlite.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         self._sqlite.set_busy_handler(self._wait_for_lock)
         self.run(
             "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON; PRAGMA trusted_schema=OFF; "

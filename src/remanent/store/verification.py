@@ -61,7 +61,7 @@ class _Audit:
                     at,
                 )
                 link = sha256(statement + signature).digest()
-                last = seq + 0
+                last = seq + 0  # raises if it is no number
             except (TypeError, AttributeError):
                 yield f"Log entry {seq} (record {id}) is damaged."
                 continue

@@ -8,7 +8,7 @@ from remanent import inputs
 from remanent.errors import InvalidInput
 from remanent.records import Exported
 from remanent.scope import Scope
-from remanent.store import queries, spaces
+from remanent.store import spaces
 from remanent.store.listing import walk
 from remanent.transfer import bundle_format, places, plain_exports
 from remanent.transfer.bundle_items import items_of
@@ -69,4 +69,4 @@ def _write(
             for name in names:
                 records = (version.record for version in walk(transaction, name))
                 file.writelines(line.encode() for line in _PLAIN[format](name, records))
-        return names, sum(queries.count(transaction, name) for name in names)
+        return names, sum(spaces.state(transaction, name).records for name in names)

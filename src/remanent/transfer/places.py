@@ -1,6 +1,5 @@
 """Where exports go and come from: a file, an fsspec URL, or Walrus."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from typing import IO, Any
 from urllib.parse import urlsplit
 
 from remanent.errors import InvalidInput, MissingExtra, RemanentError, StoreError
-from remanent.private_files import open_private
+from remanent.private_files import written_whole
 from remanent.transfer import walrus
 
 
@@ -31,19 +30,13 @@ def shown(place: str) -> str:
 @contextmanager
 def new_file(path: Path) -> Iterator[IO[bytes]]:
     """It appears whole or not at all, and only its owner can read it."""
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        with open(partial, "xb", opener=open_private) as file:
+        with written_whole(path) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
     except OSError as error:
         raise InvalidInput(
             f"{path} can't be written ({error.strerror}). Name a file in a folder that exists."
         ) from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def upload(file: IO[bytes], url: str) -> tuple[str, int | None]:

@@ -124,10 +124,8 @@ class Worker:
             is_idle = not self._lingers or (wait is None and time.monotonic() - idle_since > _IDLE_SECONDS)
             if is_idle and not self.stays and self._retire():
                 return
-            if (
-                self._woken.wait(min(wait or _POLL_SECONDS, _EAGER_SECONDS if self.stays else _POLL_SECONDS))
-                or wait is not None
-            ):
+            longest = _EAGER_SECONDS if self.stays else _POLL_SECONDS
+            if self._woken.wait(min(wait or longest, longest)) or wait is not None:
                 idle_since = time.monotonic()
 
     def _retire(self) -> bool:
