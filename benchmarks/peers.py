@@ -48,17 +48,20 @@ class Embedder:
 
 class Mem0:
     def __init__(self, folder):
-        import mem0
         from bm25s.stopwords import STOPWORDS_EN_PLUS
         from fastembed.sparse.bm25 import Bm25
 
-        qdrant = {"path": f"{folder}/qdrant", "embedding_model_dims": 384, "on_disk": True}
-        config = {"vector_store": {"provider": "qdrant", "config": qdrant}, "history_db_path": f"{folder}/history.db"}
-        self._memory = mem0.Memory.from_config(config)
-        self._memory.embedding_model = Embedder()
+        self._open("qdrant", {"path": f"{folder}/qdrant", "on_disk": True}, f"{folder}/history.db")
         # Its own encoder would fetch stop words from the hub.
         offline = Bm25("Qdrant/bm25", specific_model_path=folder, stopwords=set(STOPWORDS_EN_PLUS))
         self._memory.vector_store._bm25_encoder = offline
+
+    def _open(self, provider, config, history):
+        import mem0
+
+        store = {"provider": provider, "config": config | {"embedding_model_dims": 384}}
+        self._memory = mem0.Memory.from_config({"vector_store": store, "history_db_path": history})
+        self._memory.embedding_model = Embedder()
 
     def add(self, turns):
         for turn in turns:
@@ -67,6 +70,11 @@ class Mem0:
     def search(self, question, k):
         results = self._memory.search(question, filters={"user_id": "user"}, top_k=k)["results"]
         return [result["metadata"]["turn"] for result in results]
+
+
+class Mem0OnPostgres(Mem0):
+    def __init__(self, url):
+        self._open("pgvector", {"connection_string": url}, ":memory:")
 
 
 class MemPalace:
@@ -179,6 +187,7 @@ class Bm25:
 
 SYSTEMS = {
     "mem0": Mem0,
+    "mem0-postgres": Mem0OnPostgres,
     "mempalace": MemPalace,
     "chroma": Chroma,
     "langgraph": LangGraph,

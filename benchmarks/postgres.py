@@ -1,16 +1,19 @@
-"""Recall on PostgreSQL: beside SQLite and a peer, and among 10,000 spaces.
+"""Recall on PostgreSQL: beside SQLite and the peers, and among 10,000 spaces.
 
-    python benchmarks/postgres.py DATA_FOLDER
+    python benchmarks/postgres.py DATA_FOLDER [one_space | many_spaces | peers_recall ...]
 
-The peer needs pgvector, so set REMANENT_TEST_POSTGRES to the `bin` of a build that has it. The many spaces are copies
+The peers need pgvector, so set REMANENT_TEST_POSTGRES to the `bin` of a build that has it. The many spaces are copies
 of one, made in SQL.
 """
 
 import os
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
+import haystacks
+import quality
 import stores
 from contestant import Contestant
 from scale import SPACE, opened
@@ -24,6 +27,7 @@ from support.cluster import Cluster
 
 TABLES = ("spaces", "log", "records", "citations", "vectors", "terms", "segments")
 CAP_MEGABYTES = 100
+PEERS = ("langgraph-postgres", "mem0-postgres")
 
 
 def filled(url, space, turns):
@@ -53,7 +57,7 @@ def size(cluster, database):
 
 
 def one_space(cluster, turns, questions):
-    with cluster.database() as url, cluster.database() as theirs, opened(5000, turns) as local:
+    with cluster.database() as url, opened(5000, turns) as local:
         database = url.rpartition("/")[2]
         Memory(url).close()
         empty = size(cluster, database)
@@ -70,11 +74,22 @@ def one_space(cluster, turns, questions):
                 "one write",
                 f"{median(seconds(memory.space('other').add, turn['text']) for turn in turns[:200]) * 1000:.2f} ms",
             )
-        with Contestant("remanent", url, SPACE) as ours, Contestant("langgraph-postgres", theirs) as peer:
-            peer.run("add", [[turns]])
-            cluster.execute("VACUUM ANALYZE", theirs.rpartition("/")[2])
-            times = in_turns({"ours": ours, "peer": peer}, "search", [[question, 10] for question in questions], {})
-            ratio("warm recall / LangGraph's PostgresStore", times["ours"], times["peer"], "≤ 0.5")
+        with ExitStack() as stack:
+            systems = {"remanent": stack.enter_context(Contestant("remanent", url, SPACE))}
+            for name in PEERS:
+                theirs = stack.enter_context(cluster.database())
+                systems[name] = stack.enter_context(Contestant(name, theirs))
+                systems[name].run("add", [[turns]])
+                cluster.execute("VACUUM ANALYZE", theirs.rpartition("/")[2])
+            times = in_turns(systems, "search", [[question, 10] for question in questions], {})
+        for name in PEERS:
+            ratio(f"warm recall / {name}", times["remanent"], times[name], "≤ 0.5 at the same recall@10")
+
+
+def peers_recall(cluster, folder):
+    data = haystacks.load("locomo", "report", folder)
+    for name in PEERS:
+        quality.report(f"locomo, {name}", data, quality.peer(name, data, cluster.database))
 
 
 def many_spaces(cluster, turns, questions):
@@ -111,7 +126,10 @@ def many_spaces(cluster, turns, questions):
 
 if __name__ == "__main__":
     os.environ["REMANENT_CACHE_MB"] = "512"
-    data = corpus(sys.argv[1], 5000)
+    folder, *wanted = sys.argv[1:]
+    data = corpus(folder, 5000)
+    parts = {one_space: data, many_spaces: data, peers_recall: [folder]}
     with Cluster.running(durable=True) as started:
-        for part in sys.argv[2:] or ["one_space", "many_spaces"]:
-            {"one_space": one_space, "many_spaces": many_spaces}[part](started, *data)
+        for part, arguments in parts.items():
+            if not wanted or part.__name__ in wanted:
+                part(started, *arguments)

@@ -6,6 +6,7 @@ python benchmarks/quality.py DATA_FOLDER [--split report] [--data locomo ...] [-
 import argparse
 import random
 from collections import defaultdict
+from contextlib import nullcontext
 from statistics import mean
 
 import haystacks
@@ -27,9 +28,9 @@ def ours(store, data, effort):
         yield stores.turns_of(memory, memory.recall(question.text, now=question.asked_at, effort=effort))
 
 
-def peer(name, data):
+def peer(name, data, new_location=nullcontext):
     for haystack in data:
-        with Contestant(name) as system:
+        with new_location() as location, Contestant(name, location) as system:
             system.run("add", [[haystack.turns]])
             yield from system.run("search", [[question.text, 10] for _, question in answerable([haystack])])[1]
 
