@@ -30,15 +30,17 @@ def sentence(words=24):
 
 def compare(name, target, ours, theirs, rounds=ROUNDS):
     """Each side is called with the number of the round."""
-    times = {ours: [], theirs: []}
+    times, cpu = {ours: [], theirs: []}, {ours: [], theirs: []}
     for number in range(rounds):
         for side in (ours, theirs) if number % 2 else (theirs, ours):
-            start = time.perf_counter()
+            start, start_cpu = time.perf_counter(), time.process_time()
             side(number)
             times[side].append(time.perf_counter() - start)
+            cpu[side].append(time.process_time() - start_cpu)
     mine, other = (statistics.median(each) * 1000 for each in times.values())
     goal = f"target {target}" if target else "no target"
-    print(f"{name:48}{mine:9.3f} ms /{other:9.3f} ms = {mine / other:5.2f}  ({goal})", flush=True)
+    by_cpu = statistics.median(cpu[ours]) / statistics.median(cpu[theirs])
+    print(f"{name:48}{mine:9.3f} ms /{other:9.3f} ms = {mine / other:5.2f}  ({goal}; by CPU {by_cpu:.2f})", flush=True)
 
 
 def both(name, target, action, sides, rounds=ROUNDS):

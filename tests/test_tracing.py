@@ -42,5 +42,7 @@ def test_spans_follow_the_conventions_and_hold_content_only_on_request(folder):
 
 
 def test_every_read_and_write_of_memories_has_a_span():
-    administration = "configure set_eviction verify spaces grant revoke grants rotate_key wait flush status reindex"
+    administration = (
+        "configure set_eviction verify spaces rights grant revoke grants rotate_key wait flush status reindex"
+    )
     assert OPERATIONS.keys() - tracing.SPAN_NAMES.keys() == set(administration.split())

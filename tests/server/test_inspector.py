@@ -196,12 +196,13 @@ def test_the_keyboard_reaches_every_node_of_the_graph(page, site, visit):
     names = [entity.name for entity in site.ada.entities()]
     page.locator("main").press("Tab")
     expect(nodes.first).to_be_focused()
-    for key, axis, sign in [("Right", "x", 1), ("Left", "x", -1), ("Down", "y", 1), ("Up", "y", -1)]:
+    for key, axis, sign in [("Right", "e", 1), ("Left", "e", -1), ("Down", "f", 1), ("Up", "f", -1)]:
+        progress = f"node => {sign} * node.transform.baseVal[0].matrix.{axis}"
         places = []
         for _ in names:
             page.keyboard.press(f"Arrow{key}")
-            places.append(focused.evaluate(f"node => node.transform.baseVal[0].matrix.{'e' if axis == 'x' else 'f'}"))
-        assert places == sorted(places, key=lambda place: sign * place) and (key == "Right" or places[0] != places[-1])
+            places.append(focused.evaluate(progress))
+        assert places == sorted(places) and places[-1] == max(nodes.evaluate_all(f"all => all.map({progress})"))
     keys(page, "Home", *["PageDown"] * names.index("Ines"), "Enter")
     expect(page.get_by_role("button", pressed=True)).to_have_text("Ines")
     expect(page.locator(".opener")).to_have_text([fact.text for fact in site.ada.facts(about="Ines")])

@@ -134,6 +134,8 @@ def test_sizes_are_capped_secrets_masked_and_mistakes_explained(place, secret):
     assert "\tline 8\n" in tool.call({"command": "str_replace", "path": NOTES, "old_str": "line 7\n"})
 
 
+@pytest.mark.behaviour
+@pytest.mark.local
 def test_edits_at_the_same_time_are_all_kept(place):
     create(MemoryTool(place), text="")
 
@@ -145,6 +147,8 @@ def test_edits_at_the_same_time_are_all_kept(place):
     assert sorted(map(int, re.findall(r"task (\d+)", view(MemoryTool(place))))) == list(range(24))
 
 
+@pytest.mark.behaviour
+@pytest.mark.local
 def test_idle_files_expire_and_viewed_ones_stay(place, later):
     def wait(seconds):
         later(seconds)

@@ -20,7 +20,7 @@ from remanent.working.erasure import Holders
 
 _READ_FROM_TEXT = ("claims", "by", "confirmed", "repeats", "retracts", "steps")
 _GAP = "[forgotten]"
-_Span = Sequence[int]
+_Span = tuple[int, ...]
 
 
 class _Traces(NamedTuple):
@@ -66,11 +66,11 @@ def details_for_new_text(record: Record) -> dict[str, Any]:
 def _traces(transaction: Transaction, space: str, ids: Sequence[str]) -> _Traces:
     with warnings.catch_warnings(action="ignore", category=RemanentWarning):  # a tampered record can go too
         records = [version.record for version in queries.latest(transaction, space, ids).values()]
-    places: dict[str, list[_Span | None]] = {}
+    places: dict[str, list[Any]] = {}
     for fact in records:
         for source in fact.sources if fact.form in ("fact", "note") else ():
             places.setdefault(source, []).append(fact.details.get("spans", {}).get(source))
-    sources: list[tuple[Version, list[_Span]]] = [
+    sources = [
         (version, sorted(tuple(span or (0, len(version.record.text))) for span in places[id]))
         for id, version in queries.latest(transaction, space, list(places)).items()
     ]

@@ -96,9 +96,8 @@ class Governing(Base):
         from remanent.claims.tags import HELD
 
         with self._scope.engine.indexes.get().current(self._scope.space) as (index, transaction, _):
-            seqs = sorted(set((index.column["key"][index.tagged(HELD)] >> PASSAGE_BITS).tolist()))[
-                : inputs.count(limit, "`limit`")
-            ]
+            passages = index.column["key"][index.tagged(HELD)]
+            seqs = sorted(set((passages >> PASSAGE_BITS).tolist()))[: inputs.count(limit, "`limit`")]
             return [version.record for version in sorted(queries.at_seqs(transaction, index.space, seqs).values())]
 
     @operation("own")

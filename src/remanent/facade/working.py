@@ -95,9 +95,9 @@ class Working(Base):
         return conversation.read(
             self._scope,
             self._thread(thread),
-            limit=checks.number(limit, "`limit`"),
-            before=checks.number(before, "`before`"),
-            since=checks.number(since, "`since`"),
+            limit=inputs.limit(limit, "`limit`"),
+            before=inputs.limit(before, "`before`"),
+            since=inputs.limit(since, "`since`"),
         )
 
     @operation("read", on_command_line=False, with_summary="Put the thread's summary in place of older messages")
@@ -121,7 +121,7 @@ class Working(Base):
         """Copy a thread's messages to a new thread. Returns how many there were."""
         from remanent.working import conversation
 
-        names, before = (self._thread(thread), self._thread(to)), checks.number(before, "`before`")
+        names, before = (self._thread(thread), self._thread(to)), inputs.limit(before, "`before`")
         with self._scope.change() as ledger:
             return conversation.fork(ledger, *names, before)
 
@@ -174,8 +174,8 @@ class Working(Base):
             checks.path(path),
             key=None if key is None else checks.label(key),
             deep=deep,
-            limit=checks.number(limit, "`limit`"),
-            before=checks.number(before, "`before`"),
+            limit=inputs.limit(limit, "`limit`"),
+            before=inputs.limit(before, "`before`"),
             payloads=payloads,
         )
 

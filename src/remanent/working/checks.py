@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast, get_args
 
-from remanent import clock, inputs
+from remanent import inputs
 from remanent.errors import InvalidInput
 from remanent.working.values import Address, Form
 
@@ -51,10 +51,6 @@ def payload(value: object) -> bytes:
     if not isinstance(value, bytes) or len(value) > MAX_PAYLOAD:
         raise InvalidInput(f"A value must be at most {MAX_PAYLOAD // 10**6} MB of bytes. Keep large files elsewhere.")
     return value
-
-
-def number(value: object, what: str) -> int | None:
-    return None if value is None else inputs.count(value, what, clock.NEVER)
 
 
 def addresses(values: object) -> list[Address]:

@@ -59,7 +59,7 @@ def _draft(scope: Scope, form: str, put: Put, now: datetime) -> tuple[partial[Re
     if (form == "write") != (part_of is not None) or (put.moved_from is not None and form not in _VERSIONED):
         raise InvalidInput("`part_of` is for every pending write and nothing else; only files and blocks are moved.")
     checks.payload(put.payload)
-    checks.number(put.expected, "`expected`")
+    inputs.limit(put.expected, "`expected`")
     text = scope.intake.text(put.text, may_be_blank=True) if put.text != "" else ""
     make_record = partial(
         Record,

@@ -145,7 +145,7 @@ def _listed(value: Any) -> Any:
 
 def wrap(memory: Port, client: _Client, thread: str, budget: int) -> _Client:
     if not all(hasattr(client, name) for name in ("post", "copy", "base_url")):
-        raise InvalidInput(f"`wrap` takes an OpenAI or Anthropic client, not a {type(client).__name__}.")
+        raise InvalidInput(f"`wrap` takes an OpenAI or Anthropic client, not {type(client).__name__}.")
     base: Any = getattr(client, "_without_memory", type(client))
     recorder = _Recorder(memory, thread, budget)
 

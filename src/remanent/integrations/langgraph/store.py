@@ -30,7 +30,6 @@ from remanent.errors import InvalidInput
 from remanent.integrations.langgraph import filters
 from remanent.memory import Memory
 from remanent.trust.redact import mask_data
-from remanent.working import checks
 from remanent.working.port import renew, synchronous
 from remanent.working.values import Address, Entry, Put
 
@@ -58,13 +57,13 @@ class Store(BaseStore):
         for op in ops:
             validate_op_namespace(op)
         results: list[Result] = []
-        for kind, same in groupby(ops, key=lambda op: (isinstance(op, PutOp), getattr(op, "value", None) is None)):
+        for action, same in groupby(ops, key=_action):
             run: list[Any] = list(same)
-            if kind == (True, False):
+            if action == "put":
                 self._memory.put_entries("item", list(map(self._put, run)))
-            elif kind == (True, True):
+            elif action == "delete":
                 self._memory.erase_entries("item", [Address(op.namespace, op.key) for op in run])
-            results += [None if isinstance(op, PutOp) else self._read(op) for op in run]
+            results += [self._read(op) if action == "read" else None for op in run]
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
@@ -77,7 +76,8 @@ class Store(BaseStore):
             entries = self._memory.read_entries("item", op.namespace, key=op.key)
             result: Result = next((Item(**self._fields_of(entry)) for entry in entries), None)
         else:
-            checks.number(op.limit, "`limit`"), checks.number(op.offset, "`offset`")
+            inputs.limit(op.limit)
+            inputs.limit(op.offset, "`offset`")
             matching = (each for each in self._candidates(op) if not op.filter or self._passes(each, op.filter))
             entries = list(islice(matching, op.offset, op.offset + op.limit))
             result = [SearchItem(**self._fields_of(entry), score=entry.score) for entry in entries]
@@ -139,6 +139,12 @@ class Store(BaseStore):
     def _fields_of(self, entry: Entry) -> dict[str, Any]:
         times = {"created_at": entry.created, "updated_at": entry.updated}
         return {"namespace": tuple(entry.path), "key": entry.key, "value": self._value(entry), **times}
+
+
+def _action(op: Op) -> str:
+    if isinstance(op, PutOp):
+        return "delete" if op.value is None else "put"
+    return "read"
 
 
 def _text(value: dict[str, Any], fields: list[str]) -> str:
