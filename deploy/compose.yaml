@@ -1,4 +1,5 @@
-# Untested. Set POSTGRES_PASSWORD, and REMANENT_KEY to the output of `openssl rand -hex 32`; keep both.
+# Checked by `docker compose config`, and never run.
+# Set POSTGRES_PASSWORD, and REMANENT_KEY to the output of `openssl rand -hex 32`; keep both.
 # `docker compose logs server` shows the owner's token after the first start.
 x-node: &node
   build: { context: .., dockerfile: deploy/Dockerfile }
@@ -20,7 +21,9 @@ services:
     restart: unless-stopped
   server:
     <<: *node
+    # To reach it by another name than localhost, add --allow-host NAME, and put TLS in front.
     command: [serve, --host, 0.0.0.0, --no-worker]
+    stop_grace_period: 30s # it may take 20 seconds to finish its requests
     ports: ["127.0.0.1:8720:8720"]
   worker:
     <<: *node
