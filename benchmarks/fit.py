@@ -145,9 +145,8 @@ def fit_relevance(groups, weights):
     for (source, is_on_topic), group in groups.items():
         for sample in group:
             kept = {name: values for name, values in sample.signals.items() if name in weights}
-            rows.append(
-                relevance.evidence(sample.found, kept, sum(values * weights[name] for name, values in kept.items()))
-            )
+            scores = sum(values * weights[name] for name, values in kept.items())
+            rows.append(relevance.evidence(sample.found, kept, scores, relevance.bearing(sample.found, kept)))
             labels.append(is_on_topic)
             worth.append(RELEVANCE_SHARES.get((source, is_on_topic), 1) / len(group) / len(groups))
     names = sorted({name for row in rows for name in row})

@@ -87,3 +87,13 @@ def test_asking_what_is_known_gives_the_profile(memory, question):
     profile = {hit.id for hit in memory.context().hits}
     assert len(profile) == 2
     assert {hit.id for hit in memory.context(question).hits} == {hit.id for hit in memory.recall(question)} == profile
+
+
+def test_other_questions_and_unrelated_turns_are_no_filler(memory):
+    turns = ["Where do I live?", "My daughter Mia turns 7 on Tuesday.", "How old is the car?", "The boiler leaks."]
+    for number, turn in enumerate(turns):
+        memory.add(said(turn), thread=str(number))
+    memory.flush()
+    assert memory.context("Where do I work?").hits == []
+    assert [hit.text for hit in memory.context("How old is Mia?").hits][:1] == [turns[1]]
+    assert "boiler" not in memory.context("How old is Mia?").text

@@ -30,6 +30,8 @@ def best_records(
     ranking: Ranking, index: SpaceIndex, transaction: Transaction, count: int, widest: float
 ) -> list[Pick]:
     """Each record once, as its best passage. Among equals, the newest comes first."""
+    if not len(ranking.places):
+        return []
     scores = ranking.scores.round(3)
     order = np.lexsort((-ranking.places, -index.rows["at"][ranking.places], -scores))
     seqs = (index.column["key"][ranking.places[order]] >> PASSAGE_BITS).tolist()

@@ -38,7 +38,7 @@ def rank(
     allowed: Array,
     request: Request,
 ) -> Ranking:
-    """Score enough of the allowed passages to fill the request. At least one must be allowed."""
+    """Score enough of the allowed passages to fill the request. At least one must be allowed; a prompt may get none."""
     leaning = blend.leaning(index, request)
     found = shortlist.candidates(question, query, index, transaction, layout, allowed, request.k, leaning)
     plain = without_model(found)
@@ -51,16 +51,18 @@ def rank(
         model = "tokens" if "tokens.own" in signals else "pooled"
     shares = weighed(signals, model)
     scores = shares.sum(axis=0)
-    odds = _log_odds(relevance.evidence(found, signals, scores), model)
+    bears = relevance.bearing(found, signals) if request.standing else np.ones(len(scores), bool)
+    odds = _log_odds(relevance.evidence(found, signals, scores, bears), model)
     if model != "words" and not embedded.all():
         by_words = weighed(plain, "words").sum(axis=0)
         scores[~embedded] = _on_the_same_scale(by_words[~embedded], by_words[embedded], scores[embedded])
         if not embedded[scores.argmax()]:
-            odds = max(odds, _log_odds(relevance.evidence(found, plain, by_words), "words"))
+            odds = max(odds, _log_odds(relevance.evidence(found, plain, by_words, bears), "words"))
+    names = list(signals)
     if leaning:
-        names, shares = leaning.blend(found.places, scores, list(signals), shares)
-        return Ranking(found.places, shares.sum(axis=0), names, shares, odds)
-    return Ranking(found.places, scores, list(signals), shares, odds)
+        names, shares = leaning.blend(found.places, scores, names, shares)
+        scores = shares.sum(axis=0)
+    return Ranking(found.places[bears], scores[bears], names, shares[:, bears], odds)
 
 
 def _log_odds(evidence: dict[str, float], model: str) -> float:

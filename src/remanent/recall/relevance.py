@@ -9,9 +9,25 @@ from remanent.recall.signals import Candidates
 from remanent.recall.weights import Signals
 
 _ABSOLUTE = ("words.cover", "session.cover", "meaning.own", "tokens.own", "dates.told")
+# Below all of these, a passage ranks only by who said it and how. On the tuning splits, 0.2% of the evidence does.
+_FIRM = {"words.cover": 0.0, "words.aside": 0.0, "neighbours.asked": 0.2, "dates.told": 0.5, "dates.happened": 0.0}
+_LOOSE = {"similar_words.cover": 0.1, "meaning.own": 0.1, "neighbours.cover": 0.2}
+_BARE_QUESTION = 3  # terms
 
 
-def evidence(found: Candidates, signals: Signals, scores: Array) -> dict[str, float]:
+def bearing(found: Candidates, signals: Signals) -> Array:
+    """Which candidates have anything to do with the question. A short question needs more than to sound like it."""
+    firm, loose = (
+        np.any([signals[name] > bar for name, bar in bars.items() if name in signals], axis=0)
+        for bars in (_FIRM, _LOOSE)
+    )
+    rows = found.index.rows.take(found.places)
+    is_bare_question = ((rows["ends_asking"] & rows["is_message"]) > 0) & (rows["length"] <= _BARE_QUESTION)
+    bears: Array = firm | (loose & ~is_bare_question)
+    return bears
+
+
+def evidence(found: Candidates, signals: Signals, scores: Array, bears: Array) -> dict[str, float]:
     """The best matches in absolute terms, and what chance alone would give in a space of this size."""
     question, words = found.question, found.words
     unknown = (words.frequency == 0).tolist()
@@ -26,7 +42,7 @@ def evidence(found: Candidates, signals: Signals, scores: Array) -> dict[str, fl
         "named_speaker": bool(question.speakers),
         "whose": question.about_user and not question.speakers and _among_others(found),
         "peak": float(scores.max() - np.sort(scores)[len(scores) // 2]) * min(size / 4, 1),
-        **{name: float(signals[name].max()) for name in _ABSOLUTE if name in signals},
+        **{name: float(signals[name].max(where=bears, initial=0)) for name in _ABSOLUTE if name in signals},
     }
 
 

@@ -1,7 +1,6 @@
 """`remanent serve` and `remanent mcp`."""
 
 import argparse
-import asyncio
 import json
 import logging
 import signal
@@ -32,6 +31,7 @@ def main(name: str, arguments: list[str]) -> int:
 def _mcp(arguments: list[str]) -> int:
     parser = new_parser("mcp", "Serve one space to an agent over MCP, on standard input and output.")
     options = parser.parse_args(arguments)
+    import anyio
     from mcp.server.stdio import stdio_server
 
     from remanent.server.mcp_tools import mcp_server
@@ -43,7 +43,7 @@ def _mcp(arguments: list[str]) -> int:
     with open_memory(options, background=True) as memory:
         server = mcp_server(lambda _: memory, find_project())
         _warm_up(memory)
-        asyncio.run(run())
+        anyio.run(run, backend_options={"use_uvloop": sys.platform != "win32"})
     return 0
 
 
