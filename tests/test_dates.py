@@ -139,6 +139,12 @@ def test_what_is_not_a_date_is_passed_over(text: str) -> None:
     ("text", "days"),
     [
         ("We're going to move in March.", "2024-03-01..2024-03-31"),
+        ("I'm moving in March.", "2024-03-01..2024-03-31"),
+        ("The course starts on May 5.", "2024-05-05"),
+        ("I was moving in March.", "2023-03-01..2023-03-31"),
+        ("I'm still recovering from a fall in March.", "2023-03-01..2023-03-31"),
+        ("I'm living in the flat I bought in March.", "2023-03-01..2023-03-31"),
+        ("I'm working here since March.", "2023-03-01..2023-10-18"),
         ("On Friday I'll call her.", "2023-10-20"),
         ("I will rest. The race was on May 5.", "2023-05-05"),
         ("I have wanted to plan it since March.", "2023-03-01..2023-10-18"),

@@ -14,6 +14,12 @@ _TENSE_REACH = 14  # words searched for a tense
 _PADDING = 24  # blank words after the text, so that rules can look to either side unchecked
 
 
+def _is_arranged(word: str, before: list[str]) -> bool:
+    """The present tells of the future in "I'm moving in March" and "the course starts in March"."""
+    is_under_way = word.endswith("ing") and not english.PRESENT_BE.isdisjoint(before)
+    return word in english.TIMETABLED or (is_under_way and word not in english.LOOKING_BACK)
+
+
 class Context:
     """The base of the layers of rules that end in `Scanner`."""
 
@@ -36,8 +42,9 @@ class Context:
     def _tense(self, at: int, reach: int = _TENSE_REACH) -> int:
         """-1 for the past, 1 for the future or 0, by the nearest cue before `at` or else after it."""
         for side in (-1, 1):
-            for word in self._sentence(at, side, reach):
-                if word in english.FUTURE_CUES:
+            words = list(self._sentence(at, side, reach))
+            for place, word in enumerate(words):
+                if word in english.FUTURE_CUES or (side < 0 and _is_arranged(word, words[place + 1 : place + 3])):
                     return 1
                 if word in english.PAST_CUES or (side < 0 and word.endswith("ed") and word not in english.NOT_PAST):
                     return -1

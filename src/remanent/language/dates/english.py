@@ -1,8 +1,6 @@
 """The English words of time phrases, in lower case and without a possessive "'s"."""
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+from remanent.language.english import word_set
 
 
 def _numbered(groups: str, first: int = 1) -> dict[str, int]:
@@ -37,11 +35,11 @@ HOLIDAYS = {
 }
 HOLIDAY_OPENERS = frozenset(name.split()[0] for name in HOLIDAYS)
 NEAR_DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
-TIMES_OF_DAY = _set("morning afternoon evening night")
+TIMES_OF_DAY = word_set("morning afternoon evening night")
 # Months that are never a name or a verb, and so need no preposition.
-PLAIN_MONTHS = _set("january february july september october november december")
+PLAIN_MONTHS = word_set("january february july september october november december")
 # Calendar words that are more often something else, unless they have a capital.
-EVERYDAY_WORDS = _set("may march mar sat sun wed")
+EVERYDAY_WORDS = word_set("may march mar sat sun wed")
 
 NUMBERS = _numbered(
     "one/a/an two three four five six seven eight nine ten eleven twelve "
@@ -55,7 +53,7 @@ ORDINALS = _numbered(
 ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 # The least and the most that each may mean.
 VAGUE_COUNTS = {"couple": (2, 3), "few": (2, 5), "some": (2, 6), "several": (3, 7)}
-UNREAD_COUNTS = _set("many of hundred thousand million billion")
+UNREAD_COUNTS = word_set("many of hundred thousand million billion")
 
 _UNIT_DAYS = {
     "minute": 1 / 1440,
@@ -77,40 +75,50 @@ CALENDAR_UNITS = frozenset(("week", "weekend", *UNIT_MONTHS))
 STEPS = {"last": -1, "past": -1, "previous": -1, "this": 0, "current": 0, "next": 1, "coming": 1, "upcoming": 1}
 DIRECTIONS = {"before": -1, "prior": -1, "preceding": -1, "after": 1, "following": 1, "from": 1}
 THIRDS = _numbered("early/beginning/start mid/middle late/end", first=0)
-HEDGES = _set("about around almost nearly roughly approximately over just")
-DASHES = _set("- – —")
-RANGE_LINKS = _set("to through thru until till") | DASHES
+HEDGES = word_set("about around almost nearly roughly approximately over just")
+DASHES = word_set("- – —")
+RANGE_LINKS = word_set("to through thru until till") | DASHES
 
 # After one of these, a doubtful word or number ("June", "2019") is a time.
-TIME_PREPOSITIONS = _set("in on since during until till throughout")
+TIME_PREPOSITIONS = word_set("in on since during until till throughout")
 # These lead times too, but just as often people and amounts.
-LOOSE_PREPOSITIONS = _set("by before after around through over for at from between within toward towards due")
+LOOSE_PREPOSITIONS = word_set("by before after around through over for at from between within toward towards due")
 PREPOSITIONS = TIME_PREPOSITIONS | LOOSE_PREPOSITIONS
-HABIT_WORDS = _set("every each any per")
-DETERMINERS = _set("the my your his her its our their a an")
+HABIT_WORDS = word_set("every each any per")
+DETERMINERS = word_set("the my your his her its our their a an")
 FUNCTION_WORDS = (
-    _set("i we you he she it they and or but so to as is was has this that when where while with because then of too")
+    word_set(
+        "i we you he she it they and or but so to as is was has this that when where while with because then of too"
+    )
     | DETERMINERS
     | PREPOSITIONS
 )
 # What follows an amount; plurals are recognised by their ending.
-MEASURES = _set(
+MEASURES = word_set(
     "% percent people feet inch cup tsp tbsp teaspoon tablespoon mile oz lb kg mg ml km cm mm px kb mb gb rpm "
     "usd eur dollar x bit byte token word char step piece hour day year am pm bc"
 )
-SCORE_WORDS = _set("score scored rated rating got passed page step")
-SENTENCE_ENDS = _set(". ! ? ;")
-FUTURE_CUES = _set(
+SCORE_WORDS = word_set("score scored rated rating got passed page step")
+SENTENCE_ENDS = word_set(". ! ? ;")
+FUTURE_CUES = word_set(
     "will won't shall gonna going next plan plans planning upcoming coming scheduled due deadline hope hoping "
     "want wait forward let i'll we'll you'll he'll she'll they'll it'll"
 )
-PAST_CUES = _set(
+PRESENT_BE = word_set("am is are i'm im we're you're they're he she")  # "she's" has lost its ending
+TIMETABLED = word_set("starts begins ends opens closes leaves arrives expires launches renews moves turns")
+# "I'm still thinking about the trip in March" arranges nothing.
+LOOKING_BACK = word_set(
+    "thinking remembering recovering missing reading looking wondering asking talking writing trying"
+)
+PAST_CUES = word_set(
     "was were did didn't had went got came took saw made met ran wrote built bought began left lost won been ago last"
 )
 # These end like a past tense, but say nothing of when.
-NOT_PAST = _set("need excited interested thrilled stoked supposed expected booked planned married red bed feed speed")
+NOT_PAST = word_set(
+    "need excited interested thrilled stoked supposed expected booked planned married red bed feed speed"
+)
 # "In three days" is a length of time after these, as it is after a past tense.
-DURATION_CUES = _set("can could takes time times once twice most many much haven't hasn't hadn't")
+DURATION_CUES = word_set("can could takes time times once twice most many much haven't hasn't hadn't")
 
 # Every time phrase that has no date or year in digits holds one of these.
 CUES = frozenset().union(
