@@ -25,9 +25,10 @@ from remanent.claims.reading import statements
 from remanent.claims.tags import bearing_keys
 from remanent.claims.words import sense
 from remanent.learn import rivalry
-from remanent.learn.judge import Judge, is_open_to_guessing, rivals
-from remanent.learn.overlap import telling
+from remanent.learn.judge import Judge, rivals
+from remanent.learn.overlap import subjects_of, telling
 from remanent.learn.senses import Senses
+from remanent.learn.vetoes import is_lost_in_talk, is_open_to_guessing
 from remanent.models.choice import encoder_for
 
 STRANGERS = 60
@@ -36,7 +37,7 @@ STRANGER_WEIGHT = 0.15
 BORROWED_WEIGHT = 0.5
 CONVERSATION_WEIGHT = 0.3
 RECENT = 12
-LOCOMO_CONVERSATIONS, LONGMEMEVAL_HAYSTACKS = 3, 8
+LOCOMO_CONVERSATIONS, LONGMEMEVAL_HAYSTACKS = 3, 50
 """The rest are left for counting wrong retirements in."""
 COMPATIBLE_WEIGHT = 3
 PENALTY = 1
@@ -79,7 +80,7 @@ def labelled_pairs(case, said):
 
 
 def subject(claim):
-    return {claim.attribute} if claim.attribute else set(map(sense, telling(claim)))
+    return {claim.attribute} if claim.attribute else set(map(sense, telling(claim))) | subjects_of(claim)
 
 
 def stranger_pairs(said, labelled):
@@ -115,7 +116,7 @@ def left_to_the_model(pairs, judge):
     for pair in pairs:
         both = rivals(pair.old, pair.new)
         both = both and tuple(map(judge.resolved, both))
-        if both and is_open_to_guessing(*both) and not judge.have_attributes(*both):
+        if both and is_open_to_guessing(*both) and not is_lost_in_talk(*both) and not judge.have_attributes(*both):
             yield pair._replace(old=both[0], new=both[1])
 
 

@@ -44,6 +44,8 @@ def bearing(senses, before, after):
     [
         ("been learning Welsh", ["The user has been learning Welsh."]),
         ("I carry an EpiPen", ["The user carries an EpiPen."]),
+        ('I love "Dune"', ['The user loves "Dune".']),
+        ("I read Emma last week", ["The user read Emma last week (2024-12-23 to 2024-12-29)."]),
         ("we moved the queue from Redis to NATS", ["We moved the queue to NATS."]),
         ("I have a new tutor, her name is Ilka", ["The user has a new tutor.", "The user's tutor is Ilka."]),
         ("My uncle retired, now lives in Faro", ["The user's uncle retired.", "The user's uncle now lives in Faro."]),
@@ -64,6 +66,9 @@ def test_a_fact_stands_by_itself(text, expected):
         "Shorten my essay based on Strunk",
         "Never give up",
         "the traffic is dreadful",
+        "Source: https://example.org/kiwis",
+        "Ada, great news",
+        "we keep saying we'll move to Faro",
     ],
 )
 def test_talk_gives_no_fact(text):
@@ -85,6 +90,11 @@ def test_someone_elses_news_is_not_the_speakers(text):
         ("we run QA on BrowserStack", "we run QA on LambdaTest now"),
         ("I have choir on Mondays", "I have choir on Fridays now"),
         ("My osteopath is Dr Lang", "I've changed osteopaths. I see Dr Moss now."),
+        ("i use emacs", "switched to neovim"),
+        ("my gym is Equinox", "cancelled and joined Crunch"),
+        ("I take fluoxetine", "My doctor switched me to bupropion"),
+        ("My rent is 800", "the landlord put the rent up, it's 950 now"),
+        ("My supervisor is Ada", "my new supervisor Omar wants a report"),
         ("My browser is Safari", "I've switched to Firefox"),
     ],
 )
@@ -104,6 +114,15 @@ def test_a_new_value_is_found_wherever_the_message_puts_it(senses, before, after
         ("I'm allergic to walnuts", "I've switched to almonds"),
         ("My tutor is Ada", "Ben has a new tutor, Max"),
         ("my friend lives in Bonn", "my friend lives in Riga"),
+        ("My sister lives in Bonn", "My other sister moved to Riga"),
+        ("My phone is a Nokia", "I got my dad a new Pixel"),
+        ("My desktop runs Debian", "I moved the laptop to Fedora"),
+        ("I live in Graz", "I'm in Linz now"),
+        ("I love painting", "I finished this painting of Oslo"),
+        ("I hike with Sam", "Sam used to love fishing"),
+        ("I have a dog named Rex", "I left Rex with my aunt"),
+        ("I have a boat", "My boat engine died"),
+        ("I use Gmail", "I deleted the email"),
         ("Ada plays Chopin", "Ada quit"),
         ("I have a cello", "I'm not going to give up the cello"),
     ],
@@ -117,11 +136,35 @@ def test_news_of_another_matter_retires_nothing(senses, before, after):
     [
         ("I'm on call", "I'm no longer on call"),
         ("My boat is a Laser", "I sold the boat"),
+        ("I work at Opel", "I left Opel in March"),
+        ("I drive a Dacia", "I sold the car"),
+        ("I volunteer at Oxfam", "I had to stop volunteering"),
         ("We use Chef", "Chef is gone"),
     ],
 )
 def test_an_ending_may_name_the_value_or_the_topic(senses, before, after):
     assert bearing(senses, before, after) is Bearing.RETRACTS
+
+
+PADDING = "Thanks so much for all of that, it was really helpful and I will keep it in mind. "
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "replaces"),
+    [
+        ("I recently got a lamp from Ikea.", "I actually just got a new couch from Habitat.", False),
+        ("I'm planning a trip to Peru.", "I'm actually planning a trip to Oslo now.", False),
+        ("I live in Graz.", "We moved to Linz last month.", True),
+        ("We track tickets in Jira.", "We switched to Linear.", True),
+    ],
+)
+def test_in_running_talk_only_a_plain_change_replaces(senses, before, after, replaces):
+    assert (bearing(senses, PADDING + before, PADDING + after) is not Bearing.NONE) == replaces
+
+
+def test_a_long_message_keeps_its_constraints_and_endings():
+    found = facts(f"{PADDING}I can't eat gluten, as you know. I don't see my tutor anymore.")
+    assert len(found) == 2
 
 
 def test_words_alone_settle_a_clear_case_when_there_is_no_model():

@@ -191,6 +191,17 @@ def test_entities_link_their_facts(memory):
     assert memory.entities()[0] == Entity(name="Priya", facts=2, linked=["Pune"])
 
 
+def test_a_role_finds_its_facts_but_is_no_entity(memory):
+    memory.add(said("My sister works at Siemens.", "My parents live in Graz.", "I have a boat."))
+    assert {entity.name for entity in memory.entities()} == {"Siemens", "Graz"}
+    assert texts(memory.facts(about="sister")) == ["The user's sister works at Siemens."]
+
+
+def test_a_plan_made_in_december_is_not_dated_to_the_spring_before(memory):
+    [fact] = memory.analyze("I'm leaving Siemens in March.", at="2025-12-10")
+    assert fact.valid_from == fact.at
+
+
 def test_a_corrected_episode_is_learned_again_and_a_corrected_fact_survives(memory):
     [episode] = memory.add(said("I live in Porto. I drive a Volvo."), at="2025-01-01")
     memory.update(memory.facts(about="Volvo")[0].id, "The user drives a Saab.")

@@ -2,15 +2,17 @@
 
 import re
 
-from remanent.claims import chatter, cues, grammar, lexicon
+from remanent.claims import chatter, cues, grammar, lexicon, subjects
 from remanent.claims.attributes import NOUNS
 from remanent.claims.clauses import Clause
-from remanent.claims.words import Word, any_in, before_asides, lowered, place_of, plain, stems
+from remanent.claims.words import Word, any_in, before_asides, lowered, place_of, plain, stems, topics
 
 SMALL_TALK = stems(chatter.SMALL_TALK)
 _NOT_NAMES = grammar.TITLES | lexicon.UNITS | lexicon.TIMES | lexicon.NOT_NAMES
 _BEFORE_THE_VERB = grammar.AUXILIARIES | grammar.ADVERBS | grammar.LABEL_SIGNS
 _PRONOUNS = grammar.SUBJECT_PRONOUNS | grammar.SELF
+_COMMON_NOUNS = NOUNS.keys() | lexicon.COMMON_OPENINGS | subjects.NOUNS
+_INFINITIVE = frozenset({grammar.TO})
 _ADDRESS = re.compile(r"[\w.+-]+@[\w.-]+")
 
 
@@ -39,6 +41,11 @@ class Anatomy:
         return bool(named) and all(word in self.names for word in named)
 
     @property
+    def has_vague_subject(self) -> bool:
+        is_one_vague_word = len(self.subject) == 1 and self.subject[0].lower in grammar.VAGUE_SUBJECTS
+        return is_one_vague_word or self.pronoun in grammar.THING_PRONOUNS
+
+    @property
     def is_hearsay(self) -> bool:
         """As "people think I ..." is."""
         return any_in(self.before_the_speaker, cues.REPORTING)
@@ -56,7 +63,11 @@ class Anatomy:
         return self.subject[: place_of(self.subject, grammar.FIRST_PERSON)] if is_first_person else []
 
     def _is_name(self, word: Word) -> bool:
+        if word.lower in subjects.ALWAYS_NAMES:
+            return True
         if word.text.islower():
+            if subjects.is_known_name(word.lower):
+                return self._stands_where_a_name_would(word)
             return "@" in word.text and bool(_ADDRESS.fullmatch(word.text))
         if not word.is_content or word.is_number or word.lower in _NOT_NAMES or word.names_a_time:
             return False
@@ -64,18 +75,32 @@ class Anatomy:
             return self._opens_with_a_name()
         return word.text != word.lower
 
+    def _stands_where_a_name_would(self, word: Word) -> bool:
+        """As "stripe" does in "i'm at stripe now", typed with no capitals."""
+        place = self.words.index(word)
+        if word.lower in grammar.VERBS or word.stem in SMALL_TALK or topics(self.words[place + 1 : place + 2]):
+            return False
+        if any_in(self.words[place - 1 : place], _INFINITIVE) and not any(each.is_past for each in self.words[:place]):
+            return False
+        is_uncapitalised = all(each.text == each.lower for each in self.words)
+        return is_uncapitalised and any_in(self.words[place - 1 : place], lexicon.BEFORE_A_NAME)
+
     def _opens_with_a_name(self) -> bool:
         """A capital says nothing of a sentence's first word, unless that stands where a name would."""
         first, second = self.words[0], self.words[min(1, len(self.words) - 1)]
+        if self.subject == [first] and subjects.is_known_name(first.lower) and first.stem not in SMALL_TALK:
+            return not self.is_label
         if self.is_label or second.lower in grammar.PLURAL_VERBS or self._is_common(first):
             return False
         starts_a_longer_name = second.text.istitle() and second.is_content
         return self.subject == [first] or second.lower in (grammar.POSSESSIVE, grammar.AND) or starts_a_longer_name
 
     def _is_common(self, word: Word) -> bool:
-        is_known = word.is_person or word.stem in SMALL_TALK or word.lower in NOUNS or not word.is_topic
+        is_known = word.is_person or word.stem in SMALL_TALK or word.lower in _COMMON_NOUNS or not word.is_topic
         is_verb = word.is_gerund or (word.is_past and self.clause.verb == 0)
-        return is_known or is_verb or word.lower in grammar.VAGUE_SUBJECTS or word.lower.endswith(grammar.ADVERB_ENDING)
+        return (
+            is_known or is_verb or word.lower in grammar.VAGUE_SUBJECTS or word.lower.endswith(grammar.NO_NAME_ENDINGS)
+        )
 
     def _is_verb(self, word: Word) -> bool:
         if word in self.names or word.lower in grammar.DETERMINERS or word.is_number or self.is_label:

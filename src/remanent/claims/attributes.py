@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from remanent.language.english import word_set
+
 
 class Attribute(NamedTuple):
     told: str
@@ -18,6 +20,8 @@ class Attribute(NamedTuple):
     """How one says that it has no value any more."""
     hints: str = ""
     """Words that come up when it changes."""
+    link: str = ""
+    """The preposition of "I'm at Acme now"."""
 
 
 NAME, HOME, EMPLOYER, OCCUPATION = "name", "home", "employer", "occupation"
@@ -33,30 +37,34 @@ ATTRIBUTES = {
     HOME: Attribute(
         told=r"(?:liv(?:e|es|ing)|resid(?:e|es|ing)|based|settl(?:ed|ing))(?: \w+ly| now)? in(?: an? (?:\w+ ){1,2}in)?"
         r"|liv(?:e|es|ing) (?:with|alone) (?:\w+ ){0,3}in"
-        r"|(?:relocat|emigrat)\w+(?: from \w+(?: \w+)?)? to",
+        r"|(?:relocat|emigrat|retire)\w+(?: from \w+(?: \w+)?)? to",
         nouns="home city hometown residence",
         asked=r"^(?:so |and )?(?:where|(?:in )?(?:which|what) (?:city|town|country))\b(?: \S+){1,5} "
         r"(?:live|living|based|reside|home)\b|\bmy (?:current )?(?:city|home)\W*$",
         kind="place",
         hints="house flat apartment hometown town unpack boxes movers keys neighbours lease resident address "
-        "live settle postcode",
-        maybe=r"(?:mov(?:ed|e)|shifted)(?: back| house| again| over| out| up| down)?(?: from \w+(?: \w+)?)? to"
-        r"|(?:new|own|into an?|into our) (?:apartment|flat|house|place|home) in",
+        "live settle postcode place",
+        link="in",
+        maybe=r"(?:moved|(?<!to )move|had to move|shifted)(?: back| house| again| over| out| up| down)?"
+        r"(?: from \w+(?: \w+)?)? to|(?:new|own|into an?|into our) (?:apartment|flat|house|place|home) in"
+        r"|(?:am|are|is) in(?= .*\b(?:these days|nowadays|permanently|for good))"
+        r"|(?:am|are|is)(?: now| officially)* an?(?= \w+ (?:resident|local)\b)|rent(?:s|ing)? an? (?:\w+ ){1,2}in",
     ),
     EMPLOYER: Attribute(
         told=r"work(?:s|ing)?(?: now| as (?:\w+ ){1,3})? ?(?:at|for)|employed (?:at|by)"
-        r"|(?:a|new|my) (?:job|role|position) (?:at|with)|hired (?:at|by)",
+        r"|(?:a|new|my) (?:job|role|position) (?:at|with)|(?:hired|poached) (?:at|by)",
         nouns="employer company workplace",
         asked=r"^(?:where|who|which company|what company) (?:do|does|did|am|is|was)(?: \S+){1,3} "
         r"(?:work|working|employed)\b(?! on| with| out)|\bmy (?:current )?employer\b",
         kind="company",
-        hints="job badge notice offer payslip paycheck salary contract onboarding role resign career",
+        hints="job badge notice offer payslip paycheck salary contract onboarding role resign career lanyard poached",
+        link="at",
         maybe=r"joined(?= .*\bas an?\b)|start(?:ed|ing)(?: work)? at(?! .*\b(?:school|primary|college|academy|uni))"
-        r"|(?:first (?:day|week)|day one|years?) at|work(?:s|ing)? in(?= .*\bas\b)"
+        r"|(?:first (?:day|week)|(?:day|week) (?:one|two|three)|years?|been) at|work(?:s|ing)? in(?= .*\bas\b)"
         r"|(?:am|is)(?: now)? an? (?!(?:\w+ )?(?:regular|member|student|customer|volunteer|guest|patient))"
         r"(?:\w+ ){1,3}at",
         ended=r"(?:lost|quit|left) (?:my|his|her|their) job|^(?:\w+ ){0,2}"
-        r"(?:retired|resigned|unemployed|laid off|fired|made redundant)(?! (?:from|the|a|my|our|him|her)\b)",
+        r"(?:retired|resigned|unemployed|laid off|fired|made redundant)(?! (?:from|to|the|a|my|our|him|her)\b)",
     ),
     OCCUPATION: Attribute(
         told=r"work(?:s|ing)?(?: now)? as(?: an?)?|promoted(?: \w+)? to",
@@ -72,6 +80,7 @@ ATTRIBUTES = {
         nouns="manager boss supervisor line_manager",
         asked=r"\bwho\b.*\b(?:my (?:current )?(?:manager|boss)(?: now)?\W*$|i report to)",
         hints="report reorg reshuffle restructure answer one-to-ones 1:1s",
+        link="under",
         kind="person",
     ),
     "car": Attribute(
@@ -87,7 +96,8 @@ ATTRIBUTES = {
         r"|(?:go(?:es)? to|started at|attends?)(?= .*\b(?:school|primary|college|academy|university))",
         nouns="school university college",
         asked=r"\bwhere\b.*\bstudy\b",
-        hints="campus semester study lectures degree course enrol uniform",
+        hints="campus semester study lectures degree course enrol uniform graduated masters",
+        link="at",
     ),
     "bank": Attribute(
         told=r"bank(?:s|ing)? (?:with|at)",
@@ -128,11 +138,21 @@ KINDS = {
     " homeowner grandmother citizen smoker adult graduate",
 }
 
+UNOBVIOUS_PLACES = word_set("""
+    abidjan addis alicante antalya asuncion bamako bend bishkek brasov breda bursa busan cartagena chad coimbra cologne
+    constanta curitiba daegu dakar darwin delft eilat espoo essen faro fez girona grenoble haarlem hamilton incheon
+    izmir jackson jordan kano kaunas kharkiv kigali kobe kosice leon limerick linz lodz lome lund medellin merida murcia
+    narva nelson nice odense odesa oulu plovdiv quito rabat reading recife rennes rosario sendai shiraz sofia split
+    stavanger stirling szeged tabriz tacoma tartu tromso valparaiso varna victoria vigo windhoek wroclaw wuhan yangon
+""")
+"""Well-known places that the model takes for something else."""
+
 DISTINCT = frozenset({"place", "person", "car", "time"})
 """The kinds that the model seldom mistakes for another."""
-PLACE = "place"
+PLACE, COMPANY = "place", "company"
 NO_PRODUCT = frozenset({PLACE, "time"})
 """A firm or a car can be called anything else."""
+LIKE_A_FIRM = frozenset({COMPANY, "software", "device", "car"})
 VITAL = frozenset({"medicine"})
 """The kinds that are never retired on a guess."""
 

@@ -21,8 +21,8 @@ SMALL_TALK = word_set("""
     determined motivated positive passionate hopeful nervous optimistic inspired amazed impressed honored moon forward
     journey dream challenge support effort key difference feeling experience passion happen hang touch chance corner
     clear exhausted knackered sleepy shattered grim brutal weird silly stupid crazy annoying helpful useful mistake typo
-    figure sort forget misread ignore kidding tomorrow tonight afternoon evening week weekend long slow quick rough
-    smile early total huge correct stand blast listen distract sent send excuse disturb
+    figure sort forget misread ignore kidding tomorrow tonight afternoon evening week weekend long slow quick rough news
+    chat catch talk pic photo share smile early total huge correct stand blast listen distract sent send excuse disturb
 """)
 MOODS = word_set("""
     excited glad happy thrilled stoked grateful thankful proud blessed lucky curious sure unsure sorry impressed amazed
@@ -41,5 +41,7 @@ TERSE = word_set("prefer love hate live like work drive speak own")
 """Verbs that, with no subject, are a note about oneself and not an order."""
 URGING = word_set("""
     tell show give find help explain write let stay keep make glad hope hoping looking sounds gotta please remember try
-    feel be do thank anything aww
+    feel be do thank anything aww check describe list rewrite continue recount generate summarize summarise provide
 """)
+HEADINGS = word_set("source sources url link example answer question q output input prompt step reference")
+"""Labels of pasted text."""

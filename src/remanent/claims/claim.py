@@ -13,6 +13,7 @@ Mark = Literal[
     "amid_change",  # the message tells of a change somewhere
     "in_passing",  # most of its message is about other things
     "new",  # "now", "as of"
+    "presently",  # the clause itself has "now" or the like
     "begins",  # "joined", "bought"
     "for_a_while",  # "this week", "borrowed"
     "adds",  # "also"
@@ -21,6 +22,7 @@ Mark = Literal[
     "qualified",  # it is about a part of its value, or about some times only: "the Git hook", "after six"
     "together",  # "we", "our"
     "past",
+    "bygone",  # its subject is "the old one" or the like
     "ongoing",  # "am looking", "have been trying"
     "future",
     "vague",  # its subject is "it" or the like
@@ -46,6 +48,8 @@ class Claim:
     """The pairs of them that stand together, such as "staging database"."""
     value: list[str] = field(default_factory=list)
     value_type: ValueType = ""
+    link: str = ""
+    """The preposition before the value."""
     next_value: list[str] = field(default_factory=list)
     """A second name, figure or time: the value, if the first turns out to be the topic."""
     next_type: ValueType = ""
@@ -61,7 +65,10 @@ class Claim:
     entities: list[str] = field(default_factory=list)
 
     def has(self, *marks: Mark) -> bool:
-        return any(map(self.marks.__contains__, marks))
+        for mark in marks:  # noqa: SIM110 (it is called for every pair of claims, and a plain loop is twice as fast)
+            if mark in self.marks:
+                return True
+        return False
 
     @property
     def is_event(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from remanent.claims.grammar import phrases
+from remanent.claims.lexicon import TIMES
 from remanent.language.english import word_set
 
 _SUPPOSING = r"""
@@ -24,7 +25,8 @@ UNREAL = phrases(rf"""{_SUPPOSING}
     (?:toy|flirt|play)\w+ with the idea; talk\w* (?:of|about)(?= \w+ing\b); debating
     (?:was|were) (?:going|about|supposed|meant|planning) to; weighing up; mulling; should have; dream (?:job|car|is)
     may (?:well )?(?:move|switch|go|get|be|end|have|try); on the fence; threaten\w*; part of me; in a world; half a mind
-    wondering; pros and cons
+    wondering; pros and cons; keeps? (?:on )?saying; (?:proposal|pressure|pushing|lobbying|nagging \w+) to
+    wants? (?:me|us) to; (?:suggest|propos)(?:ed|es|ing)(?= we| i | that| \w+ing); (?:nothing|not) (?:is )?decided
 """)
 SARCASM = phrases("yeah right; oh sure")
 ASIDE = phrases("if (?:that|it|this) (?:matters|helps|changes|makes); if you (?:must|need to|were|are); in case")
@@ -38,49 +40,60 @@ CHANGE = word_set("""
     bump increase decrease reduce push postpone reschedule rebook promote trade update extend shorten slip delay shift
     reset revise pivot flip supersede reassign redeploy emigrate dethrone overtake succeed rebuild remortgage refinance
     retrain rebrand repaint reinstall renegotiate rehost replatform defect transition consolidate standardise
-    standardize exchange halve double demote rewritten rebuilt redone redid upped overtaken part-exchange
+    standardize exchange halve double stretch dye demote rewritten rebuilt redone redid upped overtaken part-exchange
 """)
 """Verbs, matched by their stems."""
 CHANGE_NOUNS = word_set("""
     old previous former replacement cutover migration handover swap rewrite transfer switch reorg reshuffle correction
     change move upgrade instead promotion restructure shuffle successor switching goodbye farewell bye rip different
-    raise unpacked unpacking movers
+    raise unpacked unpacking movers acquired merger breakup caved poached
 """)
+BYGONE = word_set("old previous former")
 CHANGE_PHRASES = phrases(r"""
     instead; replacement; rather than; (?:go|goes|went|gone) (?:up|down|over) to; (?:took|taken|takes?) over
     (?:passed|handed|handed over) to; changed hands; for good; permanent(?:ly)?; put (?:me|us) (?:on|to|with|in)
-    in favou?r of; (?:up|down) to(?= \W?\d); turned? (?:\w+ ){0,3}(?:up|down) to; jumped (?:ship|to)
+    in favou?r of; (?:up|down) to(?= \W?\d); turned? (?:\w+ ){0,3}(?:up|down) to; jumped (?:ship|over to|to)
     in (?:its )?place of; (?:set|cut|dropped|rose|grew|fell|brought) (?:\S+ ){0,5}to(?= \S); capped (?:\S+ ){0,5}at
     made the (?:switch|move|jump); (?:finished|done|completed) (?:mov|migrat|switch|port|rewrit|convert)ing
-    in (?:its|his|her|their) place; cut over; (?:gone|went) back to; stepp(?:ed|ing) in; rolled out
-    left for(?! work| the)
+    in (?:its|his|her|their) place; cut over; (?:gone|went) back to; stepp(?:ed|ing) in; to replace; rolled out
+    left for(?! work| the); put (?:the|my|our) \w+ up; (?:went|gone) up; poached by; made (?:me|us) (?:all )?(?:put|use)
+    (?:had|decided) to (?:switch|change|move|replace|swap|migrate|upgrade|reschedule|postpone); put everyone on
+    (?:dumped|ditched|dropped|quit|abandoned) (?:\S+ ){1,3}for(?! (?:the|an?|good|now|\d+|two|work|lunch|\w+ing)\b)
+    made \S+ (?:my|our|the) (?:default|main|new); retired to; brought in a new
 """)
 NEWNESS = phrases("""
-    now; nowadays; new; these days; as of; from here on; from (?:today|this|next); going forward; anymore; again
+    now; nowadays; new(?! (?:york|zealand|jersey|orleans|delhi|mexico|england|year|relic)); these days
+    as of; from here on; from (?:today|this|next); going forward; anymore; again
     officially; currently; since; became; become; permanently; actually; final; lately; henceforth; effective
     this (?:season|term|semester); ever since; at last; finally; in the end
 """)
+PRESENTLY = phrases("now; nowadays; these days; as of; from (?:here on|today|this|next); going forward; permanently")
+"""Of those, the ones that leave no doubt that things were otherwise."""
+NEW = "new"
 BEGINNING = phrases(r"""
     started; starting; began; joined; signed; bought; picked up; (?:went|gone|going) with; chose; picked; opted for
     settled; settling; ended up; installed; adopted; hired; landed; accepted; enrolled; registered; appointed; elected
     set up; treated (?:my|our)sel\w+; (?:gave|given) (?:me|us) an?; completed on; got (?:a|an|myself|the)
-    first (?:day|week|night|month|shift); day one; arrived; taken up; took up; put \w+ on
+    first (?:day|week|night|month|shift); (?:day|week|month) (?:one|two|three|\d) (?:at|in|of|with); day one; arrived
+    taken up; took up; put (?:the )?\w+ on
 """)
 ADDITION = phrases(r"""
     also; too(?! \w); as well; another; second; third; additional\w*; in addition; on top of; alongside; on the side
-    side (?:job|gig|project); part.time; extra; both(?! \w+s\b); weekends?; holiday; backup; spare; added; either
+    side (?:job|gig|project); part.time; extra; both(?! \w+s\b| our| my); weekends; (?:an?|my|our|for(?: \w+)?) weekend
+    holiday; backup; spare; added; either; freelanc\w+; moonlight\w*; opened an? \w+ account; (?:my|our) other
     secondary; (?:have|opened) an? (?!new|job|role|position|flat|place|house)\w+ in
 """)
 FUTURE = phrases("""
     (?<!ed )(?<!quit )going to; (?:planning|plan|about|hoping|want|intend) to
-    (?:am|are|is) (?:moving|switching|leaving)
+    (?:am|are|is) (?:moving|switching|leaving); will (?:move|switch|leave)
 """)
 VISITING = phrases(r"""
     for (?:a|the|my|our|two|three|\d+) (?:few |couple of )?(?:days?|weeks?|weekend|trip|conference|night)
     on (?:holiday|vacation|loan|a trip); until; till; temporar\w+; visit\w*; borrow\w*; rental; trying out; trial\w*
-    (?<!as of )this week
 """)
 """What holds only for a while replaces nothing."""
+JUST_NOW = phrases("(?<!as of )this week; tonight")
+"""Only for a while too, unless something began then."""
 
 BEFORE_NEW = word_set("to with by favour favor")
 BEFORE_FORMER = re.compile(
@@ -95,7 +108,7 @@ ENDING = word_set("""
     stop quit leave left cancel sell drop ditch retire end finish decommission remove uninstall delete abandon resign
     lapse expire die divorce fire scrap unsubscribe outgrow discontinue deprecate kill bury rehome terminate sunset axe
     bin dump disband dissolve withdraw donate shelve cease disable deactivate dismantle total fold steal surrender
-    outgrown revoke repay misdiagnose heal
+    outgrown outgrew revoke repay misdiagnose heal
 """)
 ENDING_PHRASES = phrases(r"""
     no longer; any ?more; no more; not more; g[ai]ven? (?:\w+ )?up; g[ai]ven? (?:\w+ ){0,3}away; brok(?:e|en) up
@@ -103,7 +116,10 @@ ENDING_PHRASES = phrases(r"""
     separate ways
     (?:pulled|dropped|backed|opted|moved|grew|grown|ripped|tore|torn|phased|threw|thrown|fizzled) (?:it |them )?out
     recovered from; cured; (?:handed|gave|given|gone|went|sent) (?:\w+ ){0,4}back(?! to (?:being|using)); came to an end
-    (?:took|taken) (?:\w+ ){0,4}down; done with; (?:came|come|went|am|took me|taken me|weaned) off(?! to\b)
+    (?:took|taken) (?:\w+ ){0,4}down; (?:took|taken|pulled) (?:\w+ ){1,3}out of \w+ (?:stack|codebase|project|diet)
+    (?:fell|fallen) (?:apart|by the wayside); (?:say|said) goodbye; not (?:\w+ ){1,4}this (?:year|season|term)
+    had to (?:stop \w+ing|quit|sell|rehome|scrap|put \w+ down|pull out); decided to (?:stop|quit|cancel|drop|end|close)
+    done with; (?:came|come|went|am|took me|taken me|weaned) off(?! to\b)
     (?:is|are) (?:\w+ly |all |long |now )?(?:over|off|history|gone|dead|done|out|behind (?:me|us))(?= now| for | as |
     since|$)
     paid off (?:my|our|the); (?:is|are|been)(?: \w+)? paid off; paid it off
@@ -113,29 +129,39 @@ ENDING_PHRASES = phrases(r"""
     (?:my|our|its|the) (?:last|final) (?:\w+ )?(?:shift|session|lesson|class|gig|dose|cigarette|payment|instal+ment)
     my (?:last|final) day; (?:weeks|months|years?|days) (?:without|off|free of|clean); thing of the past
     pulled the plug; parted (?:ways|company|with); hung up (?:my|the); packed (?:it )?in; let \w+ go
-    (?:was|been|got) (?:put (?:down|to sleep)|let go); put to sleep; kicked the; cut out; said goodbye; ran out
+    (?:was|been|got) (?:put (?:down|to sleep)|let go); put to sleep; kicked the; cut out; ran out
     (?:scratch|forget|disregard|ignore) (?:what i (?:said|told)|that about); (?:nobody|no one) (?:\w+ )?uses; we lost
     false alarm; wrong about; run its course; handed in my notice; (?:not|never) \w+ (?:\w+ ){0,3}(?:since|in months)
-    not (?:\w+ ){1,4}(?:these days|now|nowadays)$; not (?:happening|going ahead); cashed out
+    not (?:\S+ ){1,4}(?:these days|now|nowadays)$; not (?:happening|going ahead); cashed out
     (?:wrapped|wound) up(?! in| at); tor[en] down
     (?<!i )(?<!we )ha(?:s|ve) (?:\w+ly |all )?(?:gone|vanished|disappeared)$
     not (?:\w+ ){2,5}(?:in|for) (?:\w+ ){1,2}(?:weeks|months|years?); (?:someone|somebody) else now; new owners?
-    let (?:\w+ ){1,4}(?:lapse|expire|go)
+    let (?:\w+ ){1,4}(?:lapse|expire|go|run out)
 """)
+NO_LONGER = word_set("longer anymore more rid over gone history")
 NO_MORE = phrases("no more; no longer; done with; goodbye")
 """With no verb, what follows these still stands by itself."""
-NOT_AN_ENDING = phrases(r"""
-    ended up; finished (?:mov|migrat|switch|port|rewrit|convert)ing; dropped (?:off|by|in); left (?:over|for work)
+_A_TIME = rf" (?:the )?(?:\d|end|{'|'.join(sorted(TIMES))})"
+NOT_AN_ENDING = phrases(rf"""
+    (?:ended|fired) up; finished (?:mov|migrat|switch|port|rewrit|convert)ing; left (?:over|for work); sold out
+    (?:dropped|stopped) (?:off|by|in|at|for|to)(?!{_A_TIME}); stopped (?:the|my) (?:car|bike|van)
+    (?:dropped|left) (?:\w+ ){{1,3}}(?:on|in|into|at|with|off|behind|open|early)(?!{_A_TIME})
+    dropped my(?! (?:\w+ )?(?:class|course|membership|subscription|plan|minor))
+    (?:finished|removed|deleted|sold|dropped|killed|cancell?ed|donated|ended) (?:an?|some|one|two|several|another)
+    finished (?:this|these|today); killed it; battery (?:\w+ )?died; died laughing; nothing but
 """)
+"""Everyday uses of those verbs."""
 ENDING_WORDS = word_set("""
     give rid break longer history away completely entirely good let pass last dead split clear pull hand back step take
     walk separate way recover cure opt keys listing call quits behind plug part hang pack lose scratch forget say nobody
     switch turn shut close final shift session lesson habit altogether sadly throw tear rip phase past thing notice
     wrong goodbye someone else belong happen ahead stand cash wrap wound touch go vanish disappear pay renew payment gig
-    dose era without
+    dose era without apart fall wayside tear decide stack company laid move cut indefinitely
 """)
 """The other words of those phrases, which say nothing of what has ended."""
 LEAVING = word_set("left leave leaving")
+CHORES = word_set("finished deleted removed dropped killed ended closed disabled binned")
+"""Done to "the email" or "the test", these say nothing of the tool that it is in."""
 COMPLETING = word_set("finished completed")
 PARTING_STATES = word_set("divorced separated")
 NOT_YET = word_set("getting")
@@ -166,12 +192,18 @@ PEOPLE = word_set("""
     gran grandson granddaughter grandparent stepdad stepmum stepson classmate schoolfriend co-worker bestie pal auntie
     sister-in-law brother-in-law mother-in-law father-in-law in-laws eldest youngest
 """)
+CHILDREN = word_set("son daughter child kid kids toddler eldest youngest")
 SOMEONE = "someone"
 ANYONE = word_set("someone somebody friend mate buddy pal colleague coworker guy people customer client")
 """Two mentions of one of these need not be of one person."""
 OTHERS = word_set("other another upstairs downstairs rival neighbouring neighboring")
 OWN_UNSAID = word_set("home today")
 """As a whole subject, these are the speaker's."""
+AUTHORITIES = word_set("landlord boss manager client coach teacher doctor doc gp psychiatrist consultant")
+"""When one of these changes a time or a sum, it is not their own."""
+SETTING = word_set("put cut set")
+TOOLS_MANAGED = word_set("package password task window secret secrets file dependency version state")
+"""What manages one of these is no person."""
 PUTTING_ON = word_set("on onto to off over")
 IN_CHARGE = word_set("own lead run manage maintain head handle oversee chair responsible charge")
 LEADING = "lead"

@@ -8,7 +8,7 @@ from remanent.language.english import IRREGULAR, word_set
 def phrases(listed: str) -> re.Pattern[str]:
     """Finds any of the patterns, listed with semicolons or line breaks between them, as whole words."""
     each = filter(None, map(str.strip, re.split("[;\n]", listed)))
-    return re.compile(rf"\b(?:{'|'.join(each)})(?!\w)")
+    return re.compile(rf"(?<!\w)(?=\w)(?:{'|'.join(each)})(?!\w)")
 
 
 CONTRACTIONS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "n't": "not"}
@@ -27,11 +27,15 @@ POSSESSIVE, AND, TO, OF, THE, NO, ME, MY = "'s", "and", "to", "of", "the", "no",
 SPEAKER, IS, HAS, HAD, BEEN, WILL, WOULD = "i", "is", "has", "had", "been", "will", "would"
 PLURAL_ENDING, PAST_ENDING, GERUND_ENDING, ADVERB_ENDING = "s", "ed", "ing", "ly"
 NOT_A_PAST_ENDING = "eed"
+NO_NAME_ENDINGS = (ADVERB_ENDING, "ity", "tion", "ness", "ment", "ism", "ship", "ies")
+DOER_ENDINGS = ("er", "or")
 ROLE_ENDINGS = ("er", "ers", "ant", "ants")
+DOWN, EQUALS = "down", "="
 LABEL_SIGNS = frozenset(":=")
 
 FIRST_PERSON = word_set("i we")
 SELF = FIRST_PERSON | {"user"}
+SPOKEN_OF_ONESELF = phrases("i; we; my; our; me")
 TOGETHER = word_set("we our us")
 SELF_AS_OBJECT = word_set("me us")
 OWN = word_set("my our")
@@ -64,10 +68,15 @@ ABILITY, OBLIGATION = word_set("can"), word_set("must")
 DO = word_set("do does did")
 AUXILIARIES = BE | HAVE | MODALS | DO
 STARTING = word_set("started began begun")
+PAST_TIMES = word_set("last ago yesterday just recently already")
 NEGATIONS = word_set("not never no")
 QUESTION_WORDS = word_set("what which who whom whose where why how when")
 RELATIVE_WORDS = word_set("which who when where")
-LEANING = word_set("which who where when especially both whose")
+LEANING = phrases("""
+    which; who; where; when; especially; both; whose; like (?:the|an?|i|we|how); as (?:for|it|the); such as; now that
+    that (?:i|we); in (?:what|which); the ones? (?:where|that|i|we); something (?:that|like|with)
+""")
+"""A clause that opens so leans on another."""
 ALWAYS_ASKING = word_set("is does are")
 """A clause that opens with one of these is a question, whatever follows."""
 INVERTED_SUBJECTS = SUBJECT_PRONOUNS | DETERMINERS | {"there"}
@@ -75,11 +84,12 @@ ADVERBS = word_set("""
     just now also still really actually finally recently currently always never usually often mostly only already
     officially definitely totally honestly basically all both even ever not no longer since then sometimes kinda
     generally normally absolutely simply very so pretty quite too super primarily mainly strongly severely fully anymore
-    nowadays lately eventually completely exclusively apparently successfully
+    nowadays lately indeed truly particularly eventually completely exclusively apparently successfully
 """)
 JOINERS = word_set("and but so because cause then though although while plus")
 NOT_JOINING = {("as", "though"), ("or", "so"), ("am", "so"), ("is", "so"), ("are", "so"), ("was", "so")}
 BEFORE_AN_ASIDE = word_set(", ; ( because so but although which who")
+BEFORE_A_REASON = word_set("since after when")
 OPENERS = word_set("""
     ok okay oh well hey hi hello yeah yep yes nope so and but also anyway anyways btw fyi actually honestly um hmm lol
     haha wow ugh please plus then because though although update correction note reminder ps again wait sorry ah
@@ -89,6 +99,8 @@ OPENING_PHRASES = phrases("""
     note that; keep in mind that; guess what; (?:good|big|bad|sad) news; from now on; these days; as you know
     to be clear; for what it is worth; i forgot to mention; i should mention; for context; the thing is(?: that)?
     right so; (?:quick|small) update; in the end; believe it or not; (?:especially )?since(?= (?:i|we) ); cause
+    (?:kind|sort) of; (?:my |the )?(?:doctor|doc|dentist|gp|physio|optician) (?:says|said)(?: that)?(?= i )
+    as (?:we|i) (?:discussed|said|mentioned)(?: earlier)?
 """)
 LEAD_INS = word_set("as since from starting after last this next on in at every today yesterday")
 """They open a phrase of time that stands before the subject."""
@@ -105,7 +117,7 @@ ALWAYS_VERBS = word_set("quit")
 _IRREGULAR_NOUNS = word_set("child man woman person foot tooth mouse wife knife")
 _MORE_PAST = word_set("""
     was were had did left saw lit bit wound overtook overtaken withdrew rebuilt rewrote rewritten outgrew outgrown redid
-    redone
+    redone tore torn stuck
 """)
 PAST = _MORE_PAST | {form for form, base in IRREGULAR.items() if base not in _IRREGULAR_NOUNS} - {"goes"}
 THIRD_PERSON = {"am": "is", "have": "has", "do": "does", "go": "goes"}
@@ -119,7 +131,7 @@ VERBS = word_set("""
     receive release rely remain remove rent replace report require reside retire return ride run save say see sell send
     serve set ship sign sing sit sleep smoke speak spend stand start stay stop store stream study subscribe support swim
     switch take talk teach tell track train travel try turn use visit volunteer walk want watch wear weigh win work
-    write arrive deliver supply provide settle shoot relocate continue swear
+    write arrive deliver supply provide settle shoot rock relocate continue swear
 """)
 
 # The words with which a fact is put in the third person.

@@ -11,15 +11,39 @@ from remanent.language.english import SECOND_PERSON
 
 _PASSING, _FLEETING = stems(chatter.PASSING), stems(chatter.FLEETING_SUBJECTS)
 _ORDERS = grammar.VERBS - grammar.UNCHANGED_PAST - chatter.TERSE
-_CODE_SIGNS = frozenset("(")
+_BEFORE_A_PLACE = grammar.PREPOSITIONS | grammar.NEGATIONS | {grammar.DOWN}
+_LEAD_ON = grammar.ARTICLES | {grammar.TO, grammar.OF} | lexicon.NAMING_WORDS
 _LONG, _SHORT, _VERY_SHORT = 20, 11, 6  # words
 
 
+def is_plainly_talk(parts: Anatomy) -> bool:
+    """Of a clause in a long message, and before its claim is read, which spares most of the work."""
+    hailed = _ends_by_hailing(parts)
+    if len(parts.names) > hailed or any(word.is_number or word.names_a_time for word in parts.words):
+        return False
+    is_talk = (
+        parts.has_vague_subject
+        or (parts.clause.verb is None and not any_in(parts.words[:3], chatter.PERSONAL))
+        or (parts.pronoun in grammar.SELF and parts.main is not None and _is_of_the_moment(parts.main))
+        or any_in(parts.words, SECOND_PERSON)
+        or not _substance(parts)
+    )
+    return is_talk and not (cues.CONSTRAINT.search(parts.phrase) or cues.RULE.match(parts.phrase))
+
+
+def _is_of_the_moment(main: Word) -> bool:
+    return main.stem in _PASSING or main.lower in chatter.MOODS
+
+
 def is_lasting(parts: Anatomy, claim: Claim) -> bool:
-    if (parts.is_hearsay and not claim.has("ends")) or _is_a_passing_thought(parts, claim):
+    if parts.is_hearsay and not claim.has("ends"):
+        return False
+    if _shows_off_something_new(parts, claim):
+        return True
+    if _is_a_passing_thought(parts, claim):
         return False
     is_attribute = bool(claim.attribute) and not claim.doubtful
-    substance = _substance(parts, claim)
+    substance = _substance(parts)
     if (claim.has("rule") and substance) or claim.attribute == NAME or (is_attribute and parts.subject):
         return True
     if any(is_talk(parts, claim) for is_talk in _TALK):
@@ -39,8 +63,17 @@ def _is_a_passing_thought(parts: Anatomy, claim: Claim) -> bool:
     main = parts.main
     if main is None or main.stem not in _PASSING or main in parts.names or claim.has("ends", "constraint"):
         return False
-    names_someone_new = claim.has("new", "amid_change") and main.stem in chatter.CONSULTING and bool(parts.names)
+    names_someone_new = bool(parts.names) and (
+        claim.has("changes") or (claim.is_news and main.stem in chatter.CONSULTING)
+    )
     return (claim.own or not claim.who) and not names_someone_new
+
+
+def _shows_off_something_new(parts: Anatomy, claim: Claim) -> bool:
+    """As "say hello to my new Pixel" does, and "my new boss Kim wants reports"."""
+    if not claim.own or claim.value_type != "name" or claim.has("in_passing") or not claim.has("new"):
+        return False
+    return claim.has("defines") or f"{grammar.MY} {cues.NEW} {claim.value[0]}" in parts.phrase
 
 
 def _is_addressed(parts: Anatomy, claim: Claim) -> bool:
@@ -80,7 +113,10 @@ def _opens_with_verb_and_object(parts: Anatomy) -> bool:
 
 def _is_a_leftover(parts: Anatomy, claim: Claim) -> bool:
     """It leans on the clause before it: "which I built myself"."""
-    return parts.words[0].lower in grammar.LEANING and not (claim.is_denial or claim.has("changes", "constraint"))
+    if claim.has("in_passing") and parts.words[-1].lower in _LEAD_ON and len(parts.words) < _VERY_SHORT + 2:
+        return True  # what it led to was a quotation
+    is_news = claim.has("changes", "constraint") or (claim.is_denial and not claim.has("in_passing"))
+    return bool(grammar.LEANING.match(parts.phrase)) and not is_news
 
 
 def _is_a_passing_resolve(parts: Anatomy, claim: Claim) -> bool:
@@ -90,17 +126,17 @@ def _is_a_passing_resolve(parts: Anatomy, claim: Claim) -> bool:
     return is_a_resolve and not (is_dated or parts.is_copula or claim.has("constraint", "new"))
 
 
-def _substance(parts: Anatomy, claim: Claim) -> list[Word]:
-    words = parts.words[:-1] if _ends_by_hailing(parts, claim) else parts.words
+def _substance(parts: Anatomy) -> list[Word]:
+    words = parts.words[:-1] if _ends_by_hailing(parts) else parts.words
     return [w for w in words if w.is_content and w.stem not in SMALL_TALK and w.lower not in grammar.ADVERBS]
 
 
-def _ends_by_hailing(parts: Anatomy, claim: Claim) -> bool:
+def _ends_by_hailing(parts: Anatomy) -> bool:
     """As in "that's great, Ada"."""
     if len(parts.words) < 2 or parts.words[-1] not in parts.names:
         return False
     before = parts.words[-2]
-    return before.lower == "," or (claim.has("vague") and before.stem in SMALL_TALK)
+    return before.lower == "," or ((parts.has_vague_subject or len(parts.words) == 2) and before.stem in SMALL_TALK)
 
 
 def _is_a_telling_fragment(parts: Anatomy, claim: Claim, substance: list[Word]) -> bool:
@@ -109,7 +145,10 @@ def _is_a_telling_fragment(parts: Anatomy, claim: Claim, substance: list[Word]) 
         return True
     is_news = bool(parts.names) and (claim.is_news or claim.has("adds", "ends") or bool(claim.attribute))
     is_a_note = len(parts.words) <= _VERY_SHORT and parts.words[0].is_topic and _has_a_detail(parts)
-    return len(substance) > 1 and (is_news or is_a_note)
+    if len(substance) > 1 and (is_news or is_a_note):
+        return True
+    is_placed = bool(claim.value_type) and parts.words[0].lower in _BEFORE_A_PLACE  # "on Fedora now", "down to 80"
+    return is_placed and not claim.has("in_passing") and claim.has("new", "changes", "ends")
 
 
 def _has_a_detail(parts: Anatomy) -> bool:
@@ -184,7 +223,13 @@ def _is_someone_elses_prose(parts: Anatomy, claim: Claim) -> bool:
     is_unknown = claim.who == cues.SOMEONE and bool(parts.pronoun) and parts.pronoun not in grammar.SELF
     if is_unknown or claim.has("vague"):
         return not (claim.is_news or claim.is_denial or claim.has("constraint", "adds") or _is_brief_and_named(parts))
-    return len(parts.words) > _LONG or (parts.is_label and any_in(parts.words, _CODE_SIGNS))
+    return len(parts.words) > _LONG or (parts.is_label and _is_pasted(parts, claim))
+
+
+def _is_pasted(label: Anatomy, claim: Claim) -> bool:
+    is_a_call = any(word.lower == "(" and word.start == before.end for before, word in pairwise(label.words))
+    is_an_equation = claim.has("in_passing") and grammar.EQUALS in label.auxiliaries
+    return is_a_call or is_an_equation or (len(label.subject) == 1 and any_in(label.subject, chatter.HEADINGS))
 
 
 def _is_brief_and_named(parts: Anatomy) -> bool:
@@ -193,8 +238,28 @@ def _is_brief_and_named(parts: Anatomy) -> bool:
 
 def _is_an_intention(parts: Anatomy, claim: Claim) -> bool:
     has_infinitive = any(word.lower == grammar.TO for word in parts.predicate[:4])
-    is_obliged = bool(claim.who) and has_infinitive and not claim.verb and not claim.has("past")  # "I have to ..."
+    attends = parts.verb is not None and parts.verb.lower in lexicon.ATTENDING
+    is_obliged = bool(claim.who) and has_infinitive and not (claim.verb or attends or claim.has("past"))  # "I have to"
     return is_obliged or (claim.own and claim.has("future"))
 
 
-_TALK = (_is_addressed, _is_a_mood, _is_a_passing_resolve, _is_a_leftover, _is_someone_elses_prose)
+def _is_no_note_of_oneself(parts: Anatomy, claim: Claim) -> bool:
+    """In running talk, a clause with no subject is mostly a piece of another: "making it cosy", "based in Ohio"."""
+    if parts.clause.verb != 0 or not claim.own or not claim.has("in_passing") or claim.has("constraint"):
+        return False
+    first = past_adverbs(parts.words)[0]
+    if first.is_gerund:
+        is_a_subject = any_in(parts.words[1:], grammar.AUXILIARIES)
+        return is_a_subject or not (claim.value_type or claim.is_news)
+    follows_the_speaker = parts.clause.opens_sentence or grammar.SPOKEN_OF_ONESELF.search(parts.clause.sentence)
+    return not follows_the_speaker and not claim.has("changes", "ends", "begins")
+
+
+_TALK = (
+    _is_addressed,
+    _is_a_mood,
+    _is_a_passing_resolve,
+    _is_a_leftover,
+    _is_someone_elses_prose,
+    _is_no_note_of_oneself,
+)

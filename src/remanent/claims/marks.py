@@ -1,35 +1,63 @@
 """What a clause does besides stating: it may change, add, end or deny something, in the past or the future."""
 
+from typing import NamedTuple
+
 from remanent.claims import cues, grammar
 from remanent.claims.anatomy import Anatomy
 from remanent.claims.claim import Mark
-from remanent.claims.words import Word, any_in, before_asides, stems, topics
+from remanent.claims.words import Word, any_in, before_asides, before_reasons, stems, topics
 
 _CHANGE, _ENDING = stems(cues.CHANGE), stems(cues.ENDING)
+_TURNS = _CHANGE | _ENDING
 _OF_AN_ENDING = _ENDING | stems(cues.ENDING_WORDS)
 
 
-def marks_of(parts: Anatomy) -> list[Mark]:
+class Change(NamedTuple):
+    happened: list[Word]
+    """The clause's words that may be in the past tense."""
+    changes: bool
+    ends: bool
+    is_told: bool
+    """Whether it tells of any change, if only by the way."""
+
+
+def change_in(parts: Anatomy) -> Change:
+    negative = parts.has_auxiliary(grammar.NEGATIONS)
+    core = before_reasons(parts.predicate)
+    happened = [word for word in core if word.may_be_past and word not in parts.names]
+    has_cue = any(word.stem in _CHANGE for word in happened) or bool(cues.CHANGE_PHRASES.search(parts.phrase))
+    changes, ends = has_cue and not negative, _ends(parts.phrase, [] if negative else happened)
+    is_the_reason = any(word.is_past and word.stem in _TURNS for word in parts.predicate[len(core) :])
+    return Change(happened, changes, ends, changes or ends or is_the_reason or any_in(parts.words, cues.CHANGE_NOUNS))
+
+
+def may_end(parts: Anatomy) -> bool:
+    """A quick test, by single words."""
+    return any(word.stem in _ENDING or word.lower in cues.NO_LONGER for word in parts.words)
+
+
+def marks_of(parts: Anatomy, change: Change) -> list[Mark]:
     phrase = parts.phrase
     negative = parts.has_auxiliary(grammar.NEGATIONS)
-    happened = [word for word in parts.predicate if word.may_be_past and word not in parts.names]
-    changes = any(word.stem in _CHANGE for word in happened) or cues.CHANGE_PHRASES.search(phrase)
-    ends = _ends(phrase, [] if negative else happened)
+    happened, changes, ends, _ = change
+    begins = not negative and cues.BEGINNING.search(phrase)
     is_rule = cues.RULE.match(phrase)
     found: dict[Mark, object] = {
         "chosen": parts.is_label or any_in(parts.subject, cues.CHOSEN),
-        "changes": changes and not negative,
+        "changes": changes,
         "new": cues.NEWNESS.search(parts.clause.sentence),
-        "begins": not negative and cues.BEGINNING.search(phrase),
-        "for_a_while": cues.VISITING.search(phrase),
+        "presently": cues.PRESENTLY.search(phrase),
+        "begins": begins,
+        "for_a_while": cues.VISITING.search(phrase) or (cues.JUST_NOW.search(phrase) and not (begins or changes)),
         "adds": cues.ADDITION.search(phrase),
         "ends": ends,
         "negative": negative or (parts.main and parts.main.lower == grammar.NO),
         "past": (parts.verb in happened and not parts.is_copula) or parts.has_auxiliary(grammar.PAST_AUXILIARIES),
+        "bygone": any_in(parts.subject[1:2], cues.BYGONE) and not parts.pronoun,
         "ongoing": parts.verb and parts.verb.is_gerund,
         "together": any_in(parts.words, grammar.TOGETHER),
         "future": grammar.WILL in parts.auxiliaries or cues.FUTURE.search(phrase),
-        "vague": _has_vague_subject(parts),
+        "vague": parts.has_vague_subject,
         "refers_back": ends and _names_nothing(parts),
         "named": parts.subject_is_a_name,
         "definite": parts.subject_is_a_name and any_in(parts.predicate, grammar.DEFINITE),
@@ -39,19 +67,10 @@ def marks_of(parts: Anatomy) -> list[Mark]:
     return [mark for mark, present in found.items() if present]
 
 
-def tells_of_change(parts: Anatomy, marks: list[Mark]) -> bool:
-    return "changes" in marks or "ends" in marks or any_in(parts.words, cues.CHANGE_NOUNS)
-
-
 def _ends(phrase: str, happened: list[Word]) -> bool:
     if any(word.stem in _ENDING for word in happened) and not cues.NOT_AN_ENDING.search(phrase):
         return True
     return bool(cues.ENDING_PHRASES.search(phrase.partition(" , ")[0]))
-
-
-def _has_vague_subject(parts: Anatomy) -> bool:
-    is_one_vague_word = len(parts.subject) == 1 and parts.subject[0].lower in grammar.VAGUE_SUBJECTS
-    return is_one_vague_word or parts.pronoun in grammar.THING_PRONOUNS
 
 
 def _names_nothing(parts: Anatomy) -> bool:

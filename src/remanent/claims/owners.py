@@ -1,14 +1,14 @@
 """Whom a clause is about."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from remanent.claims import cues, grammar
 from remanent.claims.anatomy import Anatomy
 from remanent.claims.claim import USER
-from remanent.claims.words import Word, any_in, following, stems
+from remanent.claims.words import Word, any_in, following, place_of, stems
 
-_NAMING = stems(cues.NAMING)
+_NAMING, _CHANGE = stems(cues.NAMING), stems(cues.CHANGE)
 _MAX_PERSON_PHRASE = 3  # words: "the new intern" is a person, but "the limit for each customer" is not
 
 
@@ -30,6 +30,10 @@ def owner_of(parts: Anatomy, last_named: list[Word]) -> Owner:
         return Owner(words[place - 1], subject[place + 1 :])
     if _befalls_the_speaker(parts):
         return Owner(USER, [])
+    if _changes_a_setting(parts):
+        return Owner("", [])
+    if any_in(subject[:2], cues.OTHERS):
+        return Owner(cues.SOMEONE, subject)
     if person := _person(parts):
         return person
     if any_in(subject, cues.OTHERS):
@@ -70,7 +74,22 @@ def _is_the_speaker(parts: Anatomy) -> bool:
 def _befalls_the_speaker(parts: Anatomy) -> bool:
     """That "my doctor put me on statins" is about me."""
     after = following(parts.predicate, parts.verb)[:2]
-    return any_in(after[:1], grammar.SELF_AS_OBJECT) and any_in(after[1:], cues.PUTTING_ON)
+    is_what_i_am_on = any_in(parts.subject[-1:], cues.AUTHORITIES) and any_in(after[:1], grammar.THING_PRONOUNS)
+    return (is_what_i_am_on or any_in(after[:1], grammar.SELF_AS_OBJECT)) and any_in(after[1:], cues.PUTTING_ON)
+
+
+def _changes_a_setting(parts: Anatomy) -> bool:
+    """That "the landlord put the rent up" or "Ada moved the review to Friday" says nothing of them."""
+    verb = parts.verb
+    if verb is None or not verb.may_be_past or not (verb.stem in _CHANGE or verb.lower in cues.SETTING):
+        return False
+    after = following(parts.predicate, verb)
+    if not any_in(after[:1], grammar.DEFINITE):
+        return False
+    gives_a_measure = any(
+        before.lower == grammar.TO and (word.is_number or word.names_a_time) for before, word in pairwise(after)
+    )
+    return gives_a_measure or any_in(parts.subject[-1:], cues.AUTHORITIES)
 
 
 def _is_own_unsaid(subject: list[Word]) -> bool:
@@ -80,7 +99,9 @@ def _is_own_unsaid(subject: list[Word]) -> bool:
 def _person(parts: Anatomy) -> Owner | None:
     """A subject such as "my sister" or "my sister Ada"."""
     subject = list(takewhile(lambda word: not word.is_pause, parts.subject))
-    people = [word for word in subject if word.is_person]
+    if any_in(subject[1:], grammar.OTHERS_OWN):  # "my brother and his wife"
+        subject = subject[: place_of(subject, frozenset({grammar.AND}))]
+    people = [] if any_in(subject, cues.TOOLS_MANAGED) else [word for word in subject if word.is_person]
     names = [word for word in subject if word in parts.names]
     if not people or parts.is_label or (_gives_a_name(parts) and not names):
         return None

@@ -1,5 +1,6 @@
 """From a text to the statements in it that are worth keeping, each with its claim."""
 
+import functools
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,12 +9,11 @@ from remanent.claims import cues, grammar, values
 from remanent.claims.anatomy import Anatomy
 from remanent.claims.claim import USER, Claim
 from remanent.claims.clauses import Clause, assertions
-from remanent.claims.lasting import is_lasting
-from remanent.claims.marks import marks_of, tells_of_change
+from remanent.claims.lasting import is_lasting, is_plainly_talk
+from remanent.claims.lexicon import UNITS
+from remanent.claims.marks import Change, change_in, marks_of, may_end
 from remanent.claims.owners import carries_over, owner_of, person_named
 from remanent.claims.words import Word, any_in, lowered, topics, word_at
-
-__all__ = ["USER", "Statement", "statements"]
 
 _NEARBY_CLAUSES, _NEARBY_CHARACTERS, _MAX_AROUND = 4, 240, 30
 _MUCH_ELSE = 64  # characters
@@ -32,76 +32,89 @@ class Statement(NamedTuple):
         return self.clause.words[0].start, self.clause.words[-1].end
 
 
-class _Read(NamedTuple):
-    parts: Anatomy
-    claim: Claim
-    tells_of_change: bool
+class _Read:
+    """Most clauses of running talk are never read further than their anatomy, so the rest waits until it is wanted."""
+
+    def __init__(self, clause: Clause) -> None:
+        self.parts = Anatomy(clause)
+        self.start, self.end = clause.words[0].start, clause.words[-1].end
+
+    @functools.cached_property
+    def change(self) -> Change:
+        return change_in(self.parts)
+
+    @functools.cached_property
+    def claim(self) -> Claim:
+        return Claim(marks=marks_of(self.parts, self.change), entities=_entities(self.parts))
 
 
 def statements(text: str, speaker: str = USER, *, all_of_them: bool = False) -> Iterator[Statement]:
-    read = list(map(_read, assertions(text)))
+    read = list(map(_Read, assertions(text)))
     last_with_subject: Anatomy | None = None
     person: list[Word] = []
-    for number, (parts, claim, _) in enumerate(read):
+    for number, each in enumerate(read):
+        parts = each.parts
         subject = last_with_subject if last_with_subject and carries_over(last_with_subject, parts) else parts
-        claim.who, thing = owner_of(subject, person)
-        claim.own = claim.who == USER
-        left_out = values.former_words(parts, claim)
-        values.read_value(parts, claim, thing, [word for word in parts.predicate if word not in left_out])
-        if number and (implied := _introduced(parts, claim, read[number - 1])):
-            left_out += parts.subject
-        elif parts.pronoun in grammar.OTHER_PERSON and (implied := person):
-            left_out += [word for word in parts.subject if word.lower == parts.pronoun]
-        else:
-            implied = [] if subject is parts else subject.subject
-        if claim.own:
-            claim.who = speaker.lower()
-        _note_surroundings(claim, _nearby(read, number))
-        if len(text) - (parts.words[-1].end - parts.words[0].start) > _MUCH_ELSE:
-            claim.marks.append("in_passing")
-        if all_of_them or is_lasting(parts, claim):
-            yield Statement(parts.clause, claim, left_out, implied)
+        in_passing = len(text) - (each.end - each.start) > _MUCH_ELSE
+        if all_of_them or not (in_passing and is_plainly_talk(parts) and not may_end(parts)):
+            statement = _statement(each, read[number - 1] if number else None, subject, person)
+            claim = statement.claim
+            claim.who = speaker.lower() if claim.own else claim.who
+            claim.marks += ["in_passing"] if in_passing else []
+            _note_surroundings(claim, _nearby(read, number))
+            if all_of_them or is_lasting(parts, claim):
+                yield statement
         last_with_subject = subject if subject.subject else last_with_subject
         person = person_named(parts) or person
 
 
-def _read(clause: Clause) -> _Read:
-    parts = Anatomy(clause)
-    marks = marks_of(parts)
-    return _Read(parts, Claim(marks=marks, entities=_entities(parts)), tells_of_change(parts, marks))
+def _statement(read: _Read, previous: _Read | None, subject: Anatomy, person: list[Word]) -> Statement:
+    """`subject` is the clause that has its subject, and `person` the last that "he" or "she" could stand for."""
+    parts, claim = read.parts, read.claim
+    claim.who, thing = owner_of(subject, person)
+    claim.own = claim.who == USER
+    left_out = values.former_words(parts, claim)
+    values.read_value(parts, claim, thing, [word for word in parts.predicate if word not in left_out])
+    if previous and (implied := _introduced(parts, claim, previous)):
+        left_out += parts.subject
+    elif parts.pronoun in grammar.OTHER_PERSON and (implied := person):
+        left_out += [word for word in parts.subject if word.lower == parts.pronoun]
+    else:
+        implied = [] if subject is parts else subject.subject
+    claim.entities += [word.text for word in topics(implied) if word.text.istitle()]
+    return Statement(parts.clause, claim, left_out, implied)
 
 
 def _nearby(read: list[_Read], number: int) -> list[_Read]:
-    start = read[number].parts.words[0].start
     neighbours = read[max(number - _NEARBY_CLAUSES, 0) : number + _NEARBY_CLAUSES + 1]
-    return [each for each in neighbours if abs(each.parts.words[0].start - start) < _NEARBY_CHARACTERS]
+    return [each for each in neighbours if abs(each.start - read[number].start) < _NEARBY_CHARACTERS]
 
 
 def _note_surroundings(claim: Claim, nearby: list[_Read]) -> None:
     """News is often spread over clauses: one names the topic, one tells of the change, and one gives the value."""
-    if any(each.tells_of_change for each in nearby):
+    if any(each.change.is_told for each in nearby):
         claim.marks.append("amid_change")
     if claim.is_news:
-        words = lowered(word for each in nearby for word in topics(each.parts.words))
+        words = lowered(word for each in nearby for word in each.parts.words if word.is_topic or word.lower in UNITS)
         claim.around = [word for word in words if word not in claim.value][:_MAX_AROUND]
 
 
 def _introduced(parts: Anatomy, claim: Claim, previous: _Read) -> list[Word]:
     """In "I got a new phone, it's a Pixel", the claim is about the phone. Returns the words for that, if so."""
+    if claim.verb or claim.is_denial or not claim.value_type or not cues.INTRODUCING.match(parts.phrase):
+        return []
     told, nouns = previous.claim, _thing_that_changed(previous.parts, previous.claim)
     if not nouns:
         return []
-    if claim.verb or claim.is_denial or not claim.value_type or not cues.INTRODUCING.match(parts.phrase):
-        return []
-    claim.topic, claim.own, claim.attribute, claim.doubtful = lowered(nouns), True, "", False
+    claim.topic, claim.own, claim.attribute, claim.doubtful = lowered(nouns), told.own, "", False
     claim.marks = [mark for mark in claim.marks if mark not in ("vague", "defines")] + ["defines"]
     claim.marks += [mark for mark in told.marks if mark in ("adds", "new") and not claim.has(mark)]
-    return [word_at(grammar.MY), *nouns]
+    return [word_at(grammar.MY if told.own else grammar.THE), *nouns]
 
 
 def _thing_that_changed(parts: Anatomy, claim: Claim) -> list[Word]:
     """The nouns of "I have a new phone", "I changed dentists" or "my dentist has changed"."""
-    if not claim.own or claim.value_type or not claim.has("new", "changes"):
+    if (claim.who and not claim.own) or claim.value_type or not claim.has("new", "changes"):
         return []
     if claim.has("of_a_thing"):
         return topics(parts.subject) if claim.has("changes") else []

@@ -1,10 +1,11 @@
 """A record's claims, and the tags by which the index finds it for them."""
 
+from remanent.claims import subjects
 from remanent.claims.attributes import noun_for
 from remanent.claims.claim import USER, Claim
 from remanent.claims.cues import SOMEONE
 from remanent.claims.reading import statements
-from remanent.claims.words import sense
+from remanent.claims.words import sense, word_at
 from remanent.records import Record
 
 STANDING = "standing"
@@ -43,7 +44,7 @@ def tags_of(record: Record) -> set[str]:
     if not is_fact(record) or details.get("repeats"):
         return tags
     claims = claims_of(record)
-    tags.update(entity(each) for name in entities_of(claims) for each in (name, *name.split()))
+    tags.update(map(entity, _mentioned(claims)))
     for claim in claims:
         tags.update(bearing_keys(claim))
         if claim.has("constraint") and not claim.is_event and not claim.has("ends") and is_trusted(record):
@@ -54,14 +55,17 @@ def tags_of(record: Record) -> set[str]:
     return tags
 
 
-def entities_of(claims: list[Claim]) -> list[str]:
-    names = {name.casefold(): name for claim in claims for name in claim.entities}
-    people = [
-        claim.who
-        for claim in claims
-        if claim.who not in ("", SOMEONE) and not any(claim.who in name.split() for name in names)
-    ]
-    return [*names.values(), *(who if who == USER else who.title() for who in dict.fromkeys(people))]
+def names_in(claims: list[Claim]) -> list[str]:
+    """The people, places and systems that they name. A role, such as "my sister", is no name."""
+    speakers = [claim.who.title() for claim in claims if claim.own and claim.who != USER]
+    names = [name for claim in claims for name in claim.entities if not word_at(name).is_person]
+    return list({name.casefold(): name for name in speakers + names}.values())
+
+
+def _mentioned(claims: list[Claim]) -> set[str]:
+    """All by which their fact can be asked for: names, parts of names, and roles."""
+    whole = {name for claim in claims for name in (*claim.entities, claim.who)} - {"", SOMEONE}
+    return whole.union(*map(str.split, whole))
 
 
 def bearing_keys(claim: Claim, *, looking: bool = False) -> set[str]:
@@ -73,6 +77,13 @@ def bearing_keys(claim: Claim, *, looking: bool = False) -> set[str]:
     words += [] if claim.own else [claim.who]
     words += claim.around if looking else []
     keys |= {f"about {sense(word)}" for word in words if word}
+    on = (
+        subjects.of_value(claim)
+        | subjects.of_name([claim.who])
+        | (subjects.hinted_by if looking and claim.is_news else subjects.named_by)(words)
+    )
+    on |= subjects.of_name(claim.next_value) if looking else frozenset()
+    keys |= {f"subject {name}" for name in on}
     return keys | {_ANY_CHOICE} if _is_a_choice(claim) and (claim.is_news if looking else not claim.is_event) else keys
 
 

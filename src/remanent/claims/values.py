@@ -11,6 +11,7 @@ from remanent.claims.words import (
     Word,
     any_in,
     before_asides,
+    before_reasons,
     first_run,
     following,
     lowered,
@@ -20,7 +21,8 @@ from remanent.claims.words import (
     topics,
 )
 
-_IN_CHARGE = stems(cues.IN_CHARGE)
+_IN_CHARGE, _CHANGE = stems(cues.IN_CHARGE), stems(cues.CHANGE)
+_MANY = stems(lexicon.MANY_NOUNS)
 _LEADS = [
     (name, re.compile(rf"\b(?:{pattern})(?= )"), doubtful)
     for doubtful in (False, True)
@@ -30,6 +32,9 @@ _LEADS = [
 _ENDINGS = {name: re.compile(attribute.ended) for name, attribute in ATTRIBUTES.items() if attribute.ended}
 _STATES = {word: name for name, words in STATES.items() for word in words.split()}
 _AFTER_A_VALUE = grammar.PREPOSITIONS - {grammar.OF}
+_OF_THE_WHOLE = lexicon.OWNING | lexicon.OF_OWNING
+_AT_TIMES = lexicon.TIMES | cues.WHEN
+_IN_A_DATE = lexicon.MONTHS | {lexicon.AGO}
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNIT_OR_SEPARATOR = re.compile(r"^[$€£]|(?<=\d)(?:,|[a-z]{1,3}$)")
 _WORDS_TO_THE_VALUE = 5
@@ -44,12 +49,19 @@ def former_words(parts: Anatomy, claim: Claim) -> list[Word]:
         lead = cues.BEFORE_FORMER.search(plain(words[max(place - 3, 0) : place]))
         if not lead or (lead["loose"] and not claim.has("changes")):
             continue
+        if lead["loose"] and not lead["loose_verb"] and not _leads_somewhere(parts, words[place:]):
+            continue
         former = words[place : place_of(words, cues.AFTER_FORMER, place)]
         if named := _named_as_former(parts, former):
             claim.former = _spelled(named)
             keeps_lead = lead["verb"] or lead["loose_verb"]
             return former if keeps_lead else words[place - lead[0].count(" ") - 1 : place] + former
     return []
+
+
+def _leads_somewhere(parts: Anatomy, rest: list[Word]) -> bool:
+    """As "from" does in "we moved from Redis", but not in "we buy from Acme instead"."""
+    return any_in(rest, cues.BEFORE_NEW) or any(word.stem in _CHANGE for word in parts.words)
 
 
 def _named_as_former(parts: Anatomy, words: list[Word]) -> list[Word]:
@@ -65,21 +77,35 @@ def read_value(parts: Anatomy, claim: Claim, thing: list[Word], predicate: list[
     """`thing` is the subject without its owner, and `predicate` is without any former value."""
     claim.verb = parts.verb.lower if parts.verb and parts.verb.is_topic else ""
     said = before_asides(predicate)
-    if _read_role(parts, claim) or (claim.who and not thing and _read_attribute(parts, claim, said)):
+    asides = predicate[len(said) :]
+    if (
+        _read_role(parts, claim)
+        or _introduces_someone(parts, claim)
+        or (claim.who and not topics(thing) and _read_attribute(parts, claim, said))
+    ):
         return
+    if claim.is_news or claim.has("ends"):
+        said = _without_reason(parts, said)
     value = _take_value(parts, claim, _from_the_new_value(said) if claim.has("changes") else said)
-    if not claim.value_type and (later := _value_in_an_aside(parts, claim, predicate[len(said) :])):
+    if not claim.value_type and (later := _value_in_an_aside(parts, claim, asides)):
         value = _take_value(parts, claim, later)
     if _is_about_a_part(said, value) or _is_denied_at_times(parts, claim, said):
         claim.marks.append("qualified")
     named = [word for word in parts.subject if word in parts.names and word not in thing]
-    _take_topic(parts, claim, named + parts.before_the_speaker + thing + said, value)
-    _take_next_value(parts, claim, [word for word in said + thing if word not in value])
+    lead_in = [] if any_in(parts.subject[:1], grammar.BEFORE_A_REASON) else parts.before_the_speaker
+    _take_topic(parts, claim, named + lead_in + thing + said, value)
+    names_aside = [word for word in asides if word in parts.names]
+    _take_next_value(parts, claim, [word for word in said + thing + names_aside if word not in value])
     if topics(thing):
         claim.marks.append("of_a_thing")
     if thing and _defines(parts, claim, thing):
         claim.marks.append("defines")
         _read_noun(claim, thing)
+
+
+def _without_reason(parts: Anatomy, said: list[Word]) -> list[Word]:
+    core = before_reasons(said)
+    return core if any(word is not parts.verb for word in topics(core)) else said
 
 
 def _from_the_new_value(words: list[Word]) -> list[Word]:
@@ -92,20 +118,22 @@ def _value_in_an_aside(parts: Anatomy, claim: Claim, asides: list[Word]) -> list
     names = [word for word in asides if word in parts.names]
     if names:
         return asides[asides.index(names[0]) :]
+    if claim.has("changes", "new") and any(word.is_number or word.names_a_time for word in asides[:3]):
+        return asides
     return asides[2:] if claim.has("changes") and any_in(asides[1:2], cues.BEFORE_NEW) else []
 
 
 def _is_about_a_part(said: list[Word], value: list[Word]) -> bool:
     """As "the Git hook" is not about Git as a whole."""
     after = topics(following(said, value[-1])[:1]) if value else []
-    return any(not word.is_past and word.lower not in lexicon.OWNING | lexicon.OF_OWNING for word in after)
+    return any(not word.is_past and word.lower not in _OF_THE_WHOLE for word in after)
 
 
 def _is_denied_at_times(parts: Anatomy, claim: Claim, said: list[Word]) -> bool:
     """As in "I don't drink coffee after six"."""
     if not claim.has("negative") or claim.has("ends"):
         return False
-    return any_in(said, lexicon.TIMES | cues.WHEN) and not cues.AFTER_ALL.search(parts.phrase)
+    return any_in(said, _AT_TIMES) and not cues.AFTER_ALL.search(parts.phrase)
 
 
 def _defines(parts: Anatomy, claim: Claim, thing: list[Word]) -> bool:
@@ -147,6 +175,21 @@ def _read_role(parts: Anatomy, claim: Claim) -> bool:
     return True
 
 
+def _introduces_someone(parts: Anatomy, claim: Claim) -> bool:
+    """Whatever "my new manager Kim" goes on to do, the news is who the manager is."""
+    subject = parts.subject
+    names = [word for word in subject if word in parts.names]
+    if not names or not any_in(subject[:1], grammar.OWN) or plain(subject[1:2]) != cues.NEW:
+        return False
+    role = topics(subject[: subject.index(names[0])])
+    if not role or role[-1].stem in _MANY or any(word.lower == grammar.POSSESSIVE for word in subject):
+        return False
+    _take_topic(parts, claim, role, _take_value(parts, claim, names))
+    claim.own, claim.verb, claim.attribute = True, "", NOUNS.get(plain(role), "")
+    claim.marks = ["new", "defines", "of_a_thing"]
+    return True
+
+
 def _read_attribute(parts: Anatomy, claim: Claim, said: list[Word]) -> bool:
     if claim.has("negative", "future"):
         return False
@@ -181,6 +224,8 @@ def _read_lead(parts: Anatomy, claim: Claim, said: list[Word]) -> bool:
         found = lead.search(phrase)
         if not found or phrase.count(" ", 0, found.start()) > _WORDS_TO_THE_VALUE or _is_bygone(parts, found[0]):
             continue
+        if doubtful and name == attributes.EMPLOYER and claim.who in cues.CHILDREN:  # they start at schools too
+            continue
         rest = said[phrase.count(" ", 0, found.end()) + 1 :]
         value = _take_value(parts, claim, rest[: place_of(rest, _AFTER_A_VALUE, 1)])
         is_uncapitalised = not claim.value_type and value[:1] == rest[:1]  # "in porto", but not "in a flat"
@@ -200,8 +245,13 @@ def _is_bygone(parts: Anatomy, lead: str) -> bool:
 
 def _take_value(parts: Anatomy, claim: Claim, words: list[Word]) -> list[Word]:
     value, claim.value_type = _value_in(parts, words)
-    claim.value = _spelled(value)
+    claim.value, claim.link = _spelled(value), _link(parts, value)
     return value
+
+
+def _link(parts: Anatomy, value: list[Word]) -> str:
+    before = parts.words[: parts.words.index(value[0])][-1:] if value else []
+    return before[0].lower if any_in(before, grammar.PREPOSITIONS) else ""
 
 
 def _take_next_value(parts: Anatomy, claim: Claim, others: list[Word]) -> None:
@@ -226,10 +276,13 @@ def _value_in(parts: Anatomy, words: list[Word]) -> tuple[list[Word], ValueType]
     if figures:
         return first_run(words, figures), "number"
     times = [word for word in words if word.names_a_time and (parts.is_copula or word.lower != lexicon.YESTERDAY)]
-    ordinary = [word for word in topics(words) if word is not parts.verb and not word.is_number]
+    ordinary = [word for word in topics(words) if word is not parts.verb and not (word.is_number or word in times)]
     if times and (not ordinary or times[0].start < ordinary[0].start):
         return numbers + first_run(words, times), "time"
-    return first_run(words, ordinary) or ([parts.verb] if parts.verb else []), ""
+    periods = [
+        before for before, word in pairwise(words) if before.lower in lexicon.TIMES_OF_DAY and word in ordinary[:1]
+    ]
+    return first_run(words, periods + ordinary) or ([parts.verb] if parts.verb else []), ""
 
 
 def _spelled(value: list[Word]) -> list[str]:
@@ -244,8 +297,10 @@ def _outranks(figure: Word, name: Word) -> bool:
 def _is_date(number: Word, words: list[Word]) -> bool:
     place = words.index(number)
     near = words[max(place - 1, 0) : place + 3]
+    if any_in(near[-2:-1], grammar.PREPOSITIONS - {grammar.OF}):  # "1550 from March"
+        near = near[:-1]
     is_year = bool(_YEAR.fullmatch(number.lower)) and any_in(near[:1], lexicon.BEFORE_A_YEAR)
-    return is_year or any_in(near, lexicon.MONTHS | {lexicon.AGO})
+    return is_year or any_in(near, _IN_A_DATE)
 
 
 def _bare(word: str) -> str:
@@ -258,5 +313,7 @@ def _take_topic(parts: Anatomy, claim: Claim, words: list[Word], value: list[Wor
     nouns = [word for word in topics(words) if word not in value and word is not parts.verb]
     claim.topic = lowered(nouns)
     claim.compounds = [
-        f"{first.lower} {second.lower}" for first, second in pairwise(nouns) if second.start == first.end + 1
+        f"{first.lower} {second.lower}"
+        for first, second in pairwise(nouns)
+        if second.start == first.end + 1 and not first.is_number
     ]

@@ -9,7 +9,7 @@ from remanent.claims import cues, grammar
 from remanent.claims.attributes import NAME
 from remanent.claims.claim import USER
 from remanent.claims.reading import Statement
-from remanent.claims.words import Word, past_adverbs, word_at
+from remanent.claims.words import Word, any_in, past_adverbs, word_at
 from remanent.language.dates import Period, find_periods
 
 _UNINFLECTED = grammar.MODALS | grammar.UNCHANGED_PAST - grammar.MOSTLY_PRESENT | {grammar.BEEN}
@@ -51,7 +51,8 @@ def _in_third_person(words: list[Word], name: str) -> Iterator[str]:
             yield (grammar.ONCE_NAMED if is_again else grammar.IN_THIRD_PERSON)[word.lower].format(name=name)
             is_named, awaits_verb = True, awaits_verb or word.lower == grammar.SPEAKER
         elif awaits_verb and word.lower not in grammar.ADVERBS:
-            yield _agreeing(word)
+            is_read_already = word.lower in grammar.MOSTLY_PRESENT and any_in(words, grammar.PAST_TIMES)
+            yield word.text if is_read_already else _agreeing(word)
             awaits_verb = False
         else:
             yield word.text
@@ -75,12 +76,14 @@ def _gap(source: str, before: Word, word: Word) -> str:
     between = source[before.end : word.start] if 0 <= word.start - before.end <= _MAX_GAP else None
     if between is None or not before.end or any(map(str.isalnum, between)):
         return " "
-    return re.sub(r"\s+", " ", between) or (" " if word.text[0] in "-–—" else "")
+    is_by_a_dash = any(each.is_pause and each.text[0] in "-–—" for each in (before, word))
+    return re.sub(r"\s+", " ", between) or " " * is_by_a_dash
 
 
 def _as_sentence(text: str) -> str:
     text = text.strip(" ,;:(")
     text += ")" * (text.count("(") - text.count(")"))
+    text += '"' * (text.count('"') % 2) + "”" * (text.count("“") - text.count("”"))
     first = text.partition(" ")[0].removesuffix(grammar.POSSESSIVE)
     return f"{text[0].upper()}{text[1:]}." if first.isalpha() and first.islower() else f"{text}."
 

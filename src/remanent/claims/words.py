@@ -11,7 +11,7 @@ from remanent.claims import cues, grammar, lexicon
 from remanent.language.english import STOP_WORDS
 from remanent.language.words import stem
 
-_TOKEN = re.compile(r"[$€£]?\w+(?:(?:[-./@:+']+|,(?=\d{3}\b))\w+)*[%+#]*|[,;:=(]|\s[-–—]+\s|[–—]")
+_TOKEN = re.compile(r"[$€£]?\w+(?:(?:(?!--)[-./@:+']+|,(?=\d{3}\b))\w+)*[%+#]*|[,;:=(]|\s[-–—]+\s|[–—]|(?<=\w)--(?=\w)")
 _LOWER = attrgetter("lower")
 _FIGURE = re.compile(r"[$€£vV]?\d(?!\d*[A-Z][a-z]{3})")  # but not "1Password"
 
@@ -85,7 +85,7 @@ def tokenised(text: str, start: int, end: int) -> list[Word]:
         if word.text == "A" and before.is_content:  # "plan A"
             words[place] = word._replace(lower=f"{word.lower}.", is_content=True, is_topic=True)
         elif word.start == before.start and place + 1 < len(words) and not _names_premises(words, place):
-            words[place] = word_at(_short_for(before, word, words[place + 1]), word.start, word.end)
+            words[place] = word_at(_short_for(before, word, *words[place + 1 : place + 3]), word.start, word.end)
     return words
 
 
@@ -106,15 +106,18 @@ def _names_premises(words: list[Word], place: int) -> bool:
     return follows_a_name and place > 1 and words[place - 2].lower in grammar.PREPOSITIONS
 
 
-def _short_for(before: Word, ending: Word, after: Word) -> str:
+def _short_for(before: Word, ending: Word, after: Word, beyond: Word | None = None) -> str:
     """The second half of a contraction, where its neighbours must settle what it means."""
     if ending.lower == grammar.WOULD and (after.is_past or after.lower in grammar.AFTER_HAD):
         return grammar.HAD
     if ending.lower != grammar.POSSESSIVE:
         return ending.text
     is_someone = before.lower in grammar.OTHER_PERSON or before.is_person
-    if after.lower in grammar.AFTER_HAS or (after.is_past and is_someone):
+    is_a_verb_next = after.is_past and (is_someone or not (beyond and beyond.is_topic))  # not "Ada's broken leg"
+    if after.lower in grammar.AFTER_HAS or is_a_verb_next:
         return grammar.HAS
+    if (after.is_number or after.lower in lexicon.DAYS) and before.text.islower() and not is_someone:
+        return grammar.IS
     if before.lower in grammar.BEFORE_IS or after.lower in STOP_WORDS or after.lower in grammar.AFTER_IS:
         return grammar.IS
     return ending.text
@@ -129,7 +132,8 @@ def sense(word: str) -> str:
 
 def _stem_of_role(word: str) -> str:
     """The stemmer makes one word of "manager" and "manage", and of "accountant" and "account"."""
-    return word.removesuffix(grammar.PLURAL_ENDING) if word.endswith(grammar.ROLE_ENDINGS) else stem(word)
+    singular = word.removesuffix(grammar.PLURAL_ENDING)
+    return singular if word.endswith(grammar.ROLE_ENDINGS) and singular not in grammar.VERBS else stem(word)
 
 
 _SAME_SENSE = {_stem_of_role(word): words[0] for words in map(str.split, lexicon.SYNONYMS) for word in words}
@@ -162,6 +166,11 @@ def past_adverbs(words: list[Word]) -> list[Word]:
 
 def before_asides(words: list[Word]) -> list[Word]:
     return words[: place_of(words, grammar.BEFORE_AN_ASIDE, 2)]
+
+
+def before_reasons(words: list[Word]) -> list[Word]:
+    """In "I go to Paolo since Kim left", it is not the going that has ended."""
+    return words[: place_of(words, grammar.BEFORE_A_REASON, 2)]
 
 
 def following(words: list[Word], word: Word | None) -> list[Word]:

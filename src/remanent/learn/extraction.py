@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 
 from remanent.claims import cues
-from remanent.claims.claim import Claim
+from remanent.claims.claim import USER, Claim
 from remanent.claims.importance import importance_of_fact
-from remanent.claims.reading import USER, Statement, statements
+from remanent.claims.reading import Statement, statements
 from remanent.claims.wording import worded
 from remanent.index.facets import has_name
 from remanent.language.dates import find_periods
@@ -58,8 +59,13 @@ def findings(record: Record) -> list[Finding]:
         found = (statement for statement in found if statement.claim.own and statement.clause.verb)
     return [
         Finding(worded(statement, text, speaker, record.at.date()), statement.span, statement.claim)
-        for statement, _ in zip(found, range(_MAX_FACTS), strict=False)
+        for statement in islice(found, _MAX_FACTS)
     ]
+
+
+def approval_of(source: Record) -> dict[str, bool]:
+    """A fact is trusted as far as its source is."""
+    return {"approved": True} if source.details.get("approved") else {}
 
 
 def as_fact(id: str, finding: Finding, source: Record) -> Record:
@@ -74,8 +80,7 @@ def as_fact(id: str, finding: Finding, source: Record) -> Record:
         sources=(source.id,),
         valid_from=source.at,
         form="fact",
-        details={"claims": [finding.claim.to_json()], "spans": {source.id: list(finding.span)}}
-        | ({"approved": True} if source.details.get("approved") else {}),
+        details={"claims": [finding.claim.to_json()], "spans": {source.id: list(finding.span)}} | approval_of(source),
         importance=importance_of_fact(finding.text, finding.claim),
     )
     return dated(fact, source.text[slice(*finding.span)], finding.claim)

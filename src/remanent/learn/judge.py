@@ -3,18 +3,22 @@
 from dataclasses import replace
 from enum import IntEnum
 
-from remanent.claims import attributes, cues, lexicon
+from remanent.claims import attributes, cues, lexicon, subjects
 from remanent.claims.attributes import ATTRIBUTES
 from remanent.claims.claim import Claim
+from remanent.claims.subject_list import MEDICAL
 from remanent.learn import rivalry
 from remanent.learn.overlap import (
     aligned,
     among,
     are_contrasted,
-    frame,
+    are_of_one_subject,
+    differ_twice,
+    have_one_topic,
     holds_all,
     is_code,
     is_hinted_at,
+    is_linked_as,
     is_open_ended,
     same_owner,
     same_word,
@@ -24,9 +28,9 @@ from remanent.learn.overlap import (
 )
 from remanent.learn.retraction import retracts
 from remanent.learn.senses import FAIRLY, SURELY, Senses
+from remanent.learn.vetoes import is_lost_in_talk, is_open_to_guessing, is_passing_talk
 
 _LIKELY, _SURE = 0.4, 0.9
-_MAX_PLAIN_WORDS = 4
 
 
 class Bearing(IntEnum):
@@ -68,7 +72,11 @@ class Judge:
         if not claim.doubtful:
             return claim.attribute
         wanted = ATTRIBUTES[claim.attribute].kind
-        if wanted == attributes.PLACE or claim.value_type != "name":
+        if _is_a_known_place(wanted, claim):
+            suits = True
+        elif wanted == attributes.COMPANY and claim.value_type != "name":
+            suits = self._senses.kind(claim.value) in attributes.LIKE_A_FIRM
+        elif wanted == attributes.PLACE or claim.value_type != "name":
             suits = self._senses.kind(claim.value, FAIRLY) == wanted
         else:
             suits = self._senses.kind(claim.value, SURELY) not in attributes.NO_PRODUCT
@@ -94,7 +102,7 @@ class Judge:
 
     def _between_rivals(self, old: Claim, new: Claim) -> Bearing:
         if _names_as_former(old, new):
-            return Bearing.NONE if are_contrasted(old, new) else Bearing.REPLACES
+            return Bearing.NONE if are_contrasted(old, new) or is_passing_talk(old) else Bearing.REPLACES
         if self.have_attributes(old, new):
             is_replaced = old.attribute == new.attribute and not _is_a_second_hat(new)
             return Bearing.REPLACES if is_replaced else Bearing.NONE
@@ -102,7 +110,7 @@ class Judge:
             return Bearing.NONE
         if _restates_a_setting(old, new):
             return Bearing.REPLACES
-        if new.has("in_passing") and not _stands_by_itself(old, new):
+        if is_lost_in_talk(old, new):
             return Bearing.NONE
         chance = rivalry.chance(old, new, self._senses)
         if chance < _LIKELY or self._is_vital_and_unnamed(old, new) or self._is_of_the_wrong_kind(old, new):
@@ -112,16 +120,20 @@ class Judge:
     def _is_of_the_wrong_kind(self, old: Claim, new: Claim) -> bool:
         """For an attribute. The model doesn't know every town or firm, so a hint lets an unknown name pass."""
         wanted = ATTRIBUTES[old.attribute].kind if old.attribute in ATTRIBUTES else ""
-        if not wanted or not self.attribute(old):
+        if not wanted or not self.attribute(old) or are_of_one_subject(old, new) or _is_a_known_place(wanted, new):
             return False
-        if new.value_type == "name" and is_hinted_at(old.attribute, new):
-            return self._senses.kind(new.value, SURELY) not in ("", wanted)
+        if new.value_type == "name" and (is_hinted_at(old.attribute, new) or is_linked_as(old.attribute, new)):
+            wrong = attributes.NO_PRODUCT if wanted == attributes.COMPANY else attributes.KINDS.keys() - {wanted}
+            return self._senses.kind(new.value, SURELY) in wrong
         return self._senses.kind(new.value) != wanted
 
     def _is_vital_and_unnamed(self, old: Claim, new: Claim) -> bool:
-        """One new medicine says nothing of the others, unless the message says what it is for."""
-        is_named = bool(among([*old.topic, *old.value], [*new.topic, *new.around]))
-        return not is_named and self._senses.kind(old.value, SURELY) in attributes.VITAL
+        """One new medicine says nothing of the others, unless it is told of as a change, within one class."""
+        if among([*old.topic, *old.value], [*new.topic, *new.around]):
+            return False
+        if known := subjects.of_value(old):
+            return known <= MEDICAL and not (are_of_one_subject(old, new) and new.has("changes"))
+        return self._senses.kind(old.value, SURELY) in attributes.VITAL
 
 
 def rivals(old: Claim, new: Claim) -> tuple[Claim, Claim] | None:
@@ -139,65 +151,8 @@ def rivals(old: Claim, new: Claim) -> tuple[Claim, Claim] | None:
     return old, new
 
 
-def is_open_to_guessing(old: Claim, new: Claim) -> bool:
-    """Whether anything short of a plain statement may settle that one rival replaces the other."""
-    if old.has("constraint", "vague") or new.has("for_a_while") or not _are_of_one_sort(old, new):
-        return False
-    are_apart = are_contrasted, _is_another_matter, _is_what_a_machine_does, _leaves_room
-    if holds_all(frame(old), new.value) or any(test(old, new) for test in are_apart):
-        return False
-    if old.value_type == "time" and not among(frame(old), [*frame(new), *new.around]):  # all days are alike
-        return False
-    return new.is_news or (bool(among(frame(old), frame(new))) and not _differ_twice(old, new))
-
-
-def _stands_by_itself(old: Claim, new: Claim) -> bool:
-    """In running talk, some cue of change is always near. The claim needs its own owner, and a value that is like."""
-    is_announced = new.has("changes", "begins", "defines") or (new.has("new", "amid_change") and not new.has("past"))
-    are_alike = bool(old.value_type) and old.value_type == new.value_type
-    return old.who == new.who and bool(new.who or shared(old, new)) and are_alike and is_announced
-
-
-def _are_of_one_sort(old: Claim, new: Claim) -> bool:
-    are_measures = {claim.value_type in ("number", "time") for claim in (old, new)}
-    are_marked = bool(old.value_type and new.value_type)
-    return len(are_measures) == 1 and (are_marked or _are_plain_settings(old, new))
-
-
-def _is_another_matter(old: Claim, new: Claim) -> bool:
-    """Neither "my project at work is Atlas" nor "I shop in Leeds now" is about an employer or a home."""
-    if not old.attribute:
-        return False
-    if new.has("of_a_thing") and not holds_all(attributes.hints_for(old.attribute), new.topic):
-        return True
-    return bool(telling(new)) and not is_hinted_at(old.attribute, new) and not new.has("begins")
-
-
-def _is_what_a_machine_does(old: Claim, new: Claim) -> bool:
-    """That "my laptop runs Mint" doesn't say which laptop it is."""
-    is_a_machine = old.has("defines") and not lexicon.MACHINES.isdisjoint(old.topic)
-    is_a_doing = new.verb in lexicon.EQUIPPING or rivalry.says_what_it_does(old, new)
-    return is_a_machine and is_a_doing and bool(shared(old, new))
-
-
-def _leaves_room(old: Claim, new: Claim) -> bool:
-    """One more game played, or one more citizenship held, puts no other out unless a change is told of."""
-    common = shared(old, new) or among([old.verb], frame(new))
-    are_many = bool(common) and not among(common, telling(old))
-    is_open = are_many or (is_open_ended(old.verb) and not old.has("of_a_thing"))
-    return is_open and old.value_type != "number" and not new.has("changes", "amid_change", "defines")
-
-
-def _differ_twice(old: Claim, new: Claim) -> bool:
-    """A meeting with Sara on Monday, and one with Omar on Friday."""
-    return bool(old.next_value and new.next_value) and not holds_all(old.next_value, new.next_value)
-
-
-def _are_plain_settings(old: Claim, new: Claim) -> bool:
-    """Most talk has ordinary words for values. Only a short statement of how things stand has one that can change."""
-    are_short = all(len(claim.topic) + len(claim.value) <= _MAX_PLAIN_WORDS for claim in (old, new))
-    is_announced = new.has("changes", "new", "amid_change") or _have_one_topic(old, new)
-    return are_short and is_announced and not new.is_event
+def _is_a_known_place(wanted: str, claim: Claim) -> bool:
+    return wanted == attributes.PLACE and " ".join(claim.value) in attributes.UNOBVIOUS_PLACES
 
 
 def _have_one_value(old: Claim, new: Claim) -> bool:
@@ -212,24 +167,20 @@ def _verbs_agree(old: Claim, new: Claim) -> bool:
     return same_word(old.verb, new.verb) or not (old.verb and new.verb)
 
 
-def _have_one_topic(old: Claim, new: Claim) -> bool:
-    return not unshared(old, new) and not unshared(new, old)
-
-
 def _resumes(old: Claim, new: Claim) -> bool:
     """As "I eat meat again" does."""
-    return _verbs_agree(old, new) and _have_one_topic(old, new) and not new.has("past", "future")
+    return _verbs_agree(old, new) and have_one_topic(old, new) and not new.has("past", "future")
 
 
 def _says_the_same(old: Claim, new: Claim) -> bool:
-    if _differ_twice(old, new):
+    if differ_twice(old, new):
         return False
     if old.value_type == "number":  # the same figure for the same thing, however it is put
         differing = unshared(old, new) + unshared(new, old)
         is_one_thing = bool(shared(old, new)) and not are_contrasted(old, new)
         return is_one_thing and len(differing) < 2 and not any(map(is_code, differing))
     are_synonyms = same_word(old.verb, new.verb) or {old.verb, new.verb} <= lexicon.LIKING
-    return _have_one_topic(old, new) and (are_synonyms or (_verbs_agree(old, new) and bool(old.topic)))
+    return have_one_topic(old, new) and (are_synonyms or (_verbs_agree(old, new) and bool(old.topic)))
 
 
 def _names_as_former(old: Claim, new: Claim) -> bool:
@@ -245,10 +196,14 @@ def _is_a_second_hat(new: Claim) -> bool:
 
 def _restates_a_setting(old: Claim, new: Claim) -> bool:
     """As "the timeout is 9" does after "the timeout is 8"."""
-    is_one_setting = _have_one_topic(old, new) and bool(among(shared(old, new), telling(old)))
-    if not is_one_setting or not _verbs_agree(old, new) or old.value_type != new.value_type or new.is_event:
+    is_one_setting = have_one_topic(old, new) and bool(among(shared(old, new), telling(old)))
+    if not is_one_setting or not _verbs_agree(old, new) or old.value_type != new.value_type:
+        return False
+    if new.is_event or (new.has("past") and not new.has("changes") and new.has("in_passing")):
         return False
     both_define = old.has("defines") and new.has("defines")
+    if is_passing_talk(old) or is_passing_talk(new):
+        return both_define and bool(old.value_type)
     return old.value_type == "number" or (both_define and (bool(old.value_type) or new.has("chosen", "new")))
 
 

@@ -41,7 +41,7 @@ def entities(scope: Scope, limit: int) -> list[Entity]:
     counts: Counter[str] = Counter()
     links: dict[str, Counter[str]] = defaultdict(Counter)
     for fact in facts(scope, None, limit=_FACTS_FOR_ENTITIES):
-        named = {name.casefold(): name for name in tags.entities_of(tags.claims_of(fact))}
+        named = {name.casefold(): name for name in tags.names_in(tags.claims_of(fact))}
         spelled |= named
         counts.update(named.keys())
         for name in named:

@@ -66,30 +66,28 @@ def learn(
 
 
 def _without_llm(lesson: Lesson, versions: Sequence[Version], is_wanted: Callable[[str], bool]) -> None:
-    found = {
-        version.seq: [
-            each
-            for each in extraction.findings(version.record)
-            if each.claim.has("ends", "negative") or is_wanted(each.text)
-        ]
+    found = [
+        (version, [each for each in _findings(version) if each.claim.is_denial or is_wanted(each.text)])
         for version in versions
-        if extraction.is_source(version.record)
-    }
-    facts = {
-        version.seq for version in versions if tags.is_fact(version.record) and not version.record.details.get("held")
-    }
-    claims = [each.claim for findings in found.values() for each in findings]
-    claims += [claim for version in versions if version.seq in facts for claim in lesson.entry(version).claims]
+    ]
+    claims = [each.claim for _, findings in found for each in findings]
+    claims += [claim for version in versions if _is_to_be_placed(version) for claim in lesson.entry(version).claims]
     if not claims:
         return
-    lesson.look_up(
-        claims, [lesson.fact_id(version.record, each) for version in versions for each in found.get(version.seq, ())]
-    )
-    for version in versions:
-        if version.seq in facts:
+    lesson.look_up(claims, [lesson.fact_id(version.record, each) for version, findings in found for each in findings])
+    for version, findings in found:
+        if _is_to_be_placed(version):
             lesson.reconsider(version)
-        for finding in found.get(version.seq, ()):
+        for finding in findings:
             lesson.learn(version, finding)
+
+
+def _findings(version: Version) -> list[extraction.Finding]:
+    return extraction.findings(version.record) if extraction.is_source(version.record) else []
+
+
+def _is_to_be_placed(version: Version) -> bool:
+    return tags.is_fact(version.record) and not version.record.details.get("held")
 
 
 def settle(scope: Scope) -> None:

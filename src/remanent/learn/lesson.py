@@ -10,7 +10,7 @@ from remanent.claims.claim import Claim
 from remanent.hashing import keyed_id
 from remanent.index import facets
 from remanent.learn import timeline
-from remanent.learn.extraction import Finding, as_fact, dated, findings
+from remanent.learn.extraction import Finding, approval_of, as_fact, dated, findings
 from remanent.learn.judge import Judge
 from remanent.learn.timeline import Entry
 from remanent.records import Record
@@ -21,6 +21,10 @@ from remanent.store.queries import Version
 from remanent.store.vectors import PASSAGE_BITS
 
 _PER_KEY, _PER_CLAIM = 12, 32
+
+
+def _keys_for(claims: Iterable[Claim]) -> set[str]:
+    return {key for claim in claims for key in tags.bearing_keys(claim, looking=True)}
 
 
 class Lesson:
@@ -35,9 +39,7 @@ class Lesson:
 
     def look_up(self, claims: Iterable[Claim], ids: Sequence[str] = ()) -> None:
         """Fetch the stored facts that these claims could bear on: for each key the newest, those that hold first."""
-        keys = list(
-            {key for claim in claims for key in tags.bearing_keys(claim, looking=True)} - self._stored_by_key.keys()
-        )
+        keys = list(_keys_for(claims) - self._stored_by_key.keys())
         with self._scope.engine.indexes.get().current(self._scope.space) as (index, transaction, _):
             found = index.postings.find(np.array([facets.tag_facet(key) for key in keys], np.int64))
             live = index.alive[found.passages]
@@ -63,22 +65,19 @@ class Lesson:
 
     def related(self, claims: Sequence[Claim]) -> list[Entry]:
         """Those that share the rarest keys first."""
-        keys = sorted({key for claim in claims for key in tags.bearing_keys(claim, looking=True)})
+        keys = sorted(_keys_for(claims))
         lists = [
             [*self._new_by_key.get(key, [])[: -_PER_KEY - 1 : -1], *self._stored_by_key.get(key, [])] for key in keys
         ]
-        return list(dict.fromkeys(entry for entries in sorted(lists, key=len) for entry in entries))[
-            : _PER_CLAIM * len(claims)
-        ]
+        rarest_first = dict.fromkeys(entry for entries in sorted(lists, key=len) for entry in entries)
+        return list(rarest_first)[: _PER_CLAIM * len(claims)]
 
     def learn(self, source: Version, finding: Finding) -> Entry:
         """Returns the fact that now says it: a new one, or the one that it repeats."""
         id = self.fact_id(source.record, finding)
         if known := self._entries.get(id):
             spans = known.record.details.get("spans", {}) | {source.record.id: list(finding.span)}
-            known.amend(
-                "repeat", {"spans": spans} | {name: True for name in ["approved"] if source.record.details.get(name)}
-            )
+            known.amend("repeat", {"spans": spans} | approval_of(source.record))
             return known
         claim = self._judge.resolved(finding.claim)
         entry = Entry(as_fact(id, replace(finding, claim=claim), source.record), [claim], source.position)
@@ -99,13 +98,9 @@ class Lesson:
             entry.claims = resolved
             if any(claim.attribute for claim in resolved):
                 entry.amend("read", {"claims": [claim.to_json() for claim in resolved]})
-        if (
-            entry.record.form == "note"
-            and len(entry.claims) == 1
-            and entry.record.valid_until is None
-            and not entry.record.sources
-        ):
-            entry.record = dated(entry.record, entry.record.text, entry.claims[0])
+        record = entry.record
+        if record.form == "note" and len(entry.claims) == 1 and record.valid_until is None and not record.sources:
+            entry.record = dated(record, record.text, entry.claims[0])
 
     def _keep(self, entry: Entry) -> None:
         self._entries[entry.record.id] = entry
@@ -116,10 +111,10 @@ class Lesson:
         related = self.related(entry.claims)
         repeated = timeline.place(entry, related, self._judge)
         for each in (entry, *related):
-            self.rescue(each)
+            self._rescue(each)
         return repeated
 
-    def rescue(self, closed: Entry) -> None:
+    def _rescue(self, closed: Entry) -> None:
         """A note may say several things. When one is superseded, the others go on as facts of their own."""
         superseded, closed.superseded = closed.superseded, frozenset()
         if not superseded or closed.record.form != "note" or len(closed.claims) < 2:

@@ -7,17 +7,18 @@ from typing import Any
 
 from remanent.claims import tags
 from remanent.claims.anatomy import SMALL_TALK
-from remanent.claims.claim import Claim
+from remanent.claims.claim import USER, Claim
 from remanent.claims.clauses import Clause, assertions
-from remanent.claims.reading import USER, statements
+from remanent.claims.reading import statements
 from remanent.claims.wording import with_dates
-from remanent.claims.words import sense
+from remanent.claims.words import Word, sense
 from remanent.language.passages import passage_spans
 from remanent.language.words import stem, terms
 from remanent.learn import extraction, learning, timeline
 from remanent.learn.extraction import Finding
 from remanent.learn.judge import Bearing, Judge
 from remanent.learn.lesson import Lesson
+from remanent.learn.overlap import is_code
 from remanent.learn.timeline import Entry
 from remanent.models.llm import LLM, TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.records import Record
@@ -32,7 +33,7 @@ Leave out questions, wishes, what-ifs, requests and small talk. Often there is n
 "replaces": the number of the known fact that this one makes untrue, or 0 if all can still be true."""
 _SCHEMA = shape(facts=list_of(shape(quote=TEXT, fact=TEXT, replaces=WHOLE_NUMBER)))
 _KNOWN, _MAX_PASSAGES, _MAX_FACT = 5, 20, 300
-_KEPT_MARKS = ("adds", "changes", "amid_change", "in_passing", "new", "future")
+_KEPT_MARKS = ("adds", "changes", "amid_change", "in_passing", "new", "presently", "future")
 _FREE_WORDS = 2  # a fact may add "lives" or "uses", but never a name or a number
 
 
@@ -103,27 +104,28 @@ def _supported(
         if clause.words[0].start < found.end() and found.start() < clause.words[-1].end
         for word in clause.words
     ]
-    said = {term.id for word in asserted for term in terms(word.text)}
-    nearby = {term.id for clause in clauses for word in clause.words for term in terms(word.text)}
-    claimed = {term.id: term for term in terms(fact) if stem(term.word) not in (USER, "speaker")}
-    added = claimed.keys() - nearby - {term.id for term in terms(speaker)}
-    marked = {
-        term.id
-        for word in fact.split()[1:]
-        if not word.islower() or any(map(str.isdigit, word))
-        for term in terms(word)
-    }
-    if (
-        not any(id in said and stem(term.word) not in SMALL_TALK for id, term in claimed.items())
-        or len(added) > _FREE_WORDS
-        or added & marked
-    ):
+    if not _is_borne_out(fact, asserted, clauses, speaker):
         return None
     span = min(word.start for word in asserted), max(word.end for word in asserted)
     claim = _claim_for(fact, text, span, speaker)
     if claim is None or any(fact.casefold().rstrip(".") == each.text.casefold().rstrip(".") for each in known):
         return None
     return Finding(with_dates(fact, record.at.date()), span, claim)
+
+
+def _is_borne_out(fact: str, quoted: list[Word], clauses: list[Clause], speaker: str) -> bool:
+    """It must take something of substance from the quotation, and add little to the message."""
+    claimed = {term.id: stem(term.word) for term in terms(fact) if stem(term.word) not in (USER, "speaker")}
+    in_message = _term_ids(speaker, *(word.text for clause in clauses for word in clause.words))
+    in_quotation = _term_ids(*(word.text for word in quoted))
+    names_and_numbers = _term_ids(*(word for word in fact.split()[1:] if not word.islower() or is_code(word)))
+    added = claimed.keys() - in_message
+    is_quoted = any(id in in_quotation and stemmed not in SMALL_TALK for id, stemmed in claimed.items())
+    return is_quoted and len(added) <= _FREE_WORDS and added.isdisjoint(names_and_numbers)
+
+
+def _term_ids(*texts: str) -> set[int]:
+    return {term.id for text in texts for term in terms(text)}
 
 
 def _claim_for(fact: str, text: str, span: tuple[int, int], speaker: str) -> Claim | None:
@@ -164,11 +166,10 @@ def _apply(
     ]
     judge = Judge(learning.senses_for(scope))
     for finding, replaced in checked:
-        entry = (
-            lesson.entry(source)
-            if source.record.kind == "semantic"
-            else _said_already(own, finding, source.record) or lesson.learn(source, finding)
-        )
+        if source.record.kind == "semantic":
+            entry = lesson.entry(source)
+        else:
+            entry = _said_already(own, finding, source.record) or lesson.learn(source, finding)
         old = lesson.entry(named[replaced]) if replaced in named else entry
         is_open = old is not entry and old.record.valid_until is None and old.last_known <= entry.first_known
         if is_open and len(old.claims) == 1 and judge.could_replace(old.claims[0], finding.claim):
@@ -177,14 +178,11 @@ def _apply(
 
 def _said_already(own: list[Entry], finding: Finding, source: Record) -> Entry | None:
     """A fact that was found in the same words without the model, and has the same value or all of its words."""
-    words = {term.id for term in terms(finding.text)}
+    senses = {sense(term.word) for term in terms(finding.text)}
     for entry in own:
         start, end = entry.record.details["spans"][source.id]
         value = {sense(word) for claim in entry.claims for word in claim.value}
-        is_same = (
-            not value.isdisjoint(sense(term.word) for term in terms(finding.text))
-            or len(words - {term.id for term in terms(entry.record.text)}) < 2
-        )
+        is_same = not value.isdisjoint(senses) or len(_term_ids(finding.text) - _term_ids(entry.record.text)) < 2
         if start < finding.span[1] and finding.span[0] < end and is_same:
             return entry
     return None

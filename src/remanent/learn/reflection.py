@@ -1,15 +1,12 @@
 """Reflections, as in Generative Agents: once enough that matters has gathered, say what it adds up to."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from remanent import clock
 from remanent.claims import tags
-from remanent.claims.anatomy import SMALL_TALK
-from remanent.claims.words import sense
-from remanent.language.words import stem
 from remanent.learn.evidence import cited, numbered
+from remanent.learn.themes import recurring
 from remanent.models.llm import LLM, TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.records import Record
 from remanent.scope import Scope
@@ -22,7 +19,7 @@ from remanent.upkeep.cascade import REFLECTED
 FORM = "reflection"
 DEFAULT_THRESHOLD = 15.0
 _GATHERED = "importance"
-_RECENT, _SHOWN_TO_LLM, _MIN_EVIDENCE, _QUOTED, _AT_ONCE = 200, 40, 3, 4, 3
+_RECENT, _SHOWN_TO_LLM, _AT_ONCE = 200, 40, 3
 _INSTRUCTIONS = """Give up to three higher-level insights about the people in these numbered statements.
 Each must follow from at least two statements, and must not just repeat one. "evidence": their numbers."""
 _SCHEMA = shape(insights=list_of(shape(insight=TEXT, evidence=list_of(WHOLE_NUMBER))))
@@ -79,11 +76,8 @@ def still_true(scope: Scope, records: Sequence[Record], transaction: Transaction
 
 
 def _is_evidence(record: Record) -> bool:
-    return (
-        tags.is_trusted(record) or record.form == FORM
-        if not (record.valid_until or record.expires_at or record.details.get("repeats"))
-        else False
-    )
+    holds_for_good = not (record.valid_until or record.expires_at or record.details.get("repeats"))
+    return holds_for_good and (tags.is_trusted(record) or record.form == FORM)
 
 
 def _reflection(text: str, sources: Sequence[Record], *, extractive: bool) -> Record:
@@ -101,58 +95,16 @@ def _by_llm(scope: Scope, llm: LLM, evidence: Sequence[Record]) -> Iterator[tupl
     if len(shown) < 2:
         return
     for answer in llm.ask(_INSTRUCTIONS, numbered(shown), _SCHEMA)["insights"][:_AT_ONCE]:
-        text, sources = (
-            scope.intake.text(answer["insight"][:1000], may_be_blank=True).strip(),
-            cited(shown, answer["evidence"]),
-        )
+        text = scope.intake.text(answer["insight"][:1000], may_be_blank=True).strip()
+        sources = cited(shown, answer["evidence"])
         if text and len(sources) > 1 and all(text != record.text for record in evidence):
             yield " ".join(sorted(source.id for source in sources)), _reflection(text, sources, extractive=False)
 
 
 def _by_theme(evidence: Sequence[Record]) -> Iterator[tuple[str, Record]]:
-    """What several facts about one person have in common; and, a level up, that person's themes."""
-    themes: dict[tuple[str, str], dict[str, Record]] = defaultdict(dict)
-    spelled: dict[str, str] = {}
-    for record in evidence:
-        for claim in tags.claims_of(record):
-            for word in (*claim.topic, *claim.value):
-                if word.isalpha() and word != claim.who and stem(word) not in SMALL_TALK:
-                    themes[claim.who, sense(word)][(record.sources or (record.id,))[0]] = record
-                    spelled.setdefault(sense(word), word)
-    known = {tuple(record.details["theme"]): record for record in evidence if "theme" in record.details}
-    fresh = {
-        theme: list(facts.values())
-        for theme, facts in themes.items()
-        if len(facts) >= (len(known[theme].sources) + 2 if theme in known else _MIN_EVIDENCE)
-    }
-    used: set[str] = set()
-    for who, word in sorted(fresh, key=lambda theme: -sum(fact.importance for fact in fresh[theme]))[:_AT_ONCE]:
-        if len((ids := {fact.id for fact in fresh[who, word]}) - used) >= _MIN_EVIDENCE:
-            used |= ids
-            quoted = " ".join(
-                fact.text[:200] for fact in sorted(fresh[who, word], key=lambda fact: -fact.importance)[:_QUOTED]
-            )
-            insight = _reflection(
-                f"A recurring theme{_for(who)}: {spelled[word]}. {quoted}", fresh[who, word], extractive=True
-            )
-            yield (
-                f"{who} {word}",
-                replace(insight, details=insight.details | {"theme": [who, word], "word": spelled[word]}),
-            )
-    for who in sorted({who for who, _ in known}):
-        if len(theirs := [record for (whose, _), record in known.items() if whose == who][-8:]) > 1:
-            yield (
-                who,
-                _reflection(
-                    f"What keeps coming up{_for(who)}: {', '.join(record.details['word'] for record in theirs)}.",
-                    theirs,
-                    extractive=True,
-                ),
-            )
-
-
-def _for(who: str) -> str:
-    return " for the user" if who == "user" else f" for {who.title()}" if who else ""
+    for theme in recurring(evidence):
+        insight = _reflection(theme.text, theme.evidence, extractive=True)
+        yield theme.key, replace(insight, details=insight.details | theme.details)
 
 
 def _store(ledger: Ledger, key: str, insight: Record) -> Record | None:

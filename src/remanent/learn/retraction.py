@@ -1,14 +1,25 @@
 """Whether a later claim takes an earlier one back, by denying it or by telling of its end."""
 
-from remanent.claims import cues, lexicon
+from remanent.claims import cues, grammar, lexicon, subjects
 from remanent.claims.attributes import HOME
 from remanent.claims.claim import Claim
 from remanent.claims.words import stems
 from remanent.language.words import stem
-from remanent.learn.overlap import OWNING, among, are_contrasted, frame, heads, holds_all, same_owner, without
+from remanent.learn.overlap import (
+    OWNING,
+    among,
+    are_contrasted,
+    frame,
+    heads,
+    holds_all,
+    same_owner,
+    same_word,
+    subjects_of,
+    without,
+)
 
 _ENDING = stems(cues.ENDING)
-_IN_ANY_ENDING = stems(cues.ENDING_WORDS | lexicon.OWNING | lexicon.TIMES)
+_IN_ANY_ENDING = stems(cues.ENDING_WORDS | lexicon.OWNING | lexicon.OF_OWNING | lexicon.TIMES)
 _MAX_TOPIC = 3  # words
 
 
@@ -28,7 +39,9 @@ def retracts(old: Claim, new: Claim) -> bool:
 
 
 def _could_retract(old: Claim, new: Claim) -> bool:
-    if not new.is_denial or old.is_denial or new.has("rule") or _is_yet_to_come(new):
+    if not new.is_denial or old.is_denial or new.has("rule", "for_a_while") or _is_yet_to_come(new):
+        return False
+    if old.has("in_passing") and (old.has("vague") or len(old.topic) > _MAX_TOPIC + 1):
         return False
     happened_for_good = old.is_event and bool(old.verb) and stem(old.verb) not in OWNING
     return not happened_for_good and not _only_leaves_for_now(old, new)
@@ -42,7 +55,7 @@ def _is_yet_to_come(new: Claim) -> bool:
 def _only_leaves_for_now(old: Claim, new: Claim) -> bool:
     """One leaves a town or a dog for a day, but a firm for good."""
     is_a_body = old.attribute != HOME and (bool(old.attribute) or old.value_type == "name")
-    return new.verb in cues.LEAVING and not is_a_body
+    return new.verb in cues.LEAVING and not is_a_body and lexicon.BODIES.isdisjoint(new.value[-1:])
 
 
 def _what_ends(new: Claim) -> list[str]:
@@ -52,7 +65,8 @@ def _what_ends(new: Claim) -> list[str]:
 
 
 def _not_in(old: Claim, said: list[str]) -> list[str]:
-    return without(said, [*frame(old), *old.value])
+    on = subjects_of(old)
+    return [word for word in without(said, [*frame(old), *old.value]) if on.isdisjoint(subjects.named_by([word]))]
 
 
 def _unexplained(old: Claim, said: list[str]) -> list[str]:
@@ -61,8 +75,10 @@ def _unexplained(old: Claim, said: list[str]) -> list[str]:
 
 
 def _has_the_value_as_subject(old: Claim, new: Claim) -> bool:
-    """As in "Datadog is history"."""
-    return new.who in old.value
+    """As in "Datadog is history", but not in "Sam used to love hiking"."""
+    if new.who not in old.value or new.own or old.has("past") or (old.has("in_passing") and len(old.topic) > 1):
+        return False
+    return new.value == [new.verb] or stem(new.verb) in _ENDING or not _unexplained(old, [new.verb])
 
 
 def _ends_its_subject(old: Claim, new: Claim, said: list[str]) -> bool:
@@ -80,35 +96,56 @@ def _denies(old: Claim, new: Claim, said: list[str]) -> bool:
 
 
 def _names_the_value(old: Claim, new: Claim, said: list[str]) -> bool:
+    if old.verb and same_word(old.verb, new.verb) and new.value and holds_all(old.value, new.value):
+        return True  # "I play in a chess league", and then "I don't play chess now"
     telling = old.value if old.value_type else without(old.value, lexicon.EMPTY_HEADS)[-1:] or old.value
     return _has_the_value_as_subject(old, new) or (bool(telling) and holds_all(said, telling))
 
 
 def _ends_the_value(old: Claim, new: Claim, said: list[str]) -> bool:
     denies_another_verb = new.has("negative") and new.verb in _unexplained(old, said)
-    if denies_another_verb or are_contrasted(old, new):
+    if denies_another_verb and not _has_the_value_as_subject(old, new):
+        return False
+    if new.verb in cues.COMPLETING and new.has("in_passing") and not old.value_type:
+        return False
+    if _is_of_a_part(old, new) or are_contrasted(old, new):
         return False
     return len(_unexplained(old, said)) <= _leeway(old, new)
+
+
+def _is_of_a_part(old: Claim, new: Claim) -> bool:
+    """As "my bike light died" is of a bike, but "my gym membership lapsed" is of all that the gym was."""
+    parts = [head for first, head in map(str.split, new.compounds) if holds_all(old.value, [first])]
+    return bool(_unexplained(old, parts))
 
 
 def _leeway(old: Claim, new: Claim) -> int:
     """How many words an ending may have that the old claim doesn't explain."""
     if new.has("refers_back") or (new.has("vague") and not new.has("in_passing")):
         return 3
-    if new.has("qualified", "in_passing") or (new.verb in cues.COMPLETING and not old.value_type):
+    completes_something = new.verb in cues.COMPLETING and not old.value_type
+    if new.has("qualified", "in_passing") or completes_something or _has_another_object(old, new):
         return 0
     return 2 if old.value_type == "name" else 1
+
+
+def _has_another_object(old: Claim, new: Claim) -> bool:
+    """As "I stopped running the script" has, beside "I go running"."""
+    return not old.value_type and not old.topic and any(word.endswith(grammar.GERUND_ENDING) for word in new.value)
 
 
 def _ends_the_topic(old: Claim, new: Claim, said: list[str]) -> bool:
     """As "I sold the car" ends "my car is a Kia", and "I quit smoking" ends "I smoke Camels"."""
     names_another_value = new.value_type in ("name", "number") and not holds_all(frame(old), new.value)
     is_a_setting = len(old.topic) <= _MAX_TOPIC and (bool(old.value_type) or old.has("defines", "definite"))
+    is_a_setting = is_a_setting or (holds_all(said, old.topic) and not old.has("in_passing"))
     if names_another_value or (old.topic and not is_a_setting) or _unexplained(old, said):
         return False
     if new.verb in cues.LEAVING and not old.has("defines", "definite"):  # "I left it on the train"
         return False
     # "Ada quit" ends "Ada is on my team", and nothing else that is known of her.
     ended = heads(old) if old.has("definite") else without(heads(old), [old.who])
-    ended = ended or ([old.verb] if new.own else [])
+    ended = [*ended, old.verb] if new.own else ended
+    if subjects_of(old) & subjects.named_by(said) and not old.has("of_a_thing") and new.verb not in cues.CHORES:
+        return True
     return any(stem(word) not in _IN_ANY_ENDING for word in among(ended, said))

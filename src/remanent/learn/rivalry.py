@@ -10,27 +10,33 @@ import math
 from collections.abc import Mapping
 from importlib import resources
 
-from remanent.claims import lexicon
+from remanent.claims import lexicon, subjects
 from remanent.claims.attributes import ATTRIBUTES, noun_for
 from remanent.claims.claim import Claim
 from remanent.claims.words import stems
 from remanent.language.words import stem
 from remanent.learn.overlap import (
     among,
+    are_of_one_subject,
     frame,
+    has_its_own_use,
     holds_all,
     is_hinted_at,
+    is_linked_as,
     is_open_ended,
     same_word,
+    says_what_it_does,
     shared,
+    subjects_of,
     telling,
+    touches_the_subject,
     unshared,
 )
 from remanent.learn.senses import Senses
 
 Signs = Mapping[str, float]
 
-_WORTH_A_LOOK = 0.05
+_WORTH_A_LOOK, _WORTH_A_LOOK_AT_NEWS = 0.05, 0.005
 _ONE_AT_A_TIME = stems(lexicon.ONE_AT_A_TIME)
 _CLOSE = 0.35
 _MAX_CONTEXT = 12  # words
@@ -39,7 +45,7 @@ _MAX_CONTEXT = 12  # words
 def chance(old: Claim, new: Claim, senses: Senses) -> float:
     signs = signs_in_words(old, new)
     by_words = weighed(signs, _weights()["words"])
-    is_worth_a_look = by_words >= _WORTH_A_LOOK or _is_a_bare_change(new)
+    is_worth_a_look = by_words >= (_WORTH_A_LOOK_AT_NEWS if _is_plain_news(new) else _WORTH_A_LOOK)
     if not is_worth_a_look or not (meaning := signs_in_meaning(old, new, senses)):
         return by_words
     return weighed({**signs, **meaning}, _weights()["meaning"])
@@ -56,7 +62,13 @@ def _weights() -> dict[str, Signs]:
 
 
 def signs_in_words(old: Claim, new: Claim) -> Signs:
-    return {"bias": 1, **_signs_of_change(new), **_signs_of_one_topic(old, new), **_signs_of_one_sort(old, new)}
+    return {
+        "bias": 1,
+        **_signs_of_change(new),
+        **_signs_of_one_topic(old, new),
+        **_signs_of_one_subject(old, new),
+        **_signs_of_one_sort(old, new),
+    }
 
 
 def _signs_of_change(new: Claim) -> Signs:
@@ -64,6 +76,8 @@ def _signs_of_change(new: Claim) -> Signs:
         "changes": new.has("changes"),
         "amid change": new.has("amid_change") and not new.has("changes"),
         "new": new.has("new"),
+        "plain news": _is_plain_news(new),
+        "presently": new.has("presently"),
         "begins": new.has("begins"),
         "no news": not new.is_news,
         "is an event": new.is_event,
@@ -92,6 +106,8 @@ def _signs_of_one_topic(old: Claim, new: Claim) -> Signs:
         "touches on the topic": is_touched_on,
         "touches on the topic with news": is_touched_on and new.is_news,
         "hints at the attribute": is_hinted_at(old.attribute, new),
+        "linked as the attribute is": is_linked_as(old.attribute, new) and not new.verb,
+        "same link": bool(old.link) and old.link == new.link,
         "mentions the old value": holds_all(new.around, old.value),
         "old has more topic": min(len(only_old), 3) / 3,
         "new has more topic": min(len(only_new), 3) / 3,
@@ -119,14 +135,33 @@ def _signs_of_one_topic(old: Claim, new: Claim) -> Signs:
     }
 
 
+def _is_plain_news(new: Claim) -> bool:
+    return new.has("changes", "presently") or (new.has("amid_change") and new.has("new", "begins"))
+
+
 def _is_a_bare_change(new: Claim) -> bool:
     """As "I've switched to Zed" is. There is only the meaning of its value to go by."""
     return new.has("changes") and new.own and not frame(new)
 
 
-def says_what_it_does(old: Claim, new: Claim) -> bool:
-    """Of a thing, where the old claim said what it is."""
-    return old.has("defines") and new.has("of_a_thing") and not new.has("defines", "changes")
+def _signs_of_one_subject(old: Claim, new: Claim) -> Signs:
+    on = subjects_of(old)
+    is_same = are_of_one_subject(old, new)
+    is_elsewhere = bool(on and subjects.of_value(new)) and not is_same
+    is_touched = bool(new.value_type) and not is_same and not is_elsewhere and touches_the_subject(old, new)
+    old_use, new_use = has_its_own_use(old, new, on), has_its_own_use(new, old, on)
+    return {
+        "one subject": is_same,
+        "one subject, a change": is_same and new.has("changes", "amid_change"),
+        "one subject, news, one at a time": is_same and new.is_news and on.isdisjoint(subjects.SEVERAL),
+        "one subject, only begun": is_same and not _is_plain_news(new) and not new.has("amid_change"),
+        "one subject, old has its own use": is_same and old_use,
+        "one subject, new has its own use": is_same and new_use,
+        "one subject, two uses": is_same and old_use and new_use,
+        "another subject": is_elsewhere,
+        "touches on the subject": is_touched,
+        "touches on the subject, a change": is_touched and new.has("changes", "amid_change"),
+    }
 
 
 def _signs_of_one_sort(old: Claim, new: Claim) -> Signs:
@@ -155,7 +190,12 @@ def signs_in_meaning(old: Claim, new: Claim, senses: Senses) -> Signs:
     is_bare_news = new.is_news and not frame(new)
     kinds = [senses.kind(claim.value) for claim in (old, new)]
     wanted = ATTRIBUTES[old.attribute].kind if old.attribute in ATTRIBUTES else ""
+    kinship = max(senses.closest([*telling(old), *noun_for(old.attribute)], new_frame) - _CLOSE, 0)
     return {
+        "kindred words": kinship,
+        "kindred words, plain news": kinship * _is_plain_news(new),
+        "wholes alike, plain news": alike[2][2] * _is_plain_news(new),
+        "values alike, plain news": alike[0][0] * _is_plain_news(new),
         "values alike": alike[0][0],
         "old value suits new topic": alike[0][1],
         "new value suits old topic": alike[1][0],

@@ -38,6 +38,11 @@ class Senses:
         likenesses: list[list[float]] = (vectors[: len(first)] @ vectors[len(first) :].T).tolist()
         return likenesses
 
+    def closest(self, first: Sequence[str], second: Sequence[str]) -> float:
+        """The likeness of the two words, one of each list, that are most alike."""
+        alike = first and second and self.likenesses([[word] for word in first], [[word] for word in second])
+        return max(map(max, alike)) if alike else 0.0
+
     def are_distinct(self, first: Sequence[str], second: Sequence[str]) -> bool:
         """Whether one is, say, a place and the other a person. The model knows too little of products to part those."""
         kinds = self.kind(first), self.kind(second)
