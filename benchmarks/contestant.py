@@ -15,6 +15,7 @@ class Ours:
         from remanent import Memory
 
         self.memory = Memory(location, space=space, timezone="UTC")
+        self.memory.space("warm-up").recall("warm")  # its imports are loaded before the clock starts, as the peers' are
 
     def add(self, turns):
         import stores

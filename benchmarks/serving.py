@@ -51,16 +51,24 @@ async def overheads(memory, server, folder, questions):
                 "MCP over stdio": lambda query: by_stdio.call_tool("recall", {"query": query}),
                 "MCP over HTTP": lambda query: by_http.call_tool("recall", {"query": query}),
             }
-            times = {name: [] for name in ways}
-            for start, (name, call) in itertools.product(range(0, len(questions), 20), ways.items()):
+            # A request that does no work shows what the SDK's client and server take by themselves.
+            idle = {
+                "an empty MCP request over stdio": lambda _: by_stdio.list_resources(),
+                "an empty MCP request over HTTP": lambda _: by_http.list_resources(),
+            }
+            times = {name: [] for name in ways | idle}
+            for start, (name, call) in itertools.product(range(0, len(questions), 20), (ways | idle).items()):
                 for question in questions[start : start + 20]:
                     began = time.perf_counter()
                     if asyncio.iscoroutine(result := call(question)):
-                        assert not (await result).is_error
+                        assert not getattr(await result, "is_error", False)
                     times[name].append(time.perf_counter() - began)
     base = median(times.pop("library"))
     for name, each in times.items():
-        figure(f"{name} adds to a recall of {base * 1000:.2f} ms", f"{(median(each) - base) * 1000:.2f} ms", "≤ 3")
+        if name in idle:
+            figure(name, f"{median(each) * 1000:.2f} ms")
+        else:
+            figure(f"{name} adds to a recall of {base * 1000:.2f} ms", f"{(median(each) - base) * 1000:.2f} ms", "≤ 3")
 
 
 def throughput(memory, turns, questions, duration):

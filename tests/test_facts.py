@@ -92,6 +92,19 @@ def test_old_news_does_not_win_in_any_order(memory, tell):
     assert "Gdansk" in known(memory)
 
 
+def test_a_recent_change_outranks_what_was_said_just_before(memory, tell):
+    tell("I live in Lisbon", "2025-06-09")
+    tell("Actually, I moved to Ghent last week", "2025-06-10")
+    tell("I moved to Porto in 2015", "2025-06-11")
+    assert len(memory.facts()) == 1 and "Ghent" in known(memory)
+    assert "Ghent" in memory.recall("Where do I live?")[0].text
+
+
+def test_a_wish_to_forget_is_no_fact(memory):
+    assert memory.analyze("Please forget that I work at the hospital") == []
+    assert "peanuts" in memory.analyze("Don't forget that I'm allergic to peanuts")[0].text
+
+
 def test_repeats_merge_and_then_change_as_one(memory, tell):
     for day, text in enumerate(["The timeout is 8 s", "Timeout: 8s", "We set the timeout to eight seconds"], 1):
         tell(text, f"2025-01-0{day}")

@@ -238,5 +238,6 @@ EVERYDAY_SUBJECTS = sorted(
         friends
     """)
 )
+TO_BE_FORGOTTEN = phrases("(?:please )?forget (?:that|about)")
 RULING_OUT = phrases("not; never; no; nothing; don't; ignore; skip; except; forget; without; leave out")
 BETWEEN_SUBJECTS = re.compile(r",|\b(?:and|or)\b")

@@ -36,7 +36,7 @@ def _is_of_the_moment(main: Word) -> bool:
 
 
 def is_lasting(parts: Anatomy, claim: Claim) -> bool:
-    if parts.is_hearsay and not claim.has("ends"):
+    if (parts.is_hearsay or cues.TO_BE_FORGOTTEN.match(parts.phrase)) and not claim.has("ends"):
         return False
     if _shows_off_something_new(parts, claim):
         return True

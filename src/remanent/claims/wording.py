@@ -83,6 +83,7 @@ def _gap(source: str, before: Word, word: Word) -> str:
 def _as_sentence(text: str) -> str:
     text = text.strip(" ,;:(")
     text += ")" * (text.count("(") - text.count(")"))
+    text += "]" * (text.count("[") - text.count("]"))
     text += '"' * (text.count('"') % 2) + "”" * (text.count("“") - text.count("”"))
     first = text.partition(" ")[0].removesuffix(grammar.POSSESSIVE)
     return f"{text[0].upper()}{text[1:]}." if first.isalpha() and first.islower() else f"{text}."

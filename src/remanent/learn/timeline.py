@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from remanent.claims.claim import Claim
@@ -12,6 +12,7 @@ from remanent.records import Record
 from remanent.store.queries import Version
 
 _MAX_SOURCES = 100
+_STILL_NEWS = timedelta(days=92)
 
 
 @dataclass(slots=True, eq=False)
@@ -89,10 +90,20 @@ def close(old: Entry, new: Entry, bearing: Bearing, which: frozenset[int]) -> No
 
 
 def _precedes(old: Entry, new: Entry) -> bool:
+    if _brings_news(new, old) or _brings_news(old, new):
+        return _brings_news(new, old)
     if old.last_known != new.first_known:
         return old.last_known < new.first_known
     is_later_note = old.record.form == "note" and old.position > new.position
     return not is_later_note and not _was_closed_by(new, old)
+
+
+def _brings_news(dated: Entry, undated: Entry) -> bool:
+    """A recent change, as in "I moved last week", is the last word, even on "I live in Lisbon" from yesterday."""
+    if "by" not in dated.record.details or "by" in undated.record.details or _have_one_source(dated, undated):
+        return False
+    was_said_later = (dated.record.at, dated.position) > (undated.last_known, undated.position)
+    return was_said_later and dated.record.at - dated.first_known < _STILL_NEWS
 
 
 def _was_closed_by(entry: Entry, other: Entry) -> bool:
