@@ -137,7 +137,7 @@ def million(small, large, questions):
         huge.recall("warm")
         times = interleaved({"small": small.recall, "huge": huge.recall}, questions[:200])
         ratio("recall at 1,000,000 / at 5,000", times["huge"], times["small"], "≤ 8")
-        figure("share of the top ten of 5,000 candidates", f"{agreement(huge, questions[::8], 5000):.3f}", "≥ 0.95")
+        figure("share of the top ten of 5,000 candidates", f"{agreement(huge, questions[::2], 5000):.3f}", "≥ 0.95")
         with Contestant("remanent", huge.status().location, SPACE) as alone:
             alone.run("search", [[question, 10] for question in questions[:100]])
             figure("peak RAM at 1,000,000", f"{alone.run('peak_megabytes')[1][0]:,.0f} MB", "≤ 1,500")
