@@ -100,6 +100,24 @@ def test_a_recent_change_outranks_what_was_said_just_before(memory, tell):
     assert "Ghent" in memory.recall("Where do I live?")[0].text
 
 
+@pytest.mark.parametrize(
+    "news", ["I moved to Ghent. {}", "{} We changed our provider to Telenet.", "I switched jobs, and {}"]
+)
+def test_a_change_in_one_matter_retires_nothing_in_another(memory, news):
+    compatible = {
+        "I love bouldering.": "I love cycling along the canals.",
+        "I speak French.": "I speak Dutch at work.",
+        "I play the piano.": "I play the guitar.",
+        "I cook Thai food.": "I cook Italian food.",
+        "I bank with Monzo.": "I have an account with ING.",
+    }
+    for number, (earlier, later) in enumerate(compatible.items()):
+        space = memory.space(f"case {number}")
+        [fact] = space.analyze(earlier, at="2025-01-10")
+        space.analyze(news.format(later), at="2025-06-10")
+        assert fact in space.facts()
+
+
 def test_a_wish_to_forget_is_no_fact(memory):
     assert memory.analyze("Please forget that I work at the hospital") == []
     assert "peanuts" in memory.analyze("Don't forget that I'm allergic to peanuts")[0].text

@@ -61,6 +61,8 @@ class Claim:
     """The value that it says was left behind."""
     around: list[str] = field(default_factory=list)
     """The other words of a message that tells of a change."""
+    what_changed: list[str] = field(default_factory=list)
+    """What the other clauses say has changed, if each of them names that."""
     marks: list[Mark] = field(default_factory=list)
     entities: list[str] = field(default_factory=list)
 

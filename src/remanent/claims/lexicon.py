@@ -5,6 +5,7 @@ from remanent.language.english import word_set
 MANY_VERBS = word_set("""
     have get like love enjoy hate dislike adore speak play take use own accept adopt learn know collect eat drink read
     watch visit support subscribe follow write buy teach volunteer allergic interest sell supply listen grow
+    cook bake brew paint draw sing dance knit sew practise practice invest celebrate
 """)
 MANY_NOUNS = word_set("""
     interest fan friend colleague coworker hobby child kid son daughter sister brother cousin aunt uncle neighbour

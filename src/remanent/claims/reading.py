@@ -92,11 +92,27 @@ def _nearby(read: list[_Read], number: int) -> list[_Read]:
 
 def _note_surroundings(claim: Claim, nearby: list[_Read]) -> None:
     """News is often spread over clauses: one names the topic, one tells of the change, and one gives the value."""
-    if any(each.change.is_told for each in nearby):
+    if changes := [each for each in nearby if each.change.is_told]:
         claim.marks.append("amid_change")
+        matters = [[] if each.claim is claim else _matter_of(each) for each in changes]
+        claim.what_changed = [word for matter in matters for word in matter][:_MAX_AROUND] if all(matters) else []
     if claim.is_news:
-        words = lowered(word for each in nearby for word in each.parts.words if word.is_topic or word.lower in UNITS)
+        lending = [each for each in nearby if each.claim is claim or not _stands_alone(each)]
+        words = lowered(word for each in lending for word in each.parts.words if word.is_topic or word.lower in UNITS)
         claim.around = [word for word in words if word not in claim.value][:_MAX_AROUND]
+
+
+def _stands_alone(read: _Read) -> bool:
+    """As "I speak Dutch" does: it has a value of its own, so it gives no other clause a topic."""
+    is_of_the_present = not (read.change.is_told or read.change.happened)
+    has_a_value = bool(read.parts.names) or (read.parts.verb is not None and len(topics(read.parts.predicate)) > 1)
+    return is_of_the_present and read.parts.pronoun in grammar.FIRST_PERSON and has_a_value
+
+
+def _matter_of(read: _Read) -> list[str]:
+    """What a change is to. "I sold it" and "there was a reorg" leave that to another clause."""
+    nouns = [word for word in read.parts.words if word.is_topic and word not in read.change.happened]
+    return [word for word in lowered([*nouns, *read.parts.names]) if word not in cues.CHANGE_NOUNS]
 
 
 def _introduced(parts: Anatomy, claim: Claim, previous: _Read) -> list[Word]:

@@ -25,6 +25,7 @@ from remanent.learn.overlap import (
     shared,
     telling,
     unshared,
+    without_other_news,
 )
 from remanent.learn.retraction import retracts
 from remanent.learn.senses import FAIRLY, SURELY, Senses
@@ -64,6 +65,7 @@ class Judge:
             return False
         before, after = self.attribute(old), self.attribute(new)
         is_another_attribute = after not in ("", before) and bool(before or old.topic)
+        new = without_other_news(old, new)
         tells_of_change = new.has("changes", "amid_change") or (new.has("new") and _is_the_only_one(old))
         return tells_of_change and not is_another_attribute and not self._senses.are_distinct(old.value, new.value)
 
@@ -141,7 +143,7 @@ def rivals(old: Claim, new: Claim) -> tuple[Claim, Claim] | None:
     only_ends = new.has("ends") and not new.has("changes")
     if old.is_denial or old.is_event or only_ends or new.has("negative", "adds") or not (old.value and new.value):
         return None
-    old, new = aligned(old, new)
+    old, new = aligned(old, without_other_news(old, new))
     if old.who in cues.ANYONE:
         return None
     if not same_owner(old, new) and not (old.has("named") and new.own and new.former):

@@ -174,6 +174,19 @@ def _is_the_usual_one(qualifier: str, old: Claim) -> bool:
     )
 
 
+def without_other_news(old: Claim, new: Claim) -> Claim:
+    """In "I moved to Ghent. I love cycling", the move says nothing of what else the user loves."""
+    matter, is_news_itself = new.what_changed, new.has("new", "begins") and not is_open_ended(old.verb)
+    if not matter or is_news_itself:
+        return new
+    of_old = [old.who, *frame(old), *old.value, *hints_for(old.attribute), *noun_for(old.attribute)]
+    is_on_the_subject = subjects_of(old) & (subjects.hinted_by(matter) | subjects.of_name(matter))
+    if is_on_the_subject or among([*of_old, *new.topic, *new.value], matter):
+        return new
+    alone = replace(new, marks=[mark for mark in new.marks if mark != "amid_change"])
+    return alone if alone.is_news else replace(alone, around=[])
+
+
 def aligned(old: Claim, new: Claim) -> tuple[Claim, Claim]:
     """Each as it reads beside the other, which may show that what was taken for its value is its topic."""
     old, new = _turned(old, new), _turned(new, old)
