@@ -118,6 +118,23 @@ def test_a_change_in_one_matter_retires_nothing_in_another(memory, news):
         assert fact in space.facts()
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("I ski in Austria.", "I ski in France."),
+        ("I wear glasses.", "I wear a helmet."),
+        ("I study Japanese.", "I study Korean."),
+        ("My friend is Sam.", "My new friend is Kim."),
+        ("I play guitar.", "I sold my old guitar."),
+        ("I love coffee.", "I ran out of coffee."),
+    ],
+)
+def test_one_more_or_one_fewer_leaves_a_habit_standing(memory, earlier, later):
+    [fact] = memory.analyze(earlier, at="2025-01-10")
+    memory.analyze(later, at="2025-06-10")
+    assert fact in memory.facts()
+
+
 def test_a_wish_to_forget_is_no_fact(memory):
     assert memory.analyze("Please forget that I work at the hospital") == []
     assert "peanuts" in memory.analyze("Don't forget that I'm allergic to peanuts")[0].text

@@ -129,7 +129,7 @@ ENDING_PHRASES = phrases(r"""
     (?:my|our|its|the) (?:last|final) (?:\w+ )?(?:shift|session|lesson|class|gig|dose|cigarette|payment|instal+ment)
     my (?:last|final) day; (?:weeks|months|years?|days) (?:without|off|free of|clean); thing of the past
     pulled the plug; parted (?:ways|company|with); hung up (?:my|the); packed (?:it )?in; let \w+ go
-    (?:was|been|got) (?:put (?:down|to sleep)|let go); put to sleep; kicked the; cut out; ran out
+    (?:was|been|got) (?:put (?:down|to sleep)|let go); put to sleep; kicked the; cut out; ran out(?! of)
     (?:scratch|forget|disregard|ignore) (?:what i (?:said|told)|that about); (?:nobody|no one) (?:\w+ )?uses; we lost
     false alarm; wrong about; run its course; handed in my notice; (?:not|never) \w+ (?:\w+ ){0,3}(?:since|in months)
     not (?:\S+ ){1,4}(?:these days|now|nowadays)$; not (?:happening|going ahead); cashed out
@@ -162,6 +162,7 @@ ENDING_WORDS = word_set("""
 LEAVING = word_set("left leave leaving")
 CHORES = word_set("finished deleted removed dropped killed ended closed disabled binned")
 """Done to "the email" or "the test", these say nothing of the tool that it is in."""
+USING_UP = word_set("sold finished completed donated binned lost")
 COMPLETING = word_set("finished completed")
 PARTING_STATES = word_set("divorced separated")
 NOT_YET = word_set("getting")

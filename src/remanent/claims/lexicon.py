@@ -25,6 +25,7 @@ OF_OWNING = word_set("""
 MACHINES = word_set("laptop desktop computer pc phone tablet car tv router watch console")
 EQUIPPING = word_set("installed flashed loaded fitted downloaded")
 LIKING = word_set("like love enjoy adore")
+SKILLS = word_set("play speak know")
 BELONGING = frozenset({"play for", "teach at"})
 """Though one plays and teaches many things, one does so for one side or school at a time."""
 BODIES = word_set("company firm team band club choir group orchestra board union party church course job")

@@ -11,6 +11,7 @@ from remanent.language.words import stem
 
 _OPPOSITES = [set(map(sense, words.split())) for words in lexicon.OPPOSITES]
 OWNING = stems(lexicon.OWNING)
+_ONE_AT_A_TIME = stems(lexicon.ONE_AT_A_TIME)
 _MANY_VERBS, _MANY_NOUNS = stems(lexicon.MANY_VERBS), stems(lexicon.MANY_NOUNS)
 
 
@@ -39,6 +40,10 @@ def is_code(word: str) -> bool:
 def is_open_ended(verb: str) -> bool:
     """Whether one goes on doing it to old things when one starts on new ones, as with liking and speaking."""
     return stem(verb) in _MANY_VERBS and stem(verb) not in OWNING
+
+
+def is_one_at_a_time(verb: str) -> bool:
+    return stem(verb) in _ONE_AT_A_TIME
 
 
 def telling(claim: Claim) -> list[str]:

@@ -108,9 +108,14 @@ def _ends_the_value(old: Claim, new: Claim, said: list[str]) -> bool:
         return False
     if new.verb in cues.COMPLETING and new.has("in_passing") and not old.value_type:
         return False
-    if _is_of_a_part(old, new) or are_contrasted(old, new):
+    if _outlasts(old, new) or _is_of_a_part(old, new) or are_contrasted(old, new):
         return False
     return len(_unexplained(old, said)) <= _leeway(old, new)
+
+
+def _outlasts(old: Claim, new: Claim) -> bool:
+    """A taste or a skill does not end when one thing is sold, finished or used up."""
+    return old.verb in lexicon.LIKING | lexicon.SKILLS and new.has("past") and new.verb in cues.USING_UP
 
 
 def _is_of_a_part(old: Claim, new: Claim) -> bool:

@@ -10,11 +10,9 @@ import math
 from collections.abc import Mapping
 from importlib import resources
 
-from remanent.claims import lexicon, subjects
+from remanent.claims import subjects
 from remanent.claims.attributes import ATTRIBUTES, noun_for
 from remanent.claims.claim import Claim
-from remanent.claims.words import stems
-from remanent.language.words import stem
 from remanent.learn.overlap import (
     among,
     are_of_one_subject,
@@ -23,6 +21,7 @@ from remanent.learn.overlap import (
     holds_all,
     is_hinted_at,
     is_linked_as,
+    is_one_at_a_time,
     is_open_ended,
     same_word,
     says_what_it_does,
@@ -37,7 +36,6 @@ from remanent.learn.senses import Senses
 Signs = Mapping[str, float]
 
 _WORTH_A_LOOK, _WORTH_A_LOOK_AT_NEWS = 0.05, 0.005
-_ONE_AT_A_TIME = stems(lexicon.ONE_AT_A_TIME)
 _CLOSE = 0.35
 _MAX_CONTEXT = 12  # words
 
@@ -102,7 +100,7 @@ def _signs_of_one_topic(old: Claim, new: Claim) -> Signs:
         "same verb": same_verb,
         "same wording": same_wording and not are_many,
         "same wording with news": same_wording and new.has("new", "changes"),
-        "same verb, one at a time": same_verb and stem(old.verb) in _ONE_AT_A_TIME,
+        "same verb, one at a time": same_verb and is_one_at_a_time(old.verb),
         "touches on the topic": is_touched_on,
         "touches on the topic with news": is_touched_on and new.is_news,
         "hints at the attribute": is_hinted_at(old.attribute, new),

@@ -15,6 +15,7 @@ from remanent.learn.overlap import (
     holds_all,
     is_hinted_at,
     is_linked_as,
+    is_one_at_a_time,
     is_open_ended,
     says_what_it_does,
     shared,
@@ -167,8 +168,23 @@ def _leaves_room(old: Claim, new: Claim) -> bool:
             return True
     common = shared(old, new) or among([old.verb], frame(new))
     are_many = bool(common) and not among(common, telling(old))
-    is_a_place_in_life = old.link == new.link and f"{stem(old.verb)} {old.link}" in lexicon.BELONGING
-    return not is_a_place_in_life and (are_many or (is_open_ended(old.verb) and not old.has("of_a_thing")))
+    is_open = is_open_ended(old.verb) and not old.has("of_a_thing")
+    return (are_many or is_open) and not _is_a_place_in_life(old, new)
+
+
+def _is_one_more(old: Claim, new: Claim) -> bool:
+    """Most things can be done to many at once: "I ski in France" leaves "I ski in Austria" standing."""
+    if new.has("changes", "amid_change") or old.attribute or old.value_type in ("number", "time"):
+        return False
+    if old.has("defines"):
+        return old.own and len(old.topic) == 1 and not telling(old) and not old.has("chosen")
+    if new.is_news or not old.verb or old.has("of_a_thing") or are_of_one_subject(old, new):
+        return False
+    return not (_is_a_place_in_life(old, new) or (is_one_at_a_time(old.verb) and (old.link or old.topic)))
+
+
+def _is_a_place_in_life(old: Claim, new: Claim) -> bool:
+    return old.link == new.link and f"{stem(old.verb)} {old.link}" in lexicon.BELONGING
 
 
 def _names_only_the_topic(old: Claim, new: Claim) -> bool:
@@ -182,6 +198,7 @@ _APART = (
     _is_another_matter,
     _is_what_a_machine_does,
     _leaves_room,
+    _is_one_more,
     _is_only_a_mention,
     _is_a_visit,
     _is_on_another_subject,
