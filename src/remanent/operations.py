@@ -12,8 +12,6 @@ from remanent.records import Access
 
 Reach = Literal["space", "store", "machine", "any"]
 """What its access is to. "machine" is never served, and "any" is open to every delegate."""
-Progress = Callable[[int, int], None]
-"""Called with how much is done, and how much there is in all."""
 
 
 @dataclasses.dataclass(frozen=True)

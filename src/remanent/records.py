@@ -1,5 +1,6 @@
 """The plain data that callers get back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -7,6 +8,8 @@ from typing import Any, Literal
 Kind = Literal["episodic", "semantic", "procedural"]
 Origin = Literal["user", "assistant", "tool", "import"]
 Access = Literal["read", "write", "erase", "own"]
+Progress = Callable[[int, int], None]
+"""Called with how much is done, and how much there is in all."""
 KINDS: tuple[Kind, ...] = ("episodic", "semantic", "procedural")
 ORIGINS: tuple[Origin, ...] = ("user", "assistant", "tool", "import")
 

@@ -9,8 +9,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from typing import Any
 
-from remanent.operations import Progress
-from remanent.records import Answer, Change, Context, Entity, Grant, Hit, Record, Verification
+from remanent.records import Answer, Change, Context, Entity, Grant, Hit, Progress, Record, Verification
 
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _SUMMARIES = {"add": ("Stored", "message"), "forget": ("Erased", "record"), "clear": ("Erased", "record")}

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from remanent.facade.base import Base
-from remanent.operations import Progress, operation
-from remanent.records import Record, Status
+from remanent.operations import operation
+from remanent.records import Progress, Record, Status
 from remanent.store import jobs, spaces, usage
 
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from remanent import inputs
 from remanent.facade.base import Base
-from remanent.operations import Progress, operation
-from remanent.records import Exported
+from remanent.operations import operation
+from remanent.records import Exported, Progress
 from remanent.transfer.importers.report import DateOrder, ImportReport
 from remanent.trust.vault import Secret
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from remanent.errors import Tampered
-from remanent.operations import Progress
+from remanent.records import Progress
 from remanent.scope import Scope
 from remanent.transfer import restoring
 from remanent.transfer.bundle_format import MAGIC, Reader

@@ -3,8 +3,8 @@
 import json
 
 from remanent.errors import Conflict, InvalidInput, Tampered
-from remanent.operations import Progress
 from remanent.private_files import write_private
+from remanent.records import Progress
 from remanent.store import spaces
 from remanent.store.database import Database, Row, Transaction
 from remanent.store.ledger import Ledger

@@ -6,8 +6,7 @@ from itertools import groupby, islice
 from typing import Any
 
 from remanent.errors import InvalidInput
-from remanent.operations import Progress
-from remanent.records import Record
+from remanent.records import Progress, Record
 from remanent.scope import Scope
 from remanent.store import jobs, marks, queries
 from remanent.store.ledger import Ledger

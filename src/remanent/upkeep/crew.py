@@ -6,12 +6,10 @@ from collections.abc import Callable, Sequence
 
 from remanent import clock
 from remanent.errors import TimedOut
+from remanent.records import Progress
 from remanent.store import jobs, spaces
 from remanent.store.database import Database
 from remanent.upkeep.worker import Handlers, Worker
-
-Progress = Callable[[int, int], None]
-"""Called with how much is done, and how much there is in all."""
 
 _POLL_SECONDS = 0.1
 # Work makes more work (a fact needs its vector), but other writers' new work must not keep a caller waiting for ever.

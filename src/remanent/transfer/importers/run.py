@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 
 from remanent import inputs
 from remanent.errors import InvalidInput
-from remanent.operations import Progress
+from remanent.records import Progress
 from remanent.transfer.importers import formats
 from remanent.transfer.importers.files import File, Unreadable, files_at
 from remanent.transfer.importers.items import Item, Skip
