@@ -127,9 +127,16 @@ def test_a_change_in_one_matter_retires_nothing_in_another(memory, news):
         ("My friend is Sam.", "My new friend is Kim."),
         ("I play guitar.", "I sold my old guitar."),
         ("I love coffee.", "I ran out of coffee."),
+        ("We use Jira.", "I closed the Jira ticket."),
+        ("I use Chrome.", "Chrome died again."),
+        ("We deploy to AWS.", "I deployed the demo to Vercel."),
+        ("I use zsh.", "I switched to bash for that one script."),
+        ("We support Python 3.9.", "We support Python 3.13 now."),
+        ("I live in Paris.", "I helped Sam move to Lyon."),
+        ("My wife is Mia.", "Mia quit her job."),
     ],
 )
-def test_one_more_or_one_fewer_leaves_a_habit_standing(memory, earlier, later):
+def test_what_only_touches_on_a_fact_leaves_it_standing(memory, earlier, later):
     [fact] = memory.analyze(earlier, at="2025-01-10")
     memory.analyze(later, at="2025-06-10")
     assert fact in memory.facts()

@@ -45,7 +45,7 @@ ATTRIBUTES = {
         hints="house flat apartment hometown town unpack boxes movers keys neighbours lease resident address "
         "live settle postcode place",
         link="in",
-        maybe=r"(?:moved|(?<!to )move|had to move|shifted)(?: back| house| again| over| out| up| down)?"
+        maybe=r"(?:moved|^(?:did )?move|had to move|shifted)(?: back| house| again| over| out| up| down)?"
         r"(?: from \w+(?: \w+)?)? to|(?:new|own|into an?|into our) (?:apartment|flat|house|place|home) in"
         r"|(?:am|are|is) in(?= .*\b(?:these days|nowadays|permanently|for good))"
         r"|(?:am|are|is)(?: now| officially)* an?(?= \w+ (?:resident|local)\b)|rent(?:s|ing)? an? (?:\w+ ){1,2}in",

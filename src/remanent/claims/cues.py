@@ -90,6 +90,7 @@ FUTURE = phrases("""
 VISITING = phrases(r"""
     for (?:a|the|my|our|two|three|\d+) (?:few |couple of )?(?:days?|weeks?|weekend|trip|conference|night)
     on (?:holiday|vacation|loan|a trip); until; till; temporar\w+; visit\w*; borrow\w*; rental; trying out; trial\w*
+    for (?:that|this) one; (?:just )?this once
 """)
 """What holds only for a while replaces nothing."""
 JUST_NOW = phrases("(?<!as of )this week; tonight")
@@ -163,6 +164,8 @@ LEAVING = word_set("left leave leaving")
 CHORES = word_set("finished deleted removed dropped killed ended closed disabled binned")
 """Done to "the email" or "the test", these say nothing of the tool that it is in."""
 USING_UP = word_set("sold finished completed donated binned lost")
+HALTING = CHORES | word_set("stopped died quit")
+"""What programs and their parts do, and have done to them, every day."""
 COMPLETING = word_set("finished completed")
 PARTING_STATES = word_set("divorced separated")
 NOT_YET = word_set("getting")
@@ -185,13 +188,16 @@ WEIGHTY = word_set("""
     outage mortgage lawsuit visa important urgent never always must
 """)
 
-PEOPLE = word_set("""
+KIN = word_set("""
     mum mom mother dad father parent sister brother sibling twin son daughter child kid baby toddler wife husband spouse
-    partner girlfriend boyfriend fiance fiancee ex friend mate buddy neighbour neighbor flatmate roommate housemate
-    colleague coworker teammate boss manager intern cousin aunt uncle niece nephew grandma grandpa grandmother grandad
-    grandfather granny nan law client customer competitor landlord doctor teacher someone somebody guy people cat dog
-    gran grandson granddaughter grandparent stepdad stepmum stepson classmate schoolfriend co-worker bestie pal auntie
-    sister-in-law brother-in-law mother-in-law father-in-law in-laws eldest youngest
+    partner girlfriend boyfriend fiance fiancee cousin aunt auntie uncle niece nephew grandma grandpa grandmother
+    grandad grandfather granny nan gran grandson granddaughter grandparent stepdad stepmum stepson law sister-in-law
+    brother-in-law mother-in-law father-in-law in-laws eldest youngest
+""")
+PEOPLE = KIN | word_set("""
+    ex friend mate buddy neighbour neighbor flatmate roommate housemate colleague coworker teammate boss manager intern
+    client customer competitor landlord doctor teacher someone somebody guy people cat dog classmate schoolfriend
+    co-worker bestie pal
 """)
 CHILDREN = word_set("son daughter child kid kids toddler eldest youngest")
 SOMEONE = "someone"

@@ -15,6 +15,7 @@ from remanent.learn.overlap import (
     same_owner,
     same_word,
     subjects_of,
+    unshared,
     without,
 )
 
@@ -44,7 +45,7 @@ def _could_retract(old: Claim, new: Claim) -> bool:
     if old.has("in_passing") and (old.has("vague") or len(old.topic) > _MAX_TOPIC + 1):
         return False
     happened_for_good = old.is_event and bool(old.verb) and stem(old.verb) not in OWNING
-    return not happened_for_good and not _only_leaves_for_now(old, new)
+    return not (happened_for_good or _only_leaves_for_now(old, new) or _only_halts(old, new) or _stays_kin(old, new))
 
 
 def _is_yet_to_come(new: Claim) -> bool:
@@ -56,6 +57,20 @@ def _only_leaves_for_now(old: Claim, new: Claim) -> bool:
     """One leaves a town or a dog for a day, but a firm for good."""
     is_a_body = old.attribute != HOME and (bool(old.attribute) or old.value_type == "name")
     return new.verb in cues.LEAVING and not is_a_body and lexicon.BODIES.isdisjoint(new.value[-1:])
+
+
+def _only_halts(old: Claim, new: Claim) -> bool:
+    """Neither "Chrome died" nor "I closed the Jira ticket" ends the use of the tool."""
+    if new.verb not in cues.HALTING or old.verb or not subjects.of_value(old) or old.value_type != "name":
+        return False
+    is_of_a_part = new.has("qualified") and any(stem(word) not in _IN_ANY_ENDING for word in unshared(new, old))
+    return is_of_a_part or (new.has("named") and new.who in old.value and not old.topic)
+
+
+def _stays_kin(old: Claim, new: Claim) -> bool:
+    """A manager who quits is no longer one's manager, but a wife who quits is still one's wife."""
+    ends_something_else = bool(new.attribute or without(new.value, [new.verb]))
+    return new.who in old.value and ends_something_else and not cues.KIN.isdisjoint(old.topic)
 
 
 def _what_ends(new: Claim) -> list[str]:

@@ -22,6 +22,7 @@ from remanent.learn.overlap import (
     subjects_of,
     telling,
     touches_the_subject,
+    unshared,
     without,
 )
 
@@ -124,6 +125,8 @@ def _is_only_a_mention(old: Claim, new: Claim) -> bool:
     """With no change told of, neither a cake bought at one shop nor a phone bought for a friend replaces anything."""
     if new.has("changes", "amid_change", "defines") or not new.topic:
         return False
+    if new.is_event and not new.is_news and unshared(new, old):
+        return True
     common_nouns = without(new.topic if new.value_type else [*new.topic, *new.value], old.topic)
     is_for_someone = new.has("past") and not cues.PEOPLE.isdisjoint(common_nouns)
     is_for_something = are_of_one_subject(old, new) and has_its_own_use(new, old, subjects_of(old))
@@ -174,8 +177,10 @@ def _leaves_room(old: Claim, new: Claim) -> bool:
 
 def _is_one_more(old: Claim, new: Claim) -> bool:
     """Most things can be done to many at once: "I ski in France" leaves "I ski in Austria" standing."""
-    if new.has("changes", "amid_change") or old.attribute or old.value_type in ("number", "time"):
+    if new.has("changes", "amid_change") or old.attribute:
         return False
+    if old.value_type in ("number", "time"):
+        return new.verb in lexicon.OFFERING and bool(subjects.of_name(new.topic))  # one more version of a product
     if old.has("defines"):
         return old.own and len(old.topic) == 1 and not telling(old) and not old.has("chosen")
     if new.is_news or not old.verb or old.has("of_a_thing") or are_of_one_subject(old, new):
