@@ -5,11 +5,10 @@ from typing import NamedTuple
 from remanent.claims import cues, grammar
 from remanent.claims.anatomy import Anatomy
 from remanent.claims.claim import Mark
-from remanent.claims.words import Word, any_in, before_asides, before_reasons, stems, topics
+from remanent.claims.words import CHANGE_STEMS, ENDING_STEMS, Word, any_in, before_asides, before_reasons, stems, topics
 
-_CHANGE, _ENDING = stems(cues.CHANGE), stems(cues.ENDING)
-_TURNS = _CHANGE | _ENDING
-_OF_AN_ENDING = _ENDING | stems(cues.ENDING_WORDS)
+_TURNS = CHANGE_STEMS | ENDING_STEMS
+_OF_AN_ENDING = ENDING_STEMS | stems(cues.ENDING_WORDS)
 
 
 class Change(NamedTuple):
@@ -25,7 +24,7 @@ def change_in(parts: Anatomy) -> Change:
     negative = parts.has_auxiliary(grammar.NEGATIONS)
     core = before_reasons(parts.predicate)
     happened = [word for word in core if word.may_be_past and word not in parts.names]
-    has_cue = any(word.stem in _CHANGE for word in happened) or bool(cues.CHANGE_PHRASES.search(parts.phrase))
+    has_cue = any(word.stem in CHANGE_STEMS for word in happened) or bool(cues.CHANGE_PHRASES.search(parts.phrase))
     changes, ends = has_cue and not negative, _ends(parts.phrase, [] if negative else happened)
     is_the_reason = any(word.is_past and word.stem in _TURNS for word in parts.predicate[len(core) :])
     return Change(happened, changes, ends, changes or ends or is_the_reason or any_in(parts.words, cues.CHANGE_NOUNS))
@@ -33,7 +32,7 @@ def change_in(parts: Anatomy) -> Change:
 
 def may_end(parts: Anatomy) -> bool:
     """A quick test, by single words."""
-    return any(word.stem in _ENDING or word.lower in cues.NO_LONGER for word in parts.words)
+    return any(word.stem in ENDING_STEMS or word.lower in cues.NO_LONGER for word in parts.words)
 
 
 def marks_of(parts: Anatomy, change: Change) -> list[Mark]:
@@ -68,7 +67,7 @@ def marks_of(parts: Anatomy, change: Change) -> list[Mark]:
 
 
 def _ends(phrase: str, happened: list[Word]) -> bool:
-    if any(word.stem in _ENDING for word in happened) and not cues.NOT_AN_ENDING.search(phrase):
+    if any(word.stem in ENDING_STEMS for word in happened) and not cues.NOT_AN_ENDING.search(phrase):
         return True
     return bool(cues.ENDING_PHRASES.search(phrase.partition(" , ")[0]))
 

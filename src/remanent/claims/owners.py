@@ -6,9 +6,9 @@ from typing import NamedTuple
 from remanent.claims import cues, grammar
 from remanent.claims.anatomy import Anatomy
 from remanent.claims.claim import USER
-from remanent.claims.words import Word, any_in, following, place_of, stems
+from remanent.claims.words import CHANGE_STEMS, Word, any_in, following, place_of, stems
 
-_NAMING, _CHANGE = stems(cues.NAMING), stems(cues.CHANGE)
+_NAMING = stems(cues.NAMING)
 _MAX_PERSON_PHRASE = 3  # words: "the new intern" is a person, but "the limit for each customer" is not
 
 
@@ -81,7 +81,7 @@ def _befalls_the_speaker(parts: Anatomy) -> bool:
 def _changes_a_setting(parts: Anatomy) -> bool:
     """That "the landlord put the rent up" or "Ada moved the review to Friday" says nothing of them."""
     verb = parts.verb
-    if verb is None or not verb.may_be_past or not (verb.stem in _CHANGE or verb.lower in cues.SETTING):
+    if verb is None or not verb.may_be_past or not (verb.stem in CHANGE_STEMS or verb.lower in cues.SETTING):
         return False
     after = following(parts.predicate, verb)
     if not any_in(after[:1], grammar.DEFINITE):

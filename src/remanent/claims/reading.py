@@ -61,7 +61,7 @@ def statements(text: str, speaker: str = USER, *, all_of_them: bool = False) -> 
             claim = statement.claim
             claim.who = speaker.lower() if claim.own else claim.who
             claim.marks += ["in_passing"] if in_passing else []
-            _note_surroundings(claim, _nearby(read, number))
+            _note_surroundings(each, _nearby(read, number))
             if all_of_them or is_lasting(parts, claim):
                 yield statement
         last_with_subject = subject if subject.subject else last_with_subject
@@ -90,14 +90,15 @@ def _nearby(read: list[_Read], number: int) -> list[_Read]:
     return [each for each in neighbours if abs(each.start - read[number].start) < _NEARBY_CHARACTERS]
 
 
-def _note_surroundings(claim: Claim, nearby: list[_Read]) -> None:
+def _note_surroundings(read: _Read, nearby: list[_Read]) -> None:
     """News is often spread over clauses: one names the topic, one tells of the change, and one gives the value."""
+    claim = read.claim
     if changes := [each for each in nearby if each.change.is_told]:
         claim.marks.append("amid_change")
-        matters = [[] if each.claim is claim else _matter_of(each) for each in changes]
+        matters = [[] if each is read else _matter_of(each) for each in changes]
         claim.what_changed = [word for matter in matters for word in matter][:_MAX_AROUND] if all(matters) else []
     if claim.is_news:
-        lending = [each for each in nearby if each.claim is claim or not _stands_alone(each)]
+        lending = [each for each in nearby if each is read or not _stands_alone(each)]
         words = lowered(word for each in lending for word in each.parts.words if word.is_topic or word.lower in UNITS)
         claim.around = [word for word in words if word not in claim.value][:_MAX_AROUND]
 

@@ -8,6 +8,7 @@ from remanent.claims.anatomy import Anatomy
 from remanent.claims.attributes import ATTRIBUTES, NOUNS, STATES
 from remanent.claims.claim import Claim, ValueType
 from remanent.claims.words import (
+    CHANGE_STEMS,
     Word,
     any_in,
     before_asides,
@@ -21,7 +22,7 @@ from remanent.claims.words import (
     topics,
 )
 
-_IN_CHARGE, _CHANGE = stems(cues.IN_CHARGE), stems(cues.CHANGE)
+_IN_CHARGE = stems(cues.IN_CHARGE)
 _MANY = stems(lexicon.MANY_NOUNS)
 _LEADS = [
     (name, re.compile(rf"\b(?:{pattern})(?= )"), doubtful)
@@ -61,7 +62,7 @@ def former_words(parts: Anatomy, claim: Claim) -> list[Word]:
 
 def _leads_somewhere(parts: Anatomy, rest: list[Word]) -> bool:
     """As "from" does in "we moved from Redis", but not in "we buy from Acme instead"."""
-    return any_in(rest, cues.BEFORE_NEW) or any(word.stem in _CHANGE for word in parts.words)
+    return any_in(rest, cues.BEFORE_NEW) or any(word.stem in CHANGE_STEMS for word in parts.words)
 
 
 def _named_as_former(parts: Anatomy, words: list[Word]) -> list[Word]:

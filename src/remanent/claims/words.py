@@ -20,7 +20,7 @@ def stems(words: Iterable[str]) -> frozenset[str]:
     return frozenset(map(stem, words))
 
 
-_CHANGE, _PEOPLE = stems(cues.CHANGE), stems(cues.PEOPLE)
+CHANGE_STEMS, ENDING_STEMS, _PEOPLE = stems(cues.CHANGE), stems(cues.ENDING), stems(cues.PEOPLE)
 _FILLERS = stems(lexicon.FILLERS | grammar.TITLES | grammar.ADVERBS)
 _NO_TOPICS = lexicon.NAMING_WORDS | lexicon.UNITS | lexicon.TIMES
 
@@ -69,7 +69,7 @@ def word_at(text: str, start: int = 0, end: int = 0) -> Word:
     has_past_ending = lower.endswith(grammar.PAST_ENDING) and not lower.endswith(grammar.NOT_A_PAST_ENDING)
     is_past = lower in grammar.PAST or (has_past_ending and len(lower) > 3)
     is_filler = stemmed in _FILLERS and lower not in lexicon.NOT_FILLERS
-    tells_of_change = stemmed in _CHANGE and (is_past or lower.endswith(grammar.GERUND_ENDING))
+    tells_of_change = stemmed in CHANGE_STEMS and (is_past or lower.endswith(grammar.GERUND_ENDING))
     is_topic = is_content and not (is_filler or tells_of_change or lower in _NO_TOPICS)
     is_number = bool(_FIGURE.match(text)) or lower in lexicon.NUMBER_WORDS
     return Word(text, lower, stemmed, is_content, is_past, is_topic, is_number, start, end)

@@ -3,7 +3,7 @@
 from remanent.claims import cues, grammar, lexicon, subjects
 from remanent.claims.attributes import HOME
 from remanent.claims.claim import Claim
-from remanent.claims.words import stems
+from remanent.claims.words import ENDING_STEMS, stems
 from remanent.language.words import stem
 from remanent.learn.overlap import (
     OWNING,
@@ -19,7 +19,6 @@ from remanent.learn.overlap import (
     without,
 )
 
-_ENDING = stems(cues.ENDING)
 _IN_ANY_ENDING = stems(cues.ENDING_WORDS | lexicon.OWNING | lexicon.OF_OWNING | lexicon.TIMES)
 _MAX_TOPIC = 3  # words
 
@@ -76,7 +75,7 @@ def _stays_kin(old: Claim, new: Claim) -> bool:
 def _what_ends(new: Claim) -> list[str]:
     points_elsewhere = new.has("refers_back") or (new.has("vague") and not new.topic)
     words = [*frame(new), *new.value, *(new.around if points_elsewhere else [])]
-    return [word for word in dict.fromkeys(words) if stem(word) not in _ENDING]
+    return [word for word in dict.fromkeys(words) if stem(word) not in ENDING_STEMS]
 
 
 def _not_in(old: Claim, said: list[str]) -> list[str]:
@@ -93,7 +92,7 @@ def _has_the_value_as_subject(old: Claim, new: Claim) -> bool:
     """As in "Datadog is history", but not in "Sam used to love hiking"."""
     if new.who not in old.value or new.own or old.has("past") or (old.has("in_passing") and len(old.topic) > 1):
         return False
-    return new.value == [new.verb] or stem(new.verb) in _ENDING or not _unexplained(old, [new.verb])
+    return new.value == [new.verb] or stem(new.verb) in ENDING_STEMS or not _unexplained(old, [new.verb])
 
 
 def _ends_its_subject(old: Claim, new: Claim, said: list[str]) -> bool:

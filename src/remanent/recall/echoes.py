@@ -27,6 +27,11 @@ def _echoes(question: Question, index: SpaceIndex) -> Array:
     holders = index.postings.find(asked).passages
     places, held = np.unique(holders[index.column["length"].take(holders) == len(asked)], return_counts=True)
     places = places[(held == len(asked)) & index.alive[places]]
-    rows = index.rows.take(places)
-    echoes: Array = places[(rows["ends_asking"] & rows["is_message"]) > 0]
+    echoes: Array = places[are_questions(index.rows.take(places))]
     return echoes
+
+
+def are_questions(rows: Array) -> Array:
+    """Which of these passages are turns that end by asking."""
+    asking: Array = (rows["ends_asking"] & rows["is_message"]) > 0
+    return asking

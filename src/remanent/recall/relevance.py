@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from remanent.index.arrays import Array
+from remanent.recall.echoes import are_questions
 from remanent.recall.signals import Candidates
 from remanent.recall.weights import Signals
 
@@ -22,7 +23,7 @@ def bearing(found: Candidates, signals: Signals) -> Array:
         for bars in (_FIRM, _LOOSE)
     )
     rows = found.index.rows.take(found.places)
-    is_bare_question = ((rows["ends_asking"] & rows["is_message"]) > 0) & (rows["length"] <= _BARE_QUESTION)
+    is_bare_question = are_questions(rows) & (rows["length"] <= _BARE_QUESTION)
     bears: Array = firm | (loose & ~is_bare_question)
     return bears
 

@@ -6,7 +6,6 @@ takes in all that came before them, and the hour: that tells a second "yes", or 
 
 from collections.abc import Sequence
 from dataclasses import replace
-from hashlib import blake2b
 from itertools import islice
 
 from remanent import clock
@@ -14,6 +13,7 @@ from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import queries
 from remanent.store.ledger import Ledger
+from remanent.transcripts.identity import digest
 from remanent.working import conversation, structure
 from remanent.working.values import Message
 from remanent.writing import Draft
@@ -67,7 +67,7 @@ def _gist(scope: Scope, message: Message) -> str | None:
 
 
 def _digest(text: str) -> str:
-    return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+    return digest(text, digits=32)
 
 
 def _gists_added_directly(scope: Scope, ledger: Ledger, thread: str, count: int) -> list[str | None]:
