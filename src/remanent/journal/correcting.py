@@ -30,8 +30,9 @@ def correct_in_journal(record: Record, corrected: str, folders: Sequence[str]) -
         ]
         with files.locked(folder):
             writing.remove_lines(folder, [*files.day_files(folder), progress.LOG], {entry.key for entry in wrong})
-        criterion = read_criterion(folder)
-        writing.append(folder, [entry for entry in right if criterion.allows(entry.text)])
+        if right:
+            criterion = read_criterion(folder)
+            writing.append(folder, [entry for entry in right if criterion.allows(entry.text)])
         writing.condense(folder)
 
 
