@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from remanent.index.arrays import best
+from remanent.index import passage_table
+from remanent.index.arrays import best, pack
 from remanent.index.postings import Block
 
 PASSAGES = st.lists(st.sets(st.integers(-5, 5), max_size=4), max_size=8)
@@ -34,3 +35,10 @@ def test_pruned_postings_are_those_of_the_rest(passages, chance):
 def test_the_best_are_the_highest_and_then_the_latest(size, count, levels):
     scores = np.random.default_rng(size).integers(0, levels, size).astype(np.float32)
     assert sorted(best(scores, count)) == sorted(scores.argsort(kind="stable")[::-1][:count])
+
+
+def test_a_segment_holds_nothing_left_over_in_memory():
+    part = [np.zeros(2, passage_table.ROW), np.zeros(0, "<i8"), *block([{1}, {2}])]
+    freed = [np.full(2 * part[0].nbytes, ord("Z"), "u1") for _ in range(20)]
+    del freed  # numpy hands these out again for arrays of the same size
+    assert b"ZZ" not in pack(passage_table.FORMAT, passage_table.join(part, part))

@@ -23,7 +23,7 @@ from remanent.store import queries
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when the rows or terms made from the same records would differ; old segments are then rebuilt."""
 
 ROW = np.dtype(
@@ -57,8 +57,9 @@ ROW = np.dtype(
         ("ends_asking", "u1"),
         ("numbers", "u1"),
         ("capitals", "u1"),
-    ],
-    align=True,
+        # Keeps rows aligned. `align=True` would too, but its gaps take stray process memory to disk.
+        ("spare", "S7"),
+    ]
 )
 DTYPES: tuple[Any, ...] = (ROW, "<i8", "<i8", "<i4", "<i4", "u1")
 _MAX_COUNT = 255
@@ -69,7 +70,7 @@ _EVICTABLE = ("message", "note", "task", "plan")
 
 def build(transaction: Transaction, space: str, after: int, upto: int) -> list[Array]:
     """The rows, the versions that ended, and the postings."""
-    rows: list[tuple[int, ...]] = []
+    rows: list[tuple[object, ...]] = []
     terms: list[int] = []
     counts: list[int] = []
     sizes: list[int] = []
@@ -96,7 +97,7 @@ def join(earlier: list[Array], later: list[Array]) -> list[Array]:
     return [np.concatenate([earlier[0], later[0]], dtype=ROW), np.concatenate([earlier[1], later[1]]), *block]
 
 
-def _passages(version: queries.Version) -> Iterator[tuple[tuple[int, ...], Counter[int]]]:
+def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Counter[int]]]:
     record = version.record
     is_message = record.form == "message"
     chain = hash64(record.thread or "") if is_message else version.position
@@ -133,6 +134,7 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[int, ...], Count
             *(version.seq << PASSAGE_BITS | number, version.position, chain, at, *periods, start, end, speaker),
             *(day.toordinal(), *_event_days(text, day), length, *labels),
             *(min(count, _MAX_COUNT) for count in style),
+            b"",
         )
         yield row, held
 
