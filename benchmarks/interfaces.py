@@ -1,92 +1,44 @@
-"""Time the operations through every way in, on both engines, at three sizes. Prints medians, in milliseconds.
+"""Time every operation through every way in, on both engines, at three sizes. Prints medians, in milliseconds.
 
     python benchmarks/interfaces.py [--sizes 100 10000 100000] [--engines sqlite postgres]
 
 The text is nothing that was tuned to: long turns and code from Python's standard library, and other scripts. Past
-2,000 records, it and its vectors repeat.
+2,000 turns, it and its vectors repeat.
 """
 
 import argparse
-import ast
 import asyncio
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import time
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 
+import workload
+from langgraph.checkpoint.base import empty_checkpoint
 from scale import copy_space
 from serving import mcp_over_http, mcp_over_stdio
+from workload import DISTINCT, query
 
 from remanent import AsyncMemory, Memory
 from remanent.integrations import anthropic, langgraph, openai_agents
+from remanent.operations import OPERATIONS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.cluster import Cluster
+from support.samples import WordEmbedder
 from support.serving import server_process
 
-SPACE, DISTINCT = "timed", 2000
-OTHER_SCRIPTS = [
-    "周五去图书馆还书，然后买菜",
-    "明日は歯医者に行きます",
-    "Завтра встреча с командой в десять",
-    "Am Montag ziehe ich nach Köln um",
-    "I collect stamps from Peru",
-]
-QUERIES = [
-    "How do I parse a date?",
-    "socket timeout",
-    "还书",
-    "What closes the file?",
-    "встреча",
-    "thread safety of the queue",
-    "decode bytes",
-]
-
-
-def texts():
-    files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
-    functions = (
-        node
-        for file in files
-        for node in ast.walk(ast.parse(file.read_bytes()))
-        if isinstance(node, ast.FunctionDef) and ast.get_docstring(node)
-    )
-    for number, node in enumerate(itertools.islice(functions, DISTINCT)):
-        yield [
-            ast.get_docstring(node),
-            ast.unparse(node),
-            f"{OTHER_SCRIPTS[number % 5]} {number}",
-            ast.get_docstring(node),
-        ][number % 4][:780]
-
-
-def operations(ids):
-    """For each, its arguments in the nth call."""
-    return {
-        "add": lambda n: {"messages": [{"role": "user", "content": f"Please look at ticket {n}"}]},
-        "remember": lambda n: {"text": f"The timeout of job J{n} is {n} seconds"},
-        "analyze": lambda n: {"text": f"I adopted a cat called Miso{n}."},
-        "update": lambda n: {"id": next(ids), "text": f"Corrected {n}"},
-        "flush": lambda _: {},
-        "recall": lambda n: {"query": QUERIES[n % 7]},
-        "context": lambda n: {"query": QUERIES[n % 7]},
-        "ask": lambda n: {"question": QUERIES[n % 7]},
-        "facts": lambda _: {"limit": 20},
-        "entities": lambda _: {},
-        "get": lambda _: {"id": next(ids)},
-        "history": lambda _: {"id": next(ids)},
-        "records": lambda _: {"limit": 20},
-        "status": lambda _: {},
-        "verify": lambda _: {},
-        "forget": lambda _: {"id": next(ids)},
-    }
+SPACE, CALLS, SECONDS = "timed", 11, 0.5
+WAYS = ("Python", "async", "HTTP", "MCP HTTP", "MCP stdio", "command")
+NUMBERS = itertools.count(1_000_000)
 
 
 def run(*arguments, **options):
@@ -96,20 +48,60 @@ def run(*arguments, **options):
 
 
 def command(location, name, arguments):
-    positional = [arguments.pop(key) for key in ("id", "text", "query") if key in arguments]
-    flags = [f"--{key}={value}" for key, value in arguments.items()]
-    run(name, *positional, *flags, "--store", location, "--space", SPACE)
+    words, piped = [], None
+    for parameter in (each for each in OPERATIONS[name].parameters if each.name in arguments):
+        value, flag = arguments[parameter.name], parameter.name.replace("_", "-")
+        if parameter.name == "messages":
+            words, piped = ["-"], json.dumps(value)
+        elif parameter.kind is not parameter.KEYWORD_ONLY:
+            words += value if isinstance(value, list) else [value]
+        else:
+            words.append({"True": f"--{flag}", "False": f"--no-{flag}"}.get(str(value), f"--{flag}={value}"))
+    run(name.replace("_", "-"), *words, "--store", location, "--space", SPACE, input=piped)
 
 
-async def timed(call, times):
+def method_of(memory):
+    return lambda name, arguments: getattr(memory, name)(**arguments)
+
+
+def tool_of(client):
+    async def call(name, arguments):
+        if (result := await client.call_tool(name, arguments)).is_error:
+            raise RuntimeError(result.content)
+
+    return call
+
+
+async def timed(call, prepare=lambda number: number, times=CALLS):
     """Fewer calls of what is slow."""
     taken = []
-    while len(taken) < times and sum(taken) < 0.5:
+    while len(taken) < times and (len(taken) < 3 or sum(taken) < SECONDS):
+        given = prepare(next(NUMBERS))
         start = time.perf_counter()
-        if asyncio.iscoroutine(result := call(len(taken))):
+        if asyncio.iscoroutine(result := call(given)):
             await result
         taken.append(time.perf_counter() - start)
     return median(taken) * 1000
+
+
+@asynccontextmanager
+async def opened(way, location, memory):
+    """What makes a call this way, and the operations that it offers."""
+    async with AsyncExitStack() as stack:
+        if "HTTP" in way:
+            server = stack.enter_context(server_process(location, "--no-worker"))
+        if way == "async":
+            memory = await stack.enter_async_context(AsyncMemory(location, space=SPACE, background=False))
+        elif way == "HTTP":
+            memory = stack.enter_context(Memory(server.url, token=server.token, space=SPACE))
+        if "MCP" in way:
+            session = mcp_over_http(server, SPACE) if "HTTP" in way else mcp_over_stdio(location, SPACE)
+            client = await stack.enter_async_context(session)
+            yield tool_of(client), [tool.name for tool in (await client.list_tools()).tools]
+        elif way == "command":
+            yield partial(command, location), [name for name, each in OPERATIONS.items() if each.on_command_line]
+        else:
+            yield method_of(memory), OPERATIONS
 
 
 def integrations(memory, location, project):
@@ -120,12 +112,14 @@ def integrations(memory, location, project):
         anthropic.MemoryTool(memory),
     )
     config = {"configurable": {"thread_id": "t", "checkpoint_ns": ""}}
-    event = {"hook_event_name": "Stop", "session_id": "s", "cwd": project, "last_assistant_message": "Done."}
-    from langgraph.checkpoint.base import empty_checkpoint
+
+    def hook(event, *flags, **fields):
+        sent = json.dumps({"hook_event_name": event, "session_id": "s", "cwd": project, **fields})
+        run("hook", "claude-code", "--store", location, "--space", SPACE, *flags, input=sent)
 
     return {
-        ("LangGraph", "store put"): lambda n: store.put(("user",), str(n), {"text": QUERIES[n % 7]}),
-        ("LangGraph", "store search"): lambda n: store.search(("user",), query=QUERIES[n % 7]),
+        ("LangGraph", "store put"): lambda n: store.put(("user",), str(n), {"text": query(n)}),
+        ("LangGraph", "store search"): lambda n: store.search(("user",), query=query(n)),
         ("LangGraph", "checkpoint put"): lambda _: saver.put(config, empty_checkpoint(), {}, {}),
         ("LangGraph", "checkpoint get"): lambda _: saver.get_tuple(config),
         ("Agents SDK", "add_items"): lambda n: session.add_items([{"role": "user", "content": f"Hello {n}"}]),
@@ -134,41 +128,54 @@ def integrations(memory, location, project):
             {"command": "create", "path": f"/memories/{n}.md", "file_text": "x"}
         ),
         ("memory tool", "view"): lambda _: tool.call({"command": "view", "path": "/memories"}),
-        ("Python", "window"): lambda _: memory.thread("s").window(500),
-        ("hook", "capture"): lambda _: run("hook", "claude-code", "--store", location, input=json.dumps(event)),
+        ("hook", "capture"): lambda n: hook("Stop", last_assistant_message=f"Done with {n}."),
+        ("hook", "briefing"): lambda _: hook("SessionStart", "--briefing", source="startup"),
+        ("hook", "recall"): lambda n: hook("UserPromptSubmit", "--recall", prompt=query(n)),
     }
 
 
-async def measure(location, memory, project):
-    async with AsyncExitStack() as stack:
-        server = stack.enter_context(server_process(location, "--no-worker"))
-        remote = stack.enter_context(Memory(server.url, token=server.token, space=SPACE))
-        awaited = await stack.enter_async_context(AsyncMemory(location, space=SPACE, background=False))
-        mcp = {"MCP stdio": mcp_over_stdio(location, SPACE), "MCP HTTP": mcp_over_http(server, SPACE)}
-        mcp = {way: await stack.enter_async_context(client) for way, client in mcp.items()}
-        ways = {
-            way: lambda name, arguments, each=each: getattr(each, name)(**arguments)
-            for way, each in {"Python": memory, "async": awaited, "HTTP": remote}.items()
-        }
-        ways |= {way: client.call_tool for way, client in mcp.items()}
-        ways["command"] = lambda name, arguments: command(location, name, arguments)
-        offered = {
-            "command": ("remember", "recall", "context", "facts", "get", "status"),
-            **dict.fromkeys(mcp, ("remember", "recall", "context", "facts", "update", "forget")),
-        }
-        spare = memory.add([{"role": "assistant", "content": f"Spare {number}"} for number in range(300)])
-        for call in ways.values():
-            await timed(lambda _, call=call: call("recall", {"query": "warm"}), 2)
-        results = {}
-        for name, arguments in operations(iter(record.id for record in spare)).items():
-            for way, call in ways.items():
-                if name in offered.get(way, [name]):
-                    results[way, name] = await timed(
-                        lambda n, call=call, name=name, arguments=arguments: call(name, arguments(n)), 11
-                    )
-    memory.flush()
-    for key, call in integrations(memory, location, project).items():
-        results[key] = await timed(call, 11)
+def whole_store(memory, folder):
+    """Timed once, and in this order: each changes the whole store, or reads it all."""
+    return {
+        "export": lambda _: memory.export(folder / "all.remanent", unencrypted=True),
+        "rotate_key": lambda _: memory.rotate_key(),
+        "reindex": lambda _: memory.reindex(WordEmbedder()),
+        "clear": lambda _: memory.clear(),
+        "import_from": lambda _: memory.space("copy").import_from(folder / "all.remanent"),
+    }
+
+
+@contextmanager
+def copy_of(location, cluster):
+    """Timing adds records, so each way in starts from the same store afresh."""
+    with ExitStack() as stack:
+        if location.startswith("postgresql:"):
+            copy = stack.enter_context(cluster.database(location.rpartition("/")[2]))
+        else:
+            copy = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+            shutil.copytree(location, copy, dirs_exist_ok=True)
+            os.sync()
+        memory = stack.enter_context(Memory(copy, space=SPACE, background=False))
+        yield copy, memory
+        memory.flush()
+
+
+async def measure(fresh, folder):
+    results = {}
+    for way in WAYS:
+        with fresh() as (location, memory):
+            async with opened(way, location, memory) as (call, offered):
+                for name, prepare in workload.arguments(memory).items():
+                    if name in offered:
+                        results[way, name] = await timed(partial(call, name), prepare)
+    with fresh() as (location, memory):
+        for key, call in integrations(memory, location, str(folder / "project")).items():
+            results[key] = await timed(call)
+    with fresh() as (_, memory):
+        for name, call in whole_store(memory, folder).items():
+            results["Python", name] = await timed(call, times=1)
+    if untimed := OPERATIONS.keys() - {name for _, name in results}:
+        sys.exit(f"workload.py has no call of {', '.join(sorted(untimed))}.")
     return results
 
 
@@ -178,32 +185,23 @@ def main():
     parser.add_argument("--engines", nargs="+", default=["sqlite", "postgres"])
     options, columns = parser.parse_args(), {}
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        os.environ |= {
-            "REMANENT_KEY": os.urandom(32).hex(),
-            "XDG_STATE_HOME": str(folder),
-            "XDG_CONFIG_HOME": str(folder),
-        }
-        subprocess.run(["git", "init", "-q", folder / "project"], check=True)
+        root = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        os.environ |= {"XDG_STATE_HOME": str(root), "XDG_CONFIG_HOME": str(root)}
         cluster = stack.enter_context(Cluster.running(durable=True)) if "postgres" in options.engines else None
-        seeds, everything = stack.enter_context(Memory(folder / "seed")), list(texts())
+        seeds, everything = stack.enter_context(Memory(root / "seed")), list(workload.texts())
         for size, engine in itertools.product(options.sizes, options.engines):
-            seed = seeds.space(str(min(size, DISTINCT)))
+            seed, folder = seeds.space(str(min(size, DISTINCT))), root / f"{engine}-{size}"
             if not seed.status().records:
-                seed.add(
-                    [
-                        {"role": ("user", "assistant")[number % 2], "content": text}
-                        for number, text in enumerate(everything[:size])
-                    ],
-                    thread="t",
-                )
+                seed.add(workload.turns(everything[:size]), thread="t")
                 seed.flush()
-            location = stack.enter_context(cluster.database()) if engine == "postgres" else str(folder / str(size))
+            subprocess.run(["git", "init", "-q", folder / "project"], check=True)
+            location = stack.enter_context(cluster.database()) if engine == "postgres" else str(folder / "store")
             with Memory(location, space=SPACE, background=False) as memory:
                 copy_space(seed, memory, max(size // DISTINCT, 1))
-                if engine == "postgres":
-                    cluster.execute("ANALYZE", location.rpartition("/")[2])
-                columns[f"{engine} {size:,}"] = asyncio.run(measure(location, memory, str(folder / "project")))
+                workload.furnish(memory, size // 20)
+            if engine == "postgres":
+                cluster.execute("ANALYZE", location.rpartition("/")[2])
+            columns[f"{engine} {size:,}"] = asyncio.run(measure(partial(copy_of, location, cluster), folder))
     print(f"| Way in | Operation | {' | '.join(columns)} |\n|---|---|{'--:|' * len(columns)}")
     for way, name in sorted(next(iter(columns.values())), key=lambda key: key[0].lower()):
         print(f"| {way} | {name} | {' | '.join(f'{column[way, name]:,.1f}' for column in columns.values())} |")

@@ -56,6 +56,15 @@ def test_stored_text_cannot_drive_the_terminal(cli, memory):
     assert "\\x1b[31m" in cli("records").stdout
 
 
+def test_an_optional_argument_may_be_left_out(cli, memory):
+    for text in ("Be brief.", "Be thorough."):
+        memory.set_instructions(text)
+    cli("rollback-instructions")
+    assert "Be brief." in cli("instructions").stdout
+    cli("rollback-instructions", 2)
+    assert memory.instructions().text == "Be thorough."
+
+
 def test_every_operation_has_help(cli):
     overview = cli("--help").stdout
     assert all(f"  {name}  " in overview for name in COMMANDS) and "More:" not in overview

@@ -84,9 +84,9 @@ class Cluster:
             return cursor.fetchall() if cursor.description else None
 
     @contextmanager
-    def database(self):
+    def database(self, template="template1"):
         name = f"test_{next(_numbers)}"
-        self.execute(f"CREATE DATABASE {name} STRATEGY FILE_COPY")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         try:
             yield self.url(name)
         finally:

@@ -118,7 +118,7 @@ def _add_argument(parser: argparse.ArgumentParser, parameter: inspect.Parameter,
     if is_list:
         settings["nargs"] = "+" if is_required else "*"
     elif not is_required:
-        settings["nargs"] = "?"
+        settings |= {"nargs": "?", "default": parameter.default}  # argparse would read SUPPRESS as the value
     parser.add_argument(parameter.name, **settings)
 
 
