@@ -1,5 +1,6 @@
 """Turn what callers give into records, checked and masked, and store them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
@@ -13,9 +14,12 @@ from remanent.language.harness import without_harness
 from remanent.records import Record
 from remanent.store import jobs, queries
 from remanent.store.ledger import Ledger, new_id
+from remanent.transcripts.identity import TURN_ID
 from remanent.trust.personal import Patterns, mask_personal
 from remanent.trust.redact import mask, mask_data
 from remanent.upkeep.cascade import erase_with_derived as erase_with_derived
+
+_TURN = re.compile(rf"{TURN_ID}(?P<mark>[0-9a-f]{{16}})( \d+)?")  # an import numbers what was said twice
 
 
 class Draft(NamedTuple):
@@ -124,7 +128,19 @@ class Intake:
             form="message",
             importance=importance_of(text),
         )
-        return Draft(record, None if id is None else f"{thread or ''}\0{inputs.label(id, 'Its id')}")
+        return Draft(record, None) if id is None else identified(record, inputs.label(id, "Its id"))
+
+
+def identified(record: Record, id: str) -> Draft:
+    """The same id is the same message, whether it is added, imported or captured by a hook."""
+    if turn := _TURN.fullmatch(id):
+        return Draft(replace(record, details={"turn": turn["mark"]}), id.removeprefix(TURN_ID))
+    return Draft(record, f"{record.thread or ''}\0{id}")
+
+
+def differs(record: Record, earlier_text: str) -> bool:
+    """A turn's mark is a hash of its words, so only their spacing or masking can vary."""
+    return record.text != earlier_text and "turn" not in record.details
 
 
 def add_once(ledger: Ledger, drafts: Sequence[Draft], *then: jobs.Need) -> list[Record]:
@@ -134,16 +150,16 @@ def add_once(ledger: Ledger, drafts: Sequence[Draft], *then: jobs.Need) -> list[
         Intake.screened(replace(record, id=ledger.id_for(identity)) if identity else record)
         for record, identity, _ in drafts
     ]
-    identified = [record.id for record, draft in zip(records, drafts, strict=True) if draft.identity]
-    stored = {id: version.record for id, version in queries.latest(transaction, space, identified).items()}
+    ids = [record.id for record, draft in zip(records, drafts, strict=True) if draft.identity]
+    stored = {id: version.record for id, version in queries.latest(transaction, space, ids).items()}
     first = queries.originals(transaction, space, list(stored))
-    forgotten = queries.forgotten(transaction, space, [id for id in identified if id not in stored])
+    forgotten = queries.forgotten(transaction, space, [id for id in ids if id not in stored])
     new = []
     for number, record in enumerate(records, 1):
         if record.id not in stored and record.id not in forgotten:
             first[record.id] = stored[record.id] = record
             new.append(record)
-        elif first.get(record.id, record).text != record.text:
+        elif differs(record, first.get(record.id, record).text):
             raise Conflict(
                 f"Message {number} has the id of another message in its thread, so none was stored. "
                 f"Give it an id of its own, or correct the other with update({record.id!r}, ...)."

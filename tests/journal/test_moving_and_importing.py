@@ -86,6 +86,17 @@ def test_turns_that_a_hook_sent_to_a_server_are_not_imported_again(repository, m
     assert (report.added, report.already_there) == (0, 4)
 
 
+def test_a_hook_sends_a_server_nothing_that_was_imported_or_forgotten(repository, monkeypatch):
+    events = [*repository.events("@user The vault is in zanzibar\n@assistant Noted.\n@user Go on\n@assistant Done.")]
+    with repository.memory() as memory, serving(memory) as server:
+        memory.import_from(repository.transcripts)
+        memory.forget(record_with(memory, "zanzibar").id)
+        monkeypatch.setenv("REMANENT_TOKEN", server.token)
+        repository.store = server.url
+        assert not repository.take(*events[-1], store=True)
+        assert texts(memory.records(form="message")) == ["Noted.", "Go on", "Done."]
+
+
 def test_an_import_keeps_what_was_said_twice(repository):
     [*repository.events("@user Go on\n@assistant Step one.\n@user Go on\n@assistant Step two.")]
     with repository.memory() as memory:

@@ -80,7 +80,7 @@ class Capture:
             opened = stack.enter_context(memory(self._store, space=self._space, background=False))
             if (scope := opened._local) is None:  # a server takes the turns; it can't follow the files here
                 for thread, messages in messages_in(self._folder, backlog):
-                    opened.add([message | {"id": mark} for mark, message in messages.items()], thread=thread)
+                    opened.add(messages, thread=thread)
                 return
             with scope.change():
                 complaint.cancel()

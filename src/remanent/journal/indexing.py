@@ -18,7 +18,7 @@ from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import marks, queries
 from remanent.store.ledger import Ledger, new_id
-from remanent.transcripts.identity import digest, thread_of, turn_mark
+from remanent.transcripts.identity import TURN_ID, digest, thread_of, turn_mark
 from remanent.transcripts.privacy import private
 from remanent.upkeep.detached import leave_worker
 
@@ -29,8 +29,8 @@ FORM = "journal"
 _BATCH = 500
 
 
-def messages_in(folder: Path, backlog: "Backlog") -> Iterator[tuple[str, dict[str, dict[str, Any]]]]:
-    """In batches, with their thread, what the user and the agent said, by its mark. Tools' output is never stored."""
+def messages_in(folder: Path, backlog: "Backlog") -> Iterator[tuple[str, list[dict[str, Any]]]]:
+    """In batches, with their thread, what the user and the agent said. Tools' output is never stored."""
     session, dropped = backlog.last.session, files.dropped(folder)
     thread = thread_of(backlog.last.agent, session)
     spoken = (turn for turn in backlog.turns() if turn.role != "tool" and turn.text)
@@ -40,19 +40,17 @@ def messages_in(folder: Path, backlog: "Backlog") -> Iterator[tuple[str, dict[st
             text = private(turn.text, backlog.root)
             if (mark := turn_mark(session, turn.role, text)) not in dropped:
                 messages[mark] = {"role": turn.role, "content": text[: inputs.MAX_TEXT], "at": turn.at}
-        yield thread, messages
+        yield thread, [message | {"id": TURN_ID + mark} for mark, message in messages.items()]
 
 
 def add_episodes(scope: Scope, folder: Path, backlog: "Backlog") -> None:
     for thread, messages in messages_in(folder, backlog):
-        drafts = scope.intake.episodes([*messages.values()], thread=thread, at=None)
+        drafts = scope.intake.episodes(messages, thread=thread, at=None)
         with scope.change() as ledger:
             new = [
-                draft._replace(
-                    record=replace(draft.record, details={"journal": str(folder), "turn": mark}), identity=mark
-                )
-                for mark, draft in zip(messages, drafts, strict=True)
-                if not _episode(ledger, mark)
+                draft._replace(record=replace(draft.record, details=draft.record.details | {"journal": str(folder)}))
+                for draft in drafts
+                if not _episode(ledger, draft.record.details["turn"])
             ]
             writing.add_once(ledger, new, *scope.learning)
 

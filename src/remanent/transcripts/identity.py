@@ -5,6 +5,8 @@ from _blake2 import blake2b  # hashlib's own, without the wait for OpenSSL
 from remanent.transcripts.privacy import private
 
 SESSION_DIGITS = 6
+TURN_ID = "remanent-turn:"
+"""With this before it, a message's id is a turn's mark: it holds in every thread, and through a server too."""
 
 
 def digest(text: str, digits: int = 10) -> str:

@@ -21,8 +21,6 @@ class Item(NamedTuple):
     """Otherwise, what tells it from others with the same text. Never where its file is, or where in the file it is."""
     exported_as: str | None = None
     """Its record id in the space that it was exported from."""
-    mark: str | None = None
-    """For a coding agent's turn: what a hook, and the lines of a journal, know it by."""
 
 
 class Skip(NamedTuple):

@@ -132,7 +132,7 @@ def _parts(format: formats.Format, times: Times) -> Iterator[Item | Skip]:
             while len(item.text) - start > inputs.MAX_TEXT:
                 cut = _cut(item.text, start + inputs.MAX_TEXT // 2, start + inputs.MAX_TEXT)
                 key = f"{item.thread}\n{item.id}\n{item.key}"
-                yield item._replace(text=item.text[start:cut], id=None, key=key, mark=None)
+                yield item._replace(text=item.text[start:cut], id=None, key=key)
                 start = cut
             yield item._replace(text=item.text[start:]) if start else item
 

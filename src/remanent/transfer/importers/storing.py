@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
@@ -38,7 +37,7 @@ def store(scope: Scope, batch: object) -> ImportReport:
     added = kept = 0
     if drafts:
         with scope.change() as ledger:
-            before, foreign = ledger.head, _as_hooks_do(ledger, _not_from_here(ledger, drafts))
+            before, foreign = ledger.head, _not_from_here(ledger, drafts)
             stored = writing.add_once(ledger, _without_conflicts(ledger, foreign), *scope.learning)
             added, kept = ledger.head - before, len(stored) + len(drafts) - len(foreign)
     skipped["forgotten earlier"] = len(drafts) - kept
@@ -73,12 +72,10 @@ def _draft(intake: Intake, item: Item) -> Draft:
         expires_at=None if item.expires_at is None else intake.time(item.expires_at, "expires_at"),
         form=item.form,
         importance=importance_of(text),
-        details={} if item.mark is None else {"turn": _name(item.mark, "A mark")},
     )
     if item.id is None:
         return Draft(record, _by_content(inputs.text(item.key, "A key", may_be_blank=True), record))
-    # As `add` makes it, so that a message that was added under its own id is not imported again.
-    return Draft(record, f"{record.thread or ''}\0{_name(item.id, 'An id')}")
+    return writing.identified(record, _name(item.id, "An id"))
 
 
 def _name(value: Any, what: str) -> str:
@@ -105,24 +102,13 @@ def _not_from_here(ledger: Ledger, drafts: list[tuple[Draft, Item]]) -> list[Dra
     return [draft for draft, item in drafts if item.exported_as not in here]
 
 
-def _as_hooks_do(ledger: Ledger, drafts: list[Draft]) -> list[Draft]:
-    """A hook stores a turn under its mark alone, unless it had to send it to a server as a message with that id."""
-    turns = [draft.identity for draft in drafts if draft.identity and "turn" in draft.record.details]
-    sent = queries.logged(ledger.transaction, ledger.space, [*map(ledger.id_for, turns)])
-    marks = {identity: identity.rpartition("\0")[2] for identity in turns if ledger.id_for(identity) not in sent}
-    return [draft._replace(identity=marks.get(draft.identity or "", draft.identity)) for draft in drafts]
-
-
 def _without_conflicts(ledger: Ledger, drafts: list[Draft]) -> list[Draft]:
     """Where an id comes back with other text, both texts are kept."""
     ids = [ledger.id_for(draft.identity or "") for draft in drafts]
     first = {id: record.text for id, record in queries.originals(ledger.transaction, ledger.space, ids).items()}
     settled = []
     for id, draft in zip(ids, drafts, strict=True):
-        text = first.setdefault(id, draft.record.text)
-        if "turn" in draft.record.details:  # its id is a hash of its words, so only the spacing can differ
-            draft = draft._replace(record=replace(draft.record, text=text))
-        elif text != draft.record.text:
+        if writing.differs(draft.record, first.setdefault(id, draft.record.text)):
             draft = draft._replace(identity=_by_content(draft.identity or "", draft.record))
         settled.append(draft)
     return settled

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
-from remanent.transcripts.identity import thread_of, turn_mark
+from remanent.transcripts.identity import TURN_ID, thread_of, turn_mark
 from remanent.transcripts.privacy import private
 from remanent.transcripts.reader import Reader
 from remanent.transfer.importers.files import File
@@ -25,7 +25,7 @@ def read(file: File, agent: str) -> Found:
             times_said[mark] += 1
             id = mark if times_said[mark] == 1 else f"{mark} {times_said[mark]}"
             at = said.at.isoformat() if said.at else None
-            yield turn(text, said.role, thread_of(agent, said.session), at, id=id, mark=mark)
+            yield turn(text, said.role, thread_of(agent, said.session), at, id=TURN_ID + id)
         yield from [Skip("damaged line")] * reader.damaged
         if stream.tell() > reader.offset:  # the agent may be writing it now
             yield Skip("unfinished last line")
