@@ -1,6 +1,7 @@
 """What `interfaces.py` times: the contents of a space, and a call of every operation."""
 
 import ast
+import functools
 import itertools
 import sysconfig
 from pathlib import Path
@@ -101,6 +102,14 @@ def arguments(memory):
     def proposal(number):
         return {"id": memory.revise_instructions(f"Greet {name(number)} by name.", origin="assistant").id}
 
+    @functools.cache
+    def evictable():
+        return sum(len(memory.records(form=form)) for form in ("message", "note", "task", "plan"))
+
+    def overfill(number):
+        memory.set_eviction(max_records=evictable())
+        spare(number)
+
     def after(step, given):
         return lambda number: (step(number), given)[1]
 
@@ -138,8 +147,6 @@ def arguments(memory):
         "held": after(proposal, {}),
         "approve": proposal,
         "configure": lambda n: {"reflect_after": 15 + n % 2},
-        "set_eviction": lambda _: {"max_records": memory.status().records * 3 // 4, "dry_run": True},
-        "evict": nothing,
         "add_to_thread": lambda n: {"thread": "long", "messages": turns([f"Go on to {n}"])},
         "add_turn": lambda n: {
             "thread": "long",
@@ -159,4 +166,6 @@ def arguments(memory):
         "erase_entries": item,
         "erase_from_thread": thread,
         "forget": spare,
+        "set_eviction": lambda _: {"max_records": evictable() - 10, "dry_run": True},
+        "evict": after(overfill, {}),
     }

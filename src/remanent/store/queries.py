@@ -81,13 +81,9 @@ def last_cleared(transaction: Transaction, space: str) -> int:
     return transaction.run("SELECT max(seq) FROM log WHERE space = ? AND record_id = ''", space)[0][0] or 0
 
 
-def stored_at(transaction: Transaction, space: str) -> dict[int, tuple[str, int]]:
-    """For each latest version, its record's id and when that was first stored."""
-    sql = (
-        "SELECT r.seq, r.id, l.at FROM records r JOIN log l ON l.space = r.space AND l.seq = r.position "
-        "WHERE r.space = ? AND r.latest > 0"
-    )
-    return {seq: (id, at) for seq, id, at in transaction.run(sql, space)}
+def logged_at(transaction: Transaction, space: str, seqs: Sequence[int]) -> dict[int, int]:
+    """When each of these log entries was made."""
+    return dict(transaction.run_for_each("SELECT seq, at FROM log WHERE space = ? AND seq IN ({})", space, seqs))
 
 
 def sizes(transaction: Transaction, space: str, after: int, upto: int) -> list[tuple[int, int]]:

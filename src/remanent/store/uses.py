@@ -13,7 +13,10 @@ def note(transaction: Transaction, space: str, uses: Mapping[str, tuple[int, int
     )
 
 
-def of_space(transaction: Transaction, space: str) -> dict[str, tuple[int, int]]:
-    return {
-        id: (at, times) for id, at, times in transaction.run("SELECT id, at, times FROM uses WHERE space = ?", space)
-    }
+def of_space(transaction: Transaction, space: str) -> dict[int, tuple[int, int]]:
+    """By each record's position."""
+    sql = (
+        "SELECT (SELECT min(position) FROM records r WHERE r.space = u.space AND r.id = u.id), at, times "
+        "FROM uses u WHERE space = ?"
+    )
+    return {position: (at, times) for position, at, times in transaction.run(sql, space) if position}

@@ -42,13 +42,15 @@ class Chores:
     def evict(self, space: str, *, policy: dict[str, Any] | None = None, dry_run: bool = False) -> list[Record]:
         """By the space's own policy, unless one is given."""
         with no_fork:
-            from remanent.upkeep.eviction import choose
+            from remanent.upkeep.eviction import candidates, choose
 
         self._usage.get().save()
         with self._indexes.get().current(space) as (index, transaction, _):
             if not (policy := policy or settings.read(transaction, space).get("eviction")):
                 return []
-            seqs, look_again_at = choose(index, transaction, policy)
+            rows = candidates(index)
+        with self._store.database.read(fresh=True) as transaction:
+            seqs, look_again_at = choose(transaction, space, rows, policy)
             chosen = queries.at_seqs(transaction, space, seqs)
         if not dry_run:
             with self._store.change(space) as ledger:
