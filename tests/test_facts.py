@@ -134,12 +134,50 @@ def test_a_change_in_one_matter_retires_nothing_in_another(memory, news):
         ("We support Python 3.9.", "We support Python 3.13 now."),
         ("I live in Paris.", "I helped Sam move to Lyon."),
         ("My wife is Mia.", "Mia quit her job."),
+        ("I'm allergic to nuts.", "I gave up nuts."),
+        ("I live in Denver.", "I cancelled my flight to Denver."),
+        ("I live in Leeds.", "I started a course in York."),
+        ("I work at Nokia.", "I turned down a job at Ericsson."),
+        ("I work at Acme.", "I got an offer from Globex."),
+        ("I work at Intel.", "I joined Sam for lunch."),
+        ("I run marathons.", "I finished the marathon!"),
+        ("I drink coffee.", "I no longer drink coffee after lunch."),
+        ("I drive a Tesla.", "I sold my Tesla shares."),
+        ("I weigh 70 kg.", "I bench 80 kg now."),
+        ("I'm afraid of spiders.", "I'm afraid of flying now."),
+        ("My phone is a Pixel.", "I got a new phone case."),
+        ("My boss is Tim.", "I had lunch with my old boss Sue."),
+        ("Lena is our designer.", "Lena quit smoking."),
+        ("We use Sentry.", "We disabled Sentry in tests."),
+        ("We use Postgres.", "We replaced the Postgres driver with psycopg."),
+        ("We use Postgres.", "We moved the sessions from Postgres to Redis."),
     ],
 )
 def test_what_only_touches_on_a_fact_leaves_it_standing(memory, earlier, later):
     [fact] = memory.analyze(earlier, at="2025-01-10")
     memory.analyze(later, at="2025-06-10")
     assert fact in memory.facts()
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("I smoke.", "I stopped smoking two weeks ago."),
+        ("I use Spotify.", "I cancelled Spotify to save money."),
+        ("I own a motorbike.", "I sold my motorbike for 3000 euros."),
+        ("I run at night.", "I stopped running at night."),
+        ("I'm allergic to eggs.", "I outgrew my egg allergy."),
+        ("My husband is Raj.", "Raj and I got divorced."),
+        ("I work at Intel.", "I joined Google last week."),
+        ("I live in Austin.", "I moved from Austin to Denver for work."),
+        ("We use Postgres.", "We migrated off Postgres."),
+        ("We use Jest.", "We switched the project from Jest to Vitest."),
+    ],
+)
+def test_an_end_counts_whatever_its_reason_or_date(memory, earlier, later):
+    [fact] = memory.analyze(earlier, at="2025-01-10")
+    memory.analyze(later, at="2025-06-10")
+    assert memory.get(fact.id).valid_until
 
 
 def test_a_wish_to_forget_is_no_fact(memory):

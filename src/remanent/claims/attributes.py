@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from remanent.claims.lexicon import TIMES
 from remanent.language.english import word_set
 
 
@@ -59,12 +60,13 @@ ATTRIBUTES = {
         kind="company",
         hints="job badge notice offer payslip paycheck salary contract onboarding role resign career lanyard poached",
         link="at",
-        maybe=r"joined(?= .*\bas an?\b)|start(?:ed|ing)(?: work)? at(?! .*\b(?:school|primary|college|academy|uni))"
+        maybe=rf"joined(?= .*\bas an?\b| \S+(?: \S+)?(?: (?:in|on|last|this))?(?: (?:{'|'.join(sorted(TIMES))}))?$)"
+        r"|start(?:ed|ing)(?: work)? at(?! .*\b(?:school|primary|college|academy|uni))"
         r"|(?:first (?:day|week)|(?:day|week) (?:one|two|three)|years?|been) at|work(?:s|ing)? in(?= .*\bas\b)"
         r"|(?:am|is)(?: now)? an? (?!(?:\w+ )?(?:regular|member|student|customer|volunteer|guest|patient))"
         r"(?:\w+ ){1,3}at",
         ended=r"(?:lost|quit|left) (?:my|his|her|their) job|^(?:\w+ ){0,2}"
-        r"(?:retired|resigned|unemployed|laid off|fired|made redundant)(?! (?:from|to|the|a|my|our|him|her)\b)",
+        r"(?:retired|resigned|unemployed|laid off|fired|made redundant)(?! (?:from|to|up|the|a|my|our|him|her)\b)",
     ),
     OCCUPATION: Attribute(
         told=r"work(?:s|ing)?(?: now)? as(?: an?)?|promoted(?: \w+)? to",

@@ -20,6 +20,8 @@ Mark = Literal[
     "ends",  # "no longer", "quit"
     "negative",
     "qualified",  # it is about a part of its value, or about some times only: "the Git hook", "after six"
+    "at_times",  # "after lunch", "on weekdays"
+    "in_a_role",  # "as a designer"
     "together",  # "we", "our"
     "past",
     "bygone",  # its subject is "the old one" or the like

@@ -28,6 +28,8 @@ UNREAL = phrases(rf"""{_SUPPOSING}
     wondering; pros and cons; keeps? (?:on )?saying; (?:proposal|pressure|pushing|lobbying|nagging \w+) to
     wants? (?:me|us) to; (?:suggest|propos)(?:ed|es|ing)(?= we| i | that| \w+ing); (?:nothing|not) (?:is )?decided
 """)
+DECLINING = phrases("turned down; declined; rejected; appl(?:ied|ying) (?:for|to); interview\\w* (?:for|at)")
+"""What follows these was not taken up."""
 SARCASM = phrases("yeah right; oh sure")
 ASIDE = phrases("if (?:that|it|this) (?:matters|helps|changes|makes); if you (?:must|need to|were|are); in case")
 """Conditions that are only manners."""
@@ -69,19 +71,21 @@ NEWNESS = phrases("""
 """)
 PRESENTLY = phrases("now; nowadays; these days; as of; from (?:here on|today|this|next); going forward; permanently")
 """Of those, the ones that leave no doubt that things were otherwise."""
-NEW = "new"
+NEW, JOINED, DIED = "new", "joined", "died"
 BEGINNING = phrases(r"""
     started; starting; began; joined; signed; bought; picked up; (?:went|gone|going) with; chose; picked; opted for
     settled; settling; ended up; installed; adopted; hired; landed; accepted; enrolled; registered; appointed; elected
-    set up; treated (?:my|our)sel\w+; (?:gave|given) (?:me|us) an?; completed on; got (?:a|an|myself|the)
+    set up; treated (?:my|our)sel\w+; (?:gave|given) (?:me|us) an?; completed on
+    got (?:a|an|myself|the)(?! (?:\w+ )?(?:offer|interview|call|quote))
     first (?:day|week|night|month|shift); (?:day|week|month) (?:one|two|three|\d) (?:at|in|of|with); day one; arrived
     taken up; took up; put (?:the )?\w+ on
 """)
+ROLE = phrases("as an?")
 ADDITION = phrases(r"""
     also; too(?! \w); as well; another; second; third; additional\w*; in addition; on top of; alongside; on the side
     side (?:job|gig|project); part.time; extra; both(?! \w+s\b| our| my); weekends; (?:an?|my|our|for(?: \w+)?) weekend
     holiday; backup; spare; added; either; freelanc\w+; moonlight\w*; opened an? \w+ account; (?:my|our) other
-    secondary; (?:have|opened) an? (?!new|job|role|position|flat|place|house)\w+ in
+    as a volunteer; secondary; (?:have|opened) an? (?!new|job|role|position|flat|place|house)\w+ in
 """)
 FUTURE = phrases("""
     (?<!ed )(?<!quit )going to; (?:planning|plan|about|hoping|want|intend) to
@@ -90,7 +94,9 @@ FUTURE = phrases("""
 VISITING = phrases(r"""
     for (?:a|the|my|our|two|three|\d+) (?:few |couple of )?(?:days?|weeks?|weekend|trip|conference|night)
     on (?:holiday|vacation|loan|a trip); until; till; temporar\w+; visit\w*; borrow\w*; rental; trying out; trial\w*
-    for (?:that|this) one; (?:just )?this once
+    test.dr[io]v\w+; (?:arrived|landed) in
+    (?:is|are) (?:cancell?ed|off) (?:this (?!year|season|term)|today|tonight|tomorrow|on)\w*
+    for (?:today|tonight|the day); for (?:that|this) one; (?:just )?this once
 """)
 """What holds only for a while replaces nothing."""
 JUST_NOW = phrases("(?<!as of )this week; tonight")
@@ -112,7 +118,8 @@ ENDING = word_set("""
     outgrown outgrew revoke repay misdiagnose heal
 """)
 ENDING_PHRASES = phrases(r"""
-    no longer; any ?more; no more; not more; g[ai]ven? (?:\w+ )?up; g[ai]ven? (?:\w+ ){0,3}away; brok(?:e|en) up
+    no longer; any ?more; no more; not more; (?:migrated|moved|switched) (?:off|away from)
+    g[ai]ven? (?:\w+ )?up; g[ai]ven? (?:\w+ ){0,3}away; brok(?:e|en) up
     split up; (?:got|gotten) rid; passed away; (?:step|stepped|stood) (?:down|back|away); cleared up; walked away
     separate ways
     (?:pulled|dropped|backed|opted|moved|grew|grown|ripped|tore|torn|phased|threw|thrown|fizzled) (?:it |them )?out
@@ -158,6 +165,7 @@ ENDING_WORDS = word_set("""
     switch turn shut close final shift session lesson habit altogether sadly throw tear rip phase past thing notice
     wrong goodbye someone else belong happen ahead stand cash wrap wound touch go vanish disappear pay renew payment gig
     dose era without apart fall wayside tear decide stack company laid move cut indefinitely
+    tore torn came come together month year
 """)
 """The other words of those phrases, which say nothing of what has ended."""
 LEAVING = word_set("left leave leaving")
@@ -166,11 +174,24 @@ CHORES = word_set("finished deleted removed dropped killed ended closed disabled
 USING_UP = word_set("sold finished completed donated binned lost")
 HALTING = CHORES | word_set("stopped died quit")
 """What programs and their parts do, and have done to them, every day."""
+CANCELLING = word_set("cancelled canceled")
+GIVING = word_set("sold gave given donated handed sent gone went returned")
 COMPLETING = word_set("finished completed")
 PARTING_STATES = word_set("divorced separated")
+DIVORCED, SPOUSES = "divorced", word_set("husband wife spouse")
 NOT_YET = word_set("getting")
 AFTER_ALL = phrases("after all")
 WHEN = word_set("after before when during much often always")
+AT_TIMES = phrases(r"""
+    at (?:night|weekends); on (?:week|\w+)days; on weekends; in the (?:morning|evening|afternoon)s?; before (?:bed|noon)
+    every (?:morning|evening|night|weekend)
+    (?:after|before|during|with) (?:lunch|dinner|breakfast|meals|work|school|dark|noon|midday|\d+ ?[ap]m|the week)
+""")
+"""What stops only at these times goes on at the others."""
+BEFORE_A_MOTIVE = phrases(r"""
+    to (?!\w+ (?:it|them)\b)\w+; for (?:\w+ ){1,2}reasons?; because; due to; on (?:\S+ ){0,4}(?:advice|orders)
+    for \W?\d\S*; at the (?:end|start|beginning) of; for an? (?:new |better )?(?:job|role|position)
+""")
 
 CONSTRAINT = phrases(r"""
     allerg\w+; intoleran\w+; anaphyla\w+; c(?:o)?eliac; vegan; vegetarian; pescatarian; kosher; halal; gluten; lactose
@@ -194,6 +215,8 @@ KIN = word_set("""
     grandad grandfather granny nan gran grandson granddaughter grandparent stepdad stepmum stepson law sister-in-law
     brother-in-law mother-in-law father-in-law in-laws eldest youngest
 """)
+DEAR = KIN | word_set("friend mate buddy bestie pal")
+"""They stay what they are to the speaker, whatever else they give up."""
 PEOPLE = KIN | word_set("""
     ex friend mate buddy neighbour neighbor flatmate roommate housemate colleague coworker teammate boss manager intern
     client customer competitor landlord doctor teacher someone somebody guy people cat dog classmate schoolfriend

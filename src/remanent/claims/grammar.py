@@ -84,7 +84,8 @@ ADVERBS = word_set("""
     just now also still really actually finally recently currently always never usually often mostly only already
     officially definitely totally honestly basically all both even ever not no longer since then sometimes kinda
     generally normally absolutely simply very so pretty quite too super primarily mainly strongly severely fully anymore
-    nowadays lately indeed truly particularly eventually completely exclusively apparently successfully
+    nowadays lately indeed truly particularly eventually completely exclusively apparently successfully sadly
+    unfortunately luckily thankfully
 """)
 JOINERS = word_set("and but so because cause then though although while plus")
 NOT_JOINING = {("as", "though"), ("or", "so"), ("am", "so"), ("is", "so"), ("are", "so"), ("was", "so")}

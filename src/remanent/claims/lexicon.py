@@ -20,15 +20,22 @@ ONE_AT_A_TIME = word_set("""
 OWNING = word_set("have get use own take buy adopt join start rely member membership subscription account")
 OF_OWNING = word_set("""
     shares contract plan trip server service instance licence license integration support cluster layer class classes
-    lessons days habit sponsorship allergy box user idea reservation order booking
+    lessons days habit sponsorship allergy box user idea reservation order booking project codebase app apps
 """)
+TIES = word_set("contract licence license allergy habit")
+"""Of those, the ones without which a job, a home or a condition is gone too."""
+KEEPING = word_set("collect")
 MACHINES = word_set("laptop desktop computer pc phone tablet car tv router watch console")
+RECHARGED = word_set("phone tablet watch headphones earbuds")
 EQUIPPING = word_set("installed flashed loaded fitted downloaded")
 LIKING = word_set("like love enjoy adore")
+LEANINGS = LIKING | word_set("interested good bad afraid allergic responsible")
+"""One more of these puts no other out."""
 SKILLS = word_set("play speak know")
 BELONGING = frozenset({"play for", "teach at"})
 """Though one plays and teaches many things, one does so for one side or school at a time."""
 BODIES = word_set("company firm team band club choir group orchestra board union party church course job")
+POSTS = BODIES | word_set("work role post position")
 OFFERING = word_set("accept support offer")
 ATTENDING = word_set("go goes")
 TRAVELLING = word_set("lived worked studied went drove")
@@ -62,6 +69,9 @@ FILLERS = word_set("""
     forward twice different tbh honestly later shiny
 """)
 """They say nothing of which attribute is meant, in any of their forms."""
+LIGHT_GERUNDS = word_set("running")
+CLOSING = word_set("finish finishes end ends close closes leave leaves")
+"""The time of these is not the time at which the same thing starts."""
 NOT_FILLERS = word_set("running user users news")
 NAMING_WORDS = word_set("called named")
 COMMON_OPENINGS = word_set("""

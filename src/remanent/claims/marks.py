@@ -50,10 +50,12 @@ def marks_of(parts: Anatomy, change: Change) -> list[Mark]:
         "for_a_while": cues.VISITING.search(phrase) or (cues.JUST_NOW.search(phrase) and not (begins or changes)),
         "adds": cues.ADDITION.search(phrase),
         "ends": ends,
+        "at_times": cues.AT_TIMES.search(phrase),
         "negative": negative or (parts.main and parts.main.lower == grammar.NO),
         "past": (parts.verb in happened and not parts.is_copula) or parts.has_auxiliary(grammar.PAST_AUXILIARIES),
-        "bygone": any_in(parts.subject[1:2], cues.BYGONE) and not parts.pronoun,
+        "bygone": (any_in(parts.subject[1:2], cues.BYGONE) and not parts.pronoun) or _names_a_former(parts),
         "ongoing": parts.verb and parts.verb.is_gerund,
+        "in_a_role": begins and cues.ROLE.search(phrase),
         "together": any_in(parts.words, grammar.TOGETHER),
         "future": grammar.WILL in parts.auxiliaries or cues.FUTURE.search(phrase),
         "vague": parts.has_vague_subject,
@@ -70,6 +72,15 @@ def _ends(phrase: str, happened: list[Word]) -> bool:
     if any(word.stem in ENDING_STEMS for word in happened) and not cues.NOT_AN_ENDING.search(phrase):
         return True
     return bool(cues.ENDING_PHRASES.search(phrase.partition(" , ")[0]))
+
+
+def _names_a_former(parts: Anatomy) -> bool:
+    """As "lunch with my old boss Sue" does."""
+    words = parts.words
+    return len(parts.names) == 1 and any(
+        first.lower in cues.BYGONE and role.is_person and name in parts.names
+        for first, role, name in zip(words, words[1:], words[2:], strict=False)
+    )
 
 
 def _names_nothing(parts: Anatomy) -> bool:

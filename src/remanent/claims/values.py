@@ -87,6 +87,8 @@ def read_value(parts: Anatomy, claim: Claim, thing: list[Word], predicate: list[
         return
     if claim.is_news or claim.has("ends"):
         said = _without_reason(parts, said)
+    if claim.has("ends") and not claim.has("changes"):
+        said = _without_motive(parts, said)
     value = _take_value(parts, claim, _from_the_new_value(said) if claim.has("changes") else said)
     if not claim.value_type and (later := _value_in_an_aside(parts, claim, asides)):
         value = _take_value(parts, claim, later)
@@ -107,6 +109,18 @@ def read_value(parts: Anatomy, claim: Claim, thing: list[Word], predicate: list[
 def _without_reason(parts: Anatomy, said: list[Word]) -> list[Word]:
     core = before_reasons(said)
     return core if any(word is not parts.verb for word in topics(core)) else said
+
+
+def _without_motive(parts: Anatomy, said: list[Word]) -> list[Word]:
+    """Why something ended, how long ago, and who has it now say nothing of what it was."""
+    for place in range(2, len(said)):
+        rest = said[place:]
+        names_a_place = any(word in parts.names for word in rest[1:3]) and not any_in(said[:1], cues.GIVING)
+        is_a_motive = bool(cues.BEFORE_A_MOTIVE.match(plain(rest))) and not names_a_place
+        says_how_long_ago = rest[0].is_number and lexicon.AGO in lowered(rest[:3])
+        if (is_a_motive or says_how_long_ago) and topics(said[1:place] + parts.subject):
+            return said[:place]
+    return said
 
 
 def _from_the_new_value(words: list[Word]) -> list[Word]:
@@ -221,6 +235,8 @@ def _read_state(parts: Anatomy, claim: Claim, said: list[Word]) -> bool:
 def _read_lead(parts: Anatomy, claim: Claim, said: list[Word]) -> bool:
     """An attribute that is known by the words that lead up to its value: "I live in ..."."""
     phrase = plain(said)
+    if cues.DECLINING.match(phrase):
+        return False
     for name, lead, doubtful in _LEADS:
         found = lead.search(phrase)
         if not found or phrase.count(" ", 0, found.start()) > _WORDS_TO_THE_VALUE or _is_bygone(parts, found[0]):

@@ -27,6 +27,7 @@ from remanent.learn.overlap import (
     unshared,
     without_other_news,
 )
+from remanent.learn.parts import is_an_accessory, replaces_a_part
 from remanent.learn.retraction import retracts
 from remanent.learn.senses import FAIRLY, SURELY, Senses
 from remanent.learn.vetoes import is_lost_in_talk, is_open_to_guessing, is_passing_talk
@@ -76,6 +77,8 @@ class Judge:
         wanted = ATTRIBUTES[claim.attribute].kind
         if _is_a_known_place(wanted, claim):
             suits = True
+        elif claim.verb == cues.JOINED and not claim.has("in_a_role"):  # one joins clubs and apps too
+            suits = claim.value_type == "name" and self._senses.kind(claim.value) == wanted
         elif wanted == attributes.COMPANY and claim.value_type != "name":
             suits = self._senses.kind(claim.value) in attributes.LIKE_A_FIRM
         elif wanted == attributes.PLACE or claim.value_type != "name":
@@ -104,7 +107,8 @@ class Judge:
 
     def _between_rivals(self, old: Claim, new: Claim) -> Bearing:
         if _names_as_former(old, new):
-            return Bearing.NONE if are_contrasted(old, new) or is_passing_talk(old) else Bearing.REPLACES
+            stands = are_contrasted(old, new) or is_passing_talk(old) or replaces_a_part(old, new)
+            return Bearing.NONE if stands else Bearing.REPLACES
         if self.have_attributes(old, new):
             is_replaced = old.attribute == new.attribute and not _is_a_second_hat(new)
             return Bearing.REPLACES if is_replaced else Bearing.NONE
@@ -142,6 +146,8 @@ def rivals(old: Claim, new: Claim) -> tuple[Claim, Claim] | None:
     """The two, aligned, if they give different values of one sort to something of one owner's."""
     only_ends = new.has("ends") and not new.has("changes")
     if old.is_denial or old.is_event or only_ends or new.has("negative", "adds") or not (old.value and new.value):
+        return None
+    if is_an_accessory(old, new):
         return None
     old, new = aligned(old, without_other_news(old, new))
     if old.who in cues.ANYONE:

@@ -147,8 +147,10 @@ def _may_belong_to(claim: Claim, other: Claim) -> bool:
 def are_contrasted(old: Claim, new: Claim) -> bool:
     """Whether they are about different things by one name, as a staging database and a production database are."""
     are_numbered_apart = all(any(map(is_code, without(a.topic, b.topic))) for a, b in ((old, new), (new, old)))
+    are_start_and_end = old.value_type == "number" and (old.verb in lexicon.CLOSING) != (new.verb in lexicon.CLOSING)
     return (
         are_numbered_apart
+        or are_start_and_end
         or _are_opposed(old, new)
         or any(_is_another(compound, old, new) for compound in new.compounds)
     )

@@ -1,6 +1,6 @@
 """Whether a later claim takes an earlier one back, by denying it or by telling of its end."""
 
-from remanent.claims import cues, grammar, lexicon, subjects
+from remanent.claims import cues, lexicon, subjects
 from remanent.claims.attributes import HOME
 from remanent.claims.claim import Claim
 from remanent.claims.words import ENDING_STEMS, stems
@@ -12,6 +12,7 @@ from remanent.learn.overlap import (
     frame,
     heads,
     holds_all,
+    is_open_ended,
     same_owner,
     same_word,
     subjects_of,
@@ -20,10 +21,14 @@ from remanent.learn.overlap import (
 )
 
 _IN_ANY_ENDING = stems(cues.ENDING_WORDS | lexicon.OWNING | lexicon.OF_OWNING | lexicon.TIMES)
+_BESIDE_A_STATE = lexicon.OF_OWNING - lexicon.TIES  # no class is a language, and no shares are a car
+_COUNTS = lexicon.NUMBER_WORDS.keys()  # as in "three months without"
 _MAX_TOPIC = 3  # words
 
 
 def retracts(old: Claim, new: Claim) -> bool:
+    if _ends_a_marriage(old, new):
+        return True
     if not _could_retract(old, new):
         return False
     if new.attribute and not new.value and not _has_the_value_as_subject(old, new):  # "I lost my job"
@@ -38,18 +43,40 @@ def retracts(old: Claim, new: Claim) -> bool:
     return _ends_the_value(old, new, said) if _names_the_value(old, new, said) else _ends_the_topic(old, new, said)
 
 
+def _ends_a_marriage(old: Claim, new: Claim) -> bool:
+    is_a_divorce = bool(new.attribute) and new.value == [cues.DIVORCED] and old.who == new.who
+    return is_a_divorce and old.has("defines") and old.value_type == "name" and " ".join(old.topic) in cues.SPOUSES
+
+
 def _could_retract(old: Claim, new: Claim) -> bool:
     if not new.is_denial or old.is_denial or new.has("rule", "for_a_while") or _is_yet_to_come(new):
         return False
     if old.has("in_passing") and (old.has("vague") or len(old.topic) > _MAX_TOPIC + 1):
         return False
     happened_for_good = old.is_event and bool(old.verb) and stem(old.verb) not in OWNING
-    return not (happened_for_good or _only_leaves_for_now(old, new) or _only_halts(old, new) or _stays_kin(old, new))
+    return not happened_for_good and not any(falls_short(old, new) for falls_short in _SHORT_OF_AN_END)
 
 
 def _is_yet_to_come(new: Claim) -> bool:
     """A promise to stop counts; a promise not to stop, or not to do something once, does not."""
     return new.has("future") and (new.has("negative") or not new.has("ends"))
+
+
+def _ends_only_at_times(old: Claim, new: Claim) -> bool:
+    return new.has("at_times") and not old.has("at_times")
+
+
+def _ends_one_of_many(old: Claim, new: Claim) -> bool:
+    """One marathon or one class is over, but whoever runs marathons or teaches classes goes on."""
+    ended = new.topic if new.has("of_a_thing") or new.value_type else new.value
+    if not (new.has("past", "of_a_thing") and ended) or old.value_type:
+        return False
+    return not {f"{ended[-1]}s", f"{ended[-1]}es"}.isdisjoint([*old.value, *old.topic])
+
+
+def _leaves_the_relation(old: Claim, new: Claim) -> bool:
+    """Whoever gives up nuts is as allergic to them as before."""
+    return old.verb in lexicon.RELATIONS and not among([old.verb], [*frame(new), *new.value, *new.around])
 
 
 def _only_leaves_for_now(old: Claim, new: Claim) -> bool:
@@ -59,7 +86,9 @@ def _only_leaves_for_now(old: Claim, new: Claim) -> bool:
 
 
 def _only_halts(old: Claim, new: Claim) -> bool:
-    """Neither "Chrome died" nor "I closed the Jira ticket" ends the use of the tool."""
+    """None of "Chrome died", "my phone died" and "I closed the Jira ticket" ends the use of the tool."""
+    if new.verb == cues.DIED and not lexicon.RECHARGED.isdisjoint(new.topic):
+        return True
     if new.verb not in cues.HALTING or old.verb or not subjects.of_value(old) or old.value_type != "name":
         return False
     is_of_a_part = new.has("qualified") and any(stem(word) not in _IN_ANY_ENDING for word in unshared(new, old))
@@ -68,14 +97,30 @@ def _only_halts(old: Claim, new: Claim) -> bool:
 
 def _stays_kin(old: Claim, new: Claim) -> bool:
     """A manager who quits is no longer one's manager, but a wife who quits is still one's wife."""
+    if new.who not in old.value:
+        return False
     ends_something_else = bool(new.attribute or without(new.value, [new.verb]))
-    return new.who in old.value and ends_something_else and not cues.KIN.isdisjoint(old.topic)
+    is_a_chore = new.verb in cues.CHORES | cues.CANCELLING and not cues.PEOPLE.isdisjoint(old.topic)
+    return is_a_chore or (ends_something_else and not cues.DEAR.isdisjoint(old.topic))
+
+
+_SHORT_OF_AN_END = (
+    _ends_only_at_times,
+    _ends_one_of_many,
+    _leaves_the_relation,
+    _only_leaves_for_now,
+    _only_halts,
+    _stays_kin,
+)
 
 
 def _what_ends(new: Claim) -> list[str]:
     points_elsewhere = new.has("refers_back") or (new.has("vague") and not new.topic)
-    words = [*frame(new), *new.value, *(new.around if points_elsewhere else [])]
-    return [word for word in dict.fromkeys(words) if stem(word) not in ENDING_STEMS]
+    value = [] if new.value_type == "time" and new.has("past") and new.topic else new.value  # it says only when
+    words = [*frame(new), *value, *(new.around if points_elsewhere else [])]
+    said = [word for word in dict.fromkeys(words) if stem(word) not in ENDING_STEMS]
+    has_an_object = new.own and len(without(said, [new.verb, *cues.ENDING_WORDS])) > 1  # "stopped running Redis"
+    return without(said, lexicon.LIGHT_GERUNDS) if has_an_object else said
 
 
 def _not_in(old: Claim, said: list[str]) -> list[str]:
@@ -85,7 +130,7 @@ def _not_in(old: Claim, said: list[str]) -> list[str]:
 
 def _unexplained(old: Claim, said: list[str]) -> list[str]:
     """The more of these, the likelier that something else has ended."""
-    return [word for word in _not_in(old, said) if stem(word) not in _IN_ANY_ENDING]
+    return [word for word in _not_in(old, said) if stem(word) not in _IN_ANY_ENDING and word not in _COUNTS]
 
 
 def _has_the_value_as_subject(old: Claim, new: Claim) -> bool:
@@ -122,35 +167,42 @@ def _ends_the_value(old: Claim, new: Claim, said: list[str]) -> bool:
         return False
     if new.verb in cues.COMPLETING and new.has("in_passing") and not old.value_type:
         return False
+    if new.has("qualified") and new.verb in cues.LEAVING and _not_in(old, new.topic):  # "the Zoom call"
+        return False
     if _outlasts(old, new) or _is_of_a_part(old, new) or are_contrasted(old, new):
         return False
     return len(_unexplained(old, said)) <= _leeway(old, new)
 
 
 def _outlasts(old: Claim, new: Claim) -> bool:
-    """A taste or a skill does not end when one thing is sold, finished or used up."""
-    return old.verb in lexicon.LIKING | lexicon.SKILLS and new.has("past") and new.verb in cues.USING_UP
+    """A taste, a skill or a habit does not end when one thing is sold, finished or used up."""
+    is_a_habit = is_open_ended(old.verb) and not old.has("ongoing", "past") and not old.value_type
+    lasts = old.verb in lexicon.LIKING | lexicon.SKILLS or is_a_habit
+    return lasts and new.has("past") and new.verb in (cues.COMPLETING if old.verb in lexicon.KEEPING else cues.USING_UP)
 
 
 def _is_of_a_part(old: Claim, new: Claim) -> bool:
     """As "my bike light died" is of a bike, but "my gym membership lapsed" is of all that the gym was."""
+    if old.value_type == new.value_type == "name" and among(new.value[:1], old.value) and without(new.value, old.value):
+        return True  # "GitHub Projects"
+    is_a_state = old.attribute or old.verb in lexicon.LIKING | lexicon.SKILLS
+    if is_a_state and among([*new.topic, *new.value], _BESIDE_A_STATE):
+        return True
     parts = [head for first, head in map(str.split, new.compounds) if holds_all(old.value, [first])]
     return bool(_unexplained(old, parts))
 
 
 def _leeway(old: Claim, new: Claim) -> int:
-    """How many words an ending may have that the old claim doesn't explain."""
+    """How many words an ending may have that the old claim doesn't explain. Most show that it ends something else."""
     if new.has("refers_back") or (new.has("vague") and not new.has("in_passing")):
         return 3
-    completes_something = new.verb in cues.COMPLETING and not old.value_type
-    if new.has("qualified", "in_passing") or completes_something or _has_another_object(old, new):
-        return 0
-    return 2 if old.value_type == "name" else 1
+    return int(_tells_of_a_post(old, new) and not new.has("qualified", "in_passing"))
 
 
-def _has_another_object(old: Claim, new: Claim) -> bool:
-    """As "I stopped running the script" has, beside "I go running"."""
-    return not old.value_type and not old.topic and any(word.endswith(grammar.GERUND_ENDING) for word in new.value)
+def _tells_of_a_post(old: Claim, new: Claim) -> bool:
+    """As "Lena left for Google" and "Lena doesn't work here any more" do."""
+    names_the_next = new.has("changes") and new.value_type == "name" and not among(old.value, new.value)
+    return names_the_next or (new.has("named") and bool(among([new.verb, *new.value], lexicon.POSTS)))
 
 
 def _ends_the_topic(old: Claim, new: Claim, said: list[str]) -> bool:

@@ -17,6 +17,7 @@ from remanent.learn.overlap import (
     is_linked_as,
     is_one_at_a_time,
     is_open_ended,
+    same_word,
     says_what_it_does,
     shared,
     subjects_of,
@@ -39,7 +40,7 @@ def is_open_to_guessing(old: Claim, new: Claim) -> bool:
         return are_of_one_subject(old, new) and new.is_news
     if new.is_news:
         return old.value_type == new.value_type or _are_linked(old, new)
-    are_two_things = bool(old.topic and new.topic) and not among(old.topic, new.topic)
+    are_two_things = bool(unshared(old, new) and unshared(new, old))
     return bool(among(frame(old), frame(new))) and not are_two_things and not differ_twice(old, new)
 
 
@@ -118,7 +119,7 @@ def _is_another_matter(old: Claim, new: Claim) -> bool:
     is_hinted = is_hinted_at(old.attribute, new)
     if new.has("of_a_thing") and not holds_all(attributes.hints_for(old.attribute), new.topic):
         return not (is_hinted and is_linked_as(old.attribute, new) and new.has("begins"))
-    return bool(telling(new)) and not is_hinted and not new.has("begins")
+    return bool(telling(new)) and not is_hinted and not (new.has("begins") and not heads(new))
 
 
 def _is_only_a_mention(old: Claim, new: Claim) -> bool:
@@ -139,7 +140,8 @@ def _is_on_another_subject(old: Claim, new: Claim) -> bool:
     """As "my salary goes into Monzo" is on banks, and one database for orders and one for logs are on two."""
     on = subjects_of(old)
     if are_of_one_subject(old, new):
-        return has_its_own_use(old, new, on) and has_its_own_use(new, old, on) and not shared(old, new)
+        is_one_of_two = has_its_own_use(old, new, on) or (old.has("defines") and new.has("defines"))
+        return is_one_of_two and has_its_own_use(new, old, on) and not shared(old, new)
     if old.attribute and "@" in "".join(new.value):
         return True
     is_plainly_on = subjects.of_value(new) & subjects.hinted_by(frame(new))
@@ -156,7 +158,8 @@ def _is_a_visit(old: Claim, new: Claim) -> bool:
 def _is_what_a_machine_does(old: Claim, new: Claim) -> bool:
     """That "my laptop runs Mint" doesn't say which laptop it is."""
     is_a_machine = old.has("defines") and not lexicon.MACHINES.isdisjoint(old.topic)
-    is_a_doing = new.verb in lexicon.EQUIPPING or says_what_it_does(old, new)
+    is_of_another_subject = bool(subjects.of_value(new) and subjects.of_value(old)) and not are_of_one_subject(old, new)
+    is_a_doing = new.verb in lexicon.EQUIPPING or says_what_it_does(old, new) or is_of_another_subject
     return is_a_machine and is_a_doing and bool(shared(old, new))
 
 
@@ -164,9 +167,11 @@ def _leaves_room(old: Claim, new: Claim) -> bool:
     """One more game played, or one more citizenship held, puts no other out unless a change is told of."""
     if new.has("changes", "amid_change", "defines") or old.value_type == "number":
         return False
+    if old.verb in lexicon.LEANINGS and not old.has("of_a_thing"):
+        return True
     if are_of_one_subject(old, new):
         if subjects_of(old).isdisjoint(subjects.SEVERAL):
-            return old.verb in lexicon.LIKING
+            return False
         if new.verb in lexicon.OFFERING or not (new.has("presently") or shared(old, new)):
             return True
     common = shared(old, new) or among([old.verb], frame(new))
@@ -188,6 +193,17 @@ def _is_one_more(old: Claim, new: Claim) -> bool:
     return not (_is_a_place_in_life(old, new) or (is_one_at_a_time(old.verb) and (old.link or old.topic)))
 
 
+def _measures_something_else(old: Claim, new: Claim) -> bool:
+    """Kilos benched are not kilos weighed, and what is paid for the gym is not the rent."""
+    if old.value_type != "number" or new.has("changes", "amid_change"):
+        return False
+    if shared(old, new):
+        are_two_things = old.has("of_a_thing") and new.has("of_a_thing") and not old.has("defines")
+        return are_two_things and bool(unshared(old, new) and unshared(new, old))
+    are_two_verbs = bool(old.verb and new.verb) and not same_word(old.verb, new.verb)
+    return (are_two_verbs and not new.has("of_a_thing")) or bool(old.topic and new.topic and old.verb and new.verb)
+
+
 def _is_a_place_in_life(old: Claim, new: Claim) -> bool:
     return old.link == new.link and f"{stem(old.verb)} {old.link}" in lexicon.BELONGING
 
@@ -204,6 +220,7 @@ _APART = (
     _is_what_a_machine_does,
     _leaves_room,
     _is_one_more,
+    _measures_something_else,
     _is_only_a_mention,
     _is_a_visit,
     _is_on_another_subject,
