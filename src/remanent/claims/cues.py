@@ -28,7 +28,9 @@ UNREAL = phrases(rf"""{_SUPPOSING}
     wondering; pros and cons; keeps? (?:on )?saying; (?:proposal|pressure|pushing|lobbying|nagging \w+) to
     wants? (?:me|us) to; (?:suggest|propos)(?:ed|es|ing)(?= we| i | that| \w+ing); (?:nothing|not) (?:is )?decided
 """)
-DECLINING = phrases("turned down; declined; rejected; appl(?:ied|ying) (?:for|to); interview\\w* (?:for|at)")
+DECLINING = phrases(
+    "turned down; declined; rejected; appl(?:ied|ying) (?:for|to); interview\\w* (?:for|at); recommended; referred"
+)
 """What follows these was not taken up."""
 SARCASM = phrases("yeah right; oh sure")
 ASIDE = phrases("if (?:that|it|this) (?:matters|helps|changes|makes); if you (?:must|need to|were|are); in case")
@@ -131,7 +133,7 @@ ENDING_PHRASES = phrases(r"""
     (?:is|are) (?:\w+ly |all |long |now )?(?:over|off|history|gone|dead|done|out|behind (?:me|us))(?= now| for | as |
     since|$)
     paid off (?:my|our|the); (?:is|are|been)(?: \w+)? paid off; paid it off
-    (?:called|laid|switched|turned|written|wrote|broke|broken|sworn) (?:it |them )?off; (?:shut|closed|wound) down
+    (?:called|laid|switched|turned|written|wrote|broke|broken|sworn) (?:it |them |me )?off; (?:shut|closed|wound) down
     (?<!getting )(?<!am )(?<!get )(?<!got )(?<!is )(?<!are )used to; fell through; not renew\w*; closed (?:my|our|the)
     called it (?:quits|a day); end of an era; handed (?:\w+ ){1,3}over
     (?:my|our|its|the) (?:last|final) (?:\w+ )?(?:shift|session|lesson|class|gig|dose|cigarette|payment|instal+ment)
@@ -171,7 +173,7 @@ ENDING_WORDS = word_set("""
 LEAVING = word_set("left leave leaving")
 CHORES = word_set("finished deleted removed dropped killed ended closed disabled binned")
 """Done to "the email" or "the test", these say nothing of the tool that it is in."""
-USING_UP = word_set("sold finished completed donated binned lost")
+USING_UP = word_set("sold finished completed donated binned lost threw")
 HALTING = CHORES | word_set("stopped died quit")
 """What programs and their parts do, and have done to them, every day."""
 CANCELLING = word_set("cancelled canceled")

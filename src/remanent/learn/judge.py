@@ -194,7 +194,8 @@ def _says_the_same(old: Claim, new: Claim) -> bool:
 def _names_as_former(old: Claim, new: Claim) -> bool:
     """A name is enough, but "from 8 to 9" must be said of the same thing."""
     is_identified = old.value_type == "name" or not old.topic or bool(shared(old, new))
-    return bool(new.former) and holds_all(new.former, old.value) and is_identified
+    is_kept = old.value_type == "name" and holds_all(new.topic, old.value)  # "from Django 4 to Django 5"
+    return bool(new.former) and holds_all(new.former, old.value) and is_identified and not is_kept
 
 
 def _is_a_second_hat(new: Claim) -> bool:
