@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from support.cluster import Cluster
 from support.serving import serving
 
-from remanent import Memory
+from remanent import Memory, clock
 from remanent.models import minilm_files
 
 settings.register_profile(
@@ -73,6 +73,17 @@ def memory(request, location):
             return
         with serving(opened) as server, Memory(server.url, token=server.token, timezone="UTC") as remote:
             yield remote
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves the store's clock forward by so many seconds."""
+
+    def move(seconds):
+        before = clock.now
+        monkeypatch.setattr(clock, "now", lambda: before() + int(seconds * clock.SECOND))
+
+    return move
 
 
 def pytest_generate_tests(metafunc):

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 from support.samples import notes, said, texts
 
@@ -121,9 +119,10 @@ def test_a_cap_in_tokens_by_retention(memory):
     assert [record.importance for record in memory.set_eviction(max_tokens=60, order="retention")] == [0.1, 0.5]
 
 
-def test_what_goes_unused_expires(memory):
+def test_what_goes_unused_expires(memory, later):
     memory.add(said("idle otter"))
-    assert memory.set_eviction(unused_for=3) == []
-    time.sleep(3)
+    assert memory.set_eviction(unused_for="1d") == []
+    memory.flush()
+    later(86_400)
     memory.flush()
     assert memory.records() == []

@@ -1,6 +1,5 @@
 import asyncio
 import dataclasses
-import time
 from datetime import UTC, datetime, timedelta
 
 import anthropic.types
@@ -144,10 +143,11 @@ def test_clear_takes_one_space_whole_and_no_other(memory):
     assert memory.space("a").verify().ok
 
 
-def test_an_expired_record_is_hidden_at_once_and_then_erased(memory):
-    record = memory.remember("parking on level nine", ttl=timedelta(seconds=1))
+def test_an_expired_record_is_hidden_at_once_and_then_erased(memory, later):
+    record = memory.remember("parking on level nine", ttl=timedelta(hours=1))
     assert memory.recall("parking", effort="fast")
-    time.sleep(1)
+    memory.flush()
+    later(3600)
     assert memory.recall("parking") == memory.records() == []
     memory.flush()
     assert memory.history(record.id)[-1].operation == "expire"

@@ -27,15 +27,3 @@ def fresh(memory):
 @pytest.fixture
 def secret():
     return "ghp_" + "u7Kq2ZxN9bVw4RtY8mLp3HsD6fGj1CeA5oXi"
-
-
-@pytest.fixture
-def later(monkeypatch):
-    """Moves the store's clock forward by so many seconds."""
-    from remanent import clock
-
-    def move(seconds):
-        before = clock.now
-        monkeypatch.setattr(clock, "now", lambda: before() + int(seconds * clock.SECOND))
-
-    return move
