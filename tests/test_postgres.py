@@ -10,7 +10,7 @@ from support.cluster import USER, Cluster, free_port, program
 from support.samples import WordEmbedder, notes, python, said, texts
 
 from remanent import Conflict, Memory, StoreError
-from remanent.store import jobs
+from remanent.store import jobs, vectors
 from remanent.store.store import Store, open_database
 from remanent.transfer.migration import migrate
 
@@ -91,6 +91,19 @@ def test_a_job_that_one_worker_is_taking_is_skipped_by_another(postgres):
         ):
             job = jobs.soonest(first, [jobs.Need(jobs.EMBED, "minilm")])
             assert len(jobs.lease(first, job, "first")) == 1 and jobs.lease(second, job, "second") == []
+
+
+def test_a_job_that_loses_its_connection_is_done_again_at_once(postgres, monkeypatch):
+    put = vectors.put
+
+    def cut_off(transaction, *_):
+        monkeypatch.setattr(vectors, "put", put)
+        transaction.run("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    monkeypatch.setattr(vectors, "put", cut_off)
+    with Memory(postgres, background=False) as memory:
+        memory.add(said("one", role="assistant"))
+        assert memory.flush().pending == 0 and vectors.put is put
 
 
 def test_replicas_serve_reads_that_see_every_write_and_take_over():

@@ -201,7 +201,6 @@ class PostgreSQL:
             except BaseException as error:
                 is_lost = isinstance(error, psycopg.OperationalError) and (connection is None or connection.broken)
                 if connection:
-                    self.outages += is_lost
                     self._give_back(self._primary, connection)
                 if not is_lost or self._closed or time.monotonic() > give_up_at:
                     raise
@@ -236,6 +235,7 @@ class PostgreSQL:
     def _give_back(self, server: _Server, connection: psycopg.Connection[Row]) -> None:
         with suppress(psycopg.Error):
             connection.rollback()
+        self.outages += server is self._primary and connection.broken
         server.pool.get().putconn(connection)
 
     @contextmanager

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from remanent import clock
-from remanent.errors import RemanentError, StoreError
+from remanent.errors import RemanentError, StoreBusy, StoreError
 from remanent.store import jobs
 from remanent.store.database import Database, Transaction
 from remanent.trust.redact import mask
@@ -92,7 +92,7 @@ class Worker:
         try:
             with self._renewing(held):
                 for first, last in jobs.stretches((job.first_seq, job.last_seq) for job in held):
-                    handler(Assignment(job.space, first, last, carry_on))
+                    self._through_an_outage(handler, Assignment(job.space, first, last, carry_on))
         except Stopped:
             raise
         except Exception as error:  # whatever went wrong, the job must stay queued with the reason
@@ -108,6 +108,16 @@ class Worker:
             else:
                 jobs.finish(transaction, held)
         self._held = []
+
+    def _through_an_outage(self, handler: Callable[[Assignment], None], work: Assignment) -> None:
+        """A restart or failover of the database is no fault of the job's, so it gets one more go."""
+        outages = self._database.outages
+        try:
+            handler(work)
+        except StoreBusy:
+            if self._database.outages == outages:
+                raise
+            handler(work)
 
     def _loop(self) -> None:
         idle_since = time.monotonic()
