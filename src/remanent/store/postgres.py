@@ -235,7 +235,8 @@ class PostgreSQL:
     def _give_back(self, server: _Server, connection: psycopg.Connection[Row]) -> None:
         with suppress(psycopg.Error):
             connection.rollback()
-        self.outages += server is self._primary and connection.broken
+        if connection.broken and server is self._primary:
+            self.outages += 1
         server.pool.get().putconn(connection)
 
     @contextmanager
