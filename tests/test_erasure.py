@@ -96,6 +96,28 @@ def test_scrubbing_fails_no_concurrent_write(folder):
         assert len(memory.records()) == 497 and memory.verify().ok
 
 
+def test_erasure_is_complete_beside_a_busy_writer(folder):
+    done = threading.Event()
+
+    def write(other):
+        while not done.wait(0.001):
+            other.remember("Still here", kind="episodic")
+
+    with Memory(folder) as memory, Memory(folder, space="other", background=False) as other:
+        # Large enough that the other writer checkpoints what a scrub has rewritten.
+        other.add(said(*["."] * 200, role="tool", metadata={"padding": "x " * 30_000}))
+        writer = threading.Thread(target=write, args=[other])
+        writer.start()
+        try:
+            for number in range(7100, 7104):
+                memory.forget(memory.remember(rare(number)).id)
+                assert memory.flush().pending == 0
+        finally:
+            done.set()
+            writer.join()
+        assert traces(folder, [rare(number) for number in range(7100, 7104)]) == []
+
+
 def test_forgetting_a_fact_erases_its_words_and_leaves_the_rest_of_the_message(folder):
     with Memory(folder) as memory:
         [both, only] = memory.add(

@@ -151,11 +151,10 @@ class SQLite:
 
     def scrub(self) -> None:
         # `secure_delete` alone misses the copies that rebalancing leaves in pages still in use.
-        with self._writer(_SCRUB_SECONDS) as connection:
+        with self._writer(_PATIENCE_SECONDS) as connection:
             connection.set_durable(True)
             connection.run("VACUUM")
-            if connection.run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-                raise StoreBusy("A long read in another connection still holds erased text. It will be tried again.")
+            _empty_write_ahead_log(connection)
 
     def release(self) -> None:
         """Close idle connections. A child of `fork` that inherits one believes it holds locks that it doesn't."""
@@ -231,3 +230,16 @@ def _use_write_ahead_log(connection: _Connection) -> None:
             if time.monotonic() > give_up_at:
                 raise
             time.sleep(0.005)
+
+
+def _empty_write_ahead_log(connection: _Connection) -> None:
+    connection.patience = _SCRUB_SECONDS
+    give_up_at = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        ((is_blocked, frames, _),) = connection.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        if not is_blocked:
+            return
+        # After a VACUUM, any other writer starts a checkpoint. SQLite doesn't wait for that one, and counts no frames.
+        if frames >= 0 or time.monotonic() > give_up_at:
+            raise StoreBusy("A long read in another connection still holds erased text. It will be tried again.")
+        time.sleep(0.005)
