@@ -155,6 +155,15 @@ def test_host_origin_and_bad_bodies(server):
     assert b'remanent_requests_total{route="/v1/recall",status="400"} 6' in server.request("GET /metrics").data
 
 
+@pytest.mark.parametrize("query", ["spaces=work", "Space=work", "work", "space=work&space=default", "space=work&x="])
+def test_a_mistyped_query_acts_on_no_space(server, memory, query):
+    id = memory.remember(SECRET).id
+    forget = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "forget", "arguments": {"id": id}}}
+    for route, body in ("/v1/clear", {}), ("/mcp", forget), ("/api/remember", {"text": "stray"}):
+        assert server.request(f"POST {route}?{query}", body).status == 400
+    assert texts(memory.records()) == [SECRET]
+
+
 def test_limits_on_size_and_rate(memory):
     with serving(memory, max_body=1000, rate=1) as server:
 

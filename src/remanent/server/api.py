@@ -14,7 +14,7 @@ from remanent.errors import InvalidInput
 from remanent.operations import OPERATIONS, Operation
 from remanent.records import Grant
 from remanent.remote import result_adapter
-from remanent.server.calls import Calls, parsed, perform
+from remanent.server.calls import Calls, parsed, perform, query_of
 from remanent.server.replies import STATUSES
 
 SERVED = [operation for operation in OPERATIONS.values() if operation.scope != "machine"]
@@ -56,7 +56,7 @@ def routes(calls: Calls) -> list[Route]:
             def answer(grant: Grant, body: bytes) -> bytes:
                 headers = request.headers
                 memory = calls.seen_by(
-                    grant, request.query_params.get("space"), zone=headers.get("remanent-timezone"),
+                    grant, query_of(request, "space").get("space"), zone=headers.get("remanent-timezone"),
                     key=headers.get("idempotency-key"), request=operation.name.encode() + body,
                 )  # fmt: skip
                 result = perform(memory, operation, _validated(operation, parsed(body)))

@@ -19,7 +19,7 @@ from remanent.errors import NotFound, PermissionDenied
 from remanent.memory import Memory
 from remanent.records import Grant
 from remanent.server import api, memwal
-from remanent.server.calls import Calls
+from remanent.server.calls import Calls, query_of
 from remanent.server.guard import Guard
 from remanent.server.mcp_tools import mcp_server
 from remanent.store import jobs
@@ -99,7 +99,7 @@ class _McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        space, zone = request.query_params.get("space"), request.headers.get("remanent-timezone")
+        space, zone = query_of(request, "space").get("space"), request.headers.get("remanent-timezone")
         scope["remanent.memory"] = await self._calls.run(
             request, lambda grant, _: self._calls.seen_by(grant, space, zone=zone)
         )

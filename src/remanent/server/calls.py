@@ -56,6 +56,15 @@ class Calls:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
+def query_of(request: Request, *known: str) -> dict[str, str]:
+    """If a mistyped `space` were passed over, the request would act on another."""
+    query = request.query_params
+    if not query.keys() <= set(known) or len(query.multi_items()) > len(query):
+        takes = f"only {' and '.join(f'`{name}`' for name in known)}, at most once" if known else "nothing"
+        raise InvalidInput(f"After the `?`, this route takes {takes}. Nothing was done.")
+    return dict(query)
+
+
 def parsed(body: bytes) -> dict[str, Any]:
     try:
         fields = json.loads(body or b"{}")

@@ -14,7 +14,7 @@ from remanent.errors import InvalidInput, NotFound
 from remanent.memory import Memory
 from remanent.operations import OPERATIONS
 from remanent.records import Grant, Hit, Record
-from remanent.server.calls import Calls, parsed, perform
+from remanent.server.calls import Calls, parsed, perform, query_of
 from remanent.store import queries, spaces
 
 VERSIONS = {"apiVersion": "1.0.0", "relayerVersion": version("remanent"), "minSupportedSdk": {"python": "0.1.0"}}
@@ -198,7 +198,8 @@ def routes(calls: Calls) -> list[Route]:
     def signed(line: str, handle: Callable[[_Call], Json]) -> Route:
         async def endpoint(request: Request) -> Response:
             def answer(grant: Grant, body: bytes) -> Json:
-                fields = {**request.query_params, **request.path_params} if request.method == "GET" else parsed(body)
+                query = query_of(request, "updated_after", "limit") if handle is _Call.namespaces else query_of(request)
+                fields = query | request.path_params if request.method == "GET" else parsed(body)
                 return handle(_Call(calls, grant, fields))
 
             return JSONResponse(await calls.run(request, answer, handle.__name__.replace("restore", "flush")))
