@@ -292,3 +292,22 @@ def test_sessions_that_end_their_turns_together_all_get_in(repository):
     with ThreadPoolExecutor(len(words)) as pool:
         [*pool.map(repository.work, scripts)]
     assert all(repository.read("2026-03-06.md").count(word) == 1 for word in words)
+
+
+@pytest.mark.parametrize(
+    ("item", "request_", "reply"),
+    [
+        ("migrate the orders table in production", "migrate the orders table in staging", "Migrated it in staging."),
+        ("migrate the orders table in production", "migrate the orders table", "Migrated it in staging."),
+        ("add rate limiting to the login endpoint", "add logging to the login endpoint", "Added the logging."),
+        ("add rate limiting to the login endpoint", "fix the login endpoint", "Fixed a typo in the login endpoint."),
+        ("fix the date picker on Safari", "fix the date picker on Firefox", "Fixed the date picker on Firefox."),
+        ("fix the memory leak in the worker", "Next?", "I added a test that reproduces the memory leak in the worker."),
+        ("fix the memory leak in the worker", "reproduce the memory leak in the worker", "Added a script for it."),
+        ("fix the clock drift", "Next?", "Documented the retry policy and the clock drift."),
+        ("add caching to the admin user search page", "Next?", "Added sorting to the admin user search page."),
+    ],
+)
+def test_other_work_on_the_same_thing_closes_nothing(repository, item, request_, reply):
+    repository.work(f"@user Status?\n@assistant Still to do: {item}.\n@user {request_}\n@edit a.py\n@assistant {reply}")
+    assert item[1:] in repository.section("Pending")

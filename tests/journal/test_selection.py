@@ -141,6 +141,7 @@ def test_each_open_item_gets_a_line_of_its_own(sentence, left):
         ("Handle the empty-cart case in pricing.py", "Empty carts are now handled in `src/pricing.py`.", True),
         ("The next step is to backfill the slug column.", "Backfilled slugs for all 40k rows.", True),
         ("Add a regression test for the overflow", "Added the overflow test.", True),
+        ("Fix the memory leak in the worker", "Fixed the worker's memory leak and added a test for it.", True),
         ("Add rate limiting to the login endpoint", "Added rate limiting to the signup endpoint.", False),
         ("Write tests for the retry logic", "Implemented the retry logic.", False),
         ("Deploy the billing fix to production", "Deployed the billing fix to staging.", False),

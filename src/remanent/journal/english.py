@@ -222,6 +222,8 @@ CLAUSE = (
 """More than a list of things."""
 ASIDE = r"(?i),? (?:because|since|so|which|as it|otherwise|until|once|before|after|when)\b.*|\(.*?\)|[.;:] .*| [—–] .*"
 WHERE = r" (?:to|in|into|for|on|from|of) (?=the|`)"
+PLACE = r"(?i)\b(to|in|for|on|from) (?=(.+?)(?: (?:to|in|for|on|from|and|with) |[,;]|$))"
+NEXT_DEED = r"(?i)(?:[,;:—]|,? (?:and|with|so|but|by)) (?!the\b)"
 REJECTED = r"(?i)\b(?:instead of|rather than|in place of|no longer us\w+|(?:away|switch\w*|mov\w+) from) (\S+(?: \S+)?)"
 _FILLER = _any("""
     hey hi hello ok okay oh_no oh ugh argh hmm? yeah yes yep so also and but well great nice cool perfect alright btw
@@ -256,8 +258,14 @@ KINDS_OF_WORK = (
     "benchmark profile",
     "translate translation",
     "production prod",
+    "staging",
+    "reproduce repro",
+    "investigate diagnose",
     "rotate",
     "backfill",
     "tell ask notify",
 )
 """To build a thing is not to test it or to ship it: an item that names one of these needs evidence of the same."""
+STAGES = "production staging"
+SIDE_WORK = "test document changelog review benchmark reproduce investigate tell"
+"""The kinds of work that speak of a thing, and leave it as it was."""

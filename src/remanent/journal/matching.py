@@ -23,6 +23,8 @@ def _stem(word: str) -> str:
 
 _GENERIC = frozenset(map(_stem, english.GENERIC.split()))
 _KINDS = {_stem(word): _stem(kind.split()[0]) for kind in english.KINDS_OF_WORK for word in kind.split()}
+_SIDE_WORK = frozenset(map(_stem, english.SIDE_WORK.split()))
+_STAGES = frozenset(map(_stem, english.STAGES.split()))
 
 
 def _is_telling(word: str) -> bool:
@@ -61,7 +63,31 @@ def _swaps_a_word(item: str, evidence: str) -> bool:
     )
 
 
+def _swaps_a_place(item: str, evidence: str) -> bool:
+    """Nor is work "on Firefox" evidence for the same "on Safari"."""
+    ours, theirs = (
+        {link.lower() for link, place in re.findall(english.PLACE, text) if words(place) and not words(place) & known}
+        for text, known in ((item, words(evidence)), (evidence, words(item)))
+    )
+    return bool(ours & theirs)
+
+
+def _without_side_work(evidence: str, item: str) -> str:
+    """To test or to document a leak is not to fix it."""
+    unasked = _SIDE_WORK - words(item)
+    if unasked.isdisjoint(words(evidence)):
+        return evidence
+    return ", ".join(deed for deed in re.split(english.NEXT_DEED, evidence) if unasked.isdisjoint(words(deed)))
+
+
+def _names_the_work(gist: str, shared: frozenset[str]) -> bool:
+    """What an item asks for comes before where it goes: "caching" in "add caching to the search endpoint"."""
+    asked = words(re.split(english.WHERE, gist, maxsplit=1)[0])
+    return not asked or not shared.isdisjoint(asked)
+
+
 def finishes(evidence: str, item: str) -> bool:
+    evidence = _without_side_work(evidence, item)
     gist, have = _gist(item), words(evidence)
     shared, missing = words(gist) & have, words(gist) - have
     if not shared or not missing.isdisjoint(_KINDS.values()):
@@ -70,21 +96,21 @@ def finishes(evidence: str, item: str) -> bool:
         return False
     if not missing:
         return len(shared) > 1 or len(have) <= 8 or shared <= {*_KINDS.values()}
-    if len(shared) < max(2, len(missing)) or _swaps_a_word(gist, evidence):
+    if len(shared) < max(2, len(missing)) or _swaps_a_word(gist, evidence) or _swaps_a_place(gist, evidence):
         return False
-    # What an item asks for comes before where it goes: "caching" in "add caching to the search endpoint".
-    asked = words(re.split(english.WHERE, gist, maxsplit=1)[0])
-    return not asked or not shared.isdisjoint(asked) or len(shared) > 3
+    return _names_the_work(gist, shared)
 
 
 def asks_for(request: str, item: str) -> float:
     """How surely a short request, such as "now the changelog", means this item; 0 if it doesn't."""
-    asked, named = words(request), words(item)
-    if not asked or len(asked & named) < 0.6 * len(asked):
-        return float(finishes(request, item))
-    kinds = set(_KINDS.values())
-    is_same_work = asked & kinds <= named and (len(asked) == 1 or {*[*filter(None, _stems(item))][:1]} & kinds <= asked)
-    return is_same_work * len(asked & named) / len(asked | named)
+    asked, named, gist = words(request), words(item), _gist(item)
+    if asked and asked <= named:
+        verb = {*[*filter(None, _stems(item))][:1]}
+        needed = (verb & {*_KINDS.values()}) | (words(gist) & _STAGES)
+        is_meant = (len(asked) == 1 or needed <= asked) and _names_the_work(gist, asked)
+    else:  # with words of its own, it may be other work on the same thing
+        is_meant = finishes(request, item)
+    return len(asked & named) / len(asked | named) if is_meant else 0
 
 
 def repeats(new: str, old: str) -> bool:
