@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import threading
+from dataclasses import asdict
 
 import apsw
 import pytest
@@ -173,3 +174,117 @@ def test_forgetting_by_query_has_a_preview(memory):
     assert len(preview) == 2 and len(memory.records()) == 22
     assert memory.forget_matching("volcano geology") == []
     assert memory.forget_matching("Zanzibar", confirm=True) == preview and len(memory.records()) == 20
+
+
+def evict(memory, *records):
+    """Just these, of the space's messages and notes."""
+    others = [each for each in memory.records() if each.id not in {record.id for record in records} and not each.pinned]
+    memory.flush()
+    for record in others:
+        memory.pin(record.id)
+    memory.pin(memory.remember("A pin that fills the space", kind="episodic").id)
+    assert {each.id for each in memory.set_eviction(max_records=1)} == {record.id for record in records}
+    memory.set_eviction()
+    for record in others:
+        memory.pin(record.id, pinned=False)
+
+
+@pytest.mark.behaviour
+@pytest.mark.parametrize("role", ["user", "assistant"])
+def test_a_summary_does_not_go_on_quoting_an_evicted_message(memory, role):
+    thread = memory.thread("t")
+    thread.add(said("I have a rare illness called Zanzibaritis.", role=role) + said(*(f"ok {n}" for n in range(300))))
+    assert "Zanzibaritis" in thread.window(500, compact=True).summary.text
+    memory.flush()
+    memory.set_eviction(max_records=280)
+    memory.forget_matching("Zanzibaritis", confirm=True)
+    window = thread.window(500, compact=True)
+    assert window.summary and "Zanzibaritis" not in str(window.messages)
+
+
+@pytest.mark.parametrize("named", ["fact", "message"])
+def test_forgetting_reaches_what_was_made_from_an_evicted_message(folder, named):
+    illness = f"I have a rare illness called {rare(7010).title()}"
+    with Memory(folder) as memory:
+        thread = memory.thread("t")
+        [message] = thread.add(f"{illness}. I moved to Ghent.")
+        memory.flush()
+        assert rare(7010).title() in memory.plan("treat my rare illness").text
+        thread.fork("copy")
+        thread.checkpoint({"last": message.text})
+        evict(memory, message)
+        [fact] = [each for each in memory.facts() if "illness" in each.text]
+        memory.forget(fact.id if named == "fact" else message.id)
+        assert texts(memory.facts()) == ["The user moved to Ghent."] * (named == "fact") and memory.verify().ok
+    assert traces(folder, [rare(7010)]) == []
+
+
+def test_a_pin_keeps_no_word_of_a_forgotten_fact(folder):
+    with Memory(folder) as memory:
+        memory.add(f"I have a rare illness called {rare(7011).title()}. I moved to Ghent.")
+        memory.pin(memory.facts(about="Ghent")[0].id)
+        memory.pin(memory.plan("treat my rare illness").id)
+        memory.forget(next(each.id for each in memory.facts() if "illness" in each.text))
+        assert [(fact.text, fact.pinned) for fact in memory.facts()] == [("The user moved to Ghent.", True)]
+    assert traces(folder, [rare(7011)]) == []
+
+
+@pytest.mark.behaviour
+@pytest.mark.parametrize("forgotten", [0, 1])
+def test_a_correction_outlasts_one_of_its_facts_sources(memory, forgotten):
+    sources = [memory.add(said("I work at Siemens.", metadata={"number": n}))[0] for n in range(2)]
+    fact = memory.update(memory.facts()[0].id, "The user works at Siemens Healthineers.")
+    memory.pin(fact.id)
+    memory.forget(sources.pop(forgotten).id)
+    memory.flush()
+    [left] = memory.facts()
+    assert (left.id, left.text, left.pinned) == (fact.id, fact.text, True)
+    assert (left.sources, left.metadata) == ((sources[0].id,), sources[0].metadata) and memory.verify().ok
+    memory.forget(sources[0].id)
+    assert memory.facts() == []
+
+
+@pytest.mark.behaviour
+@pytest.mark.parametrize("forgotten", [0, 1])
+@pytest.mark.parametrize("reason", ["pinned", "evicted"])
+def test_a_fact_is_left_as_its_other_source_told_it(memory, reason, forgotten):
+    wordings = ["The user is allergic to peanuts.", "The user is very allergic to peanuts."]
+    sources = memory.add(said("I am allergic to peanuts.", at="2024-01-01", metadata={"year": 2024}))
+    sources += memory.add(said("I am very allergic to peanuts.", at="2025-01-01", metadata={"year": 2025}))
+    [fact] = memory.facts()
+    gone, kept = sources[forgotten], sources[1 - forgotten]
+    memory.pin(fact.id) if reason == "pinned" else evict(memory, kept)
+    memory.forget(gone.id)
+    memory.flush()
+    [left] = memory.facts()
+    assert (left.text, left.pinned, left.valid_from) == (wordings[1 - forgotten], reason == "pinned", kept.at)
+    assert "peanuts" in memory.context("How do volcanoes form?").text
+    versions = json.dumps([asdict(change.record) for change in memory.history(fact.id) if change.record], default=str)
+    assert gone.id not in versions and wordings[forgotten] not in versions and f"{gone.at:%Y-%m}" not in versions
+
+
+@pytest.mark.behaviour
+def test_erasing_from_a_thread_leaves_what_was_also_said_elsewhere(memory):
+    note = memory.remember("I live in Graz")
+    memory.add("I play the oboe.")
+    memory.thread("t").add(said("I live in Graz", "I play the oboe."))
+    assert len(memory.facts()) == 2
+    memory.thread("t").clear()
+    assert sorted(texts(memory.facts())) == [note.text, "The user plays the oboe."]
+
+
+@pytest.mark.behaviour
+@pytest.mark.parametrize("before", ["nothing", "a source is forgotten", "it is corrected"])
+def test_forgetting_a_fact_reaches_every_time_that_it_was_said(memory, before):
+    first, *_ = memory.add(said(*["I'm vegetarian."] * 119, "I'm vegetarian. Thanks a lot!"))
+    memory.remember("I'm vegetarian.")
+    memory.flush()
+    if before == "a source is forgotten":
+        memory.forget(first.id)
+    elif before == "it is corrected":
+        memory.update(memory.facts()[0].id, "The user is a strict vegetarian.")
+    memory.flush()
+    for fact in memory.facts():
+        memory.forget(fact.id)
+    status = memory.flush()
+    assert texts(memory.records()) == ["[forgotten]. Thanks a lot!"] and status.records == 1 and memory.verify().ok

@@ -1,6 +1,7 @@
 """Forget records everywhere: in what was derived from them, in their sources, in stored state, and in journals."""
 
 import re
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,17 +17,22 @@ from remanent.store.ledger import Ledger
 from remanent.store.listing import walk
 from remanent.store.queries import Version
 from remanent.upkeep.cascade import erase_with_derived, withdraw
+from remanent.upkeep.testimony import EVICTED, REPEAT
 from remanent.working.erasure import Holders
 
 _READ_FROM_TEXT = ("claims", "by", "confirmed", "repeats", "retracts", "steps")
+_FROM_AROUND = ("around", "what_changed")
 _GAP = "[forgotten]"
 _Span = tuple[int, ...]
+_WHOLE = (0, sys.maxsize)
 
 
 class _Traces(NamedTuple):
     records: list[Record]
-    sources: list[tuple[Version, list[_Span]]]
-    """What facts came from, each with the places of their words."""
+    places: dict[str, list[_Span]]
+    """The ids of what facts came from, each with the places of their words."""
+    sources: dict[str, Version]
+    """Those of them that were not evicted."""
     cut: list[Record]
     """Each source, as the words that are taken out of it."""
     texts: set[str]
@@ -41,8 +47,17 @@ def forget(scope: Scope, ids: Sequence[str]) -> int:
         traces = _traces(ledger.transaction, ledger.space, ids)
         if not traces.records and queries.position(ledger.transaction, ledger.space, ids[0]) is None:
             raise scope.not_found(ids[0])
-        emptied = [source.record.id for source, spans in traces.sources if not _cut(ledger, source, spans, ids)]
+        rests = {id: list(_between(source.record.text, traces.places[id])) for id, source in traces.sources.items()}
+        emptied = [id for id, rest in rests.items() if not re.search(r"\w", "".join(rest))]
         erased = erase_with_derived(ledger, [*ids, *emptied])
+        for id in set(ids).difference(erased, queries.forgotten(ledger.transaction, ledger.space, ids)):
+            ledger.note_erased(id, "forget")  # it was evicted, which neither scrubs at once nor bars its return
+        for id, spans in traces.places.items():
+            if id in rests:
+                _cut(ledger, id, _GAP.join(rests[id]))
+            else:
+                erased += erase_with_derived(ledger, _quoting(ledger, id, spans), operation="cascade")
+            _clean_other_facts(ledger, id)
         erased += erase_with_derived(ledger, holders.of(ledger.transaction, traces.texts), operation="cascade")
         _forget_in_journal(ledger, traces.records + traces.cut)
     return len(erased)
@@ -66,34 +81,71 @@ def details_for_new_text(record: Record) -> dict[str, Any]:
 def _traces(transaction: Transaction, space: str, ids: Sequence[str]) -> _Traces:
     with warnings.catch_warnings(action="ignore", category=RemanentWarning):  # a tampered record can go too
         records = [version.record for version in queries.latest(transaction, space, ids).values()]
-    places: dict[str, list[Any]] = {}
-    for fact in records:
-        for source in fact.sources if fact.form in ("fact", "note") else ():
-            places.setdefault(source, []).append(fact.details.get("spans", {}).get(source))
-    sources = [
-        (version, sorted(tuple(span or (0, len(version.record.text))) for span in places[id]))
-        for id, version in queries.latest(transaction, space, list(places)).items()
+        citing = [version.record for version in queries.citing(transaction, space, ids)]
+    places: dict[str, list[_Span]] = {}
+    for source, span in _stated_at(records, citing):
+        places.setdefault(source, []).append(tuple(span or _WHOLE))
+    sources = queries.latest(transaction, space, list(places))
+    cut = [
+        replace(each.record, text=each.record.text[start:end])
+        for id, each in sources.items()
+        for start, end in places[id]
     ]
-    cut = [replace(each.record, text=each.record.text[start:end]) for each, spans in sources for start, end in spans]
+    cut += [
+        replace(fact, text=quote["words"], details={"turn": quote["turn"]})
+        for fact in (*records, *citing)
+        for source, quote in fact.details.get(EVICTED, {}).items()
+        if fact.id in ids or source in ids
+    ]
     said = [change.text for record in records for change in queries.history(transaction, space, record.id)]
-    return _Traces(records, sources, cut, {*filter(None, said), *(each.text for each in cut)})
+    return _Traces(records, places, sources, cut, {*filter(None, said), *(each.text for each in cut)})
 
 
-def _cut(ledger: Ledger, source: Version, spans: Sequence[_Span], forgotten: Sequence[str]) -> bool:
-    """Take these words out of a source. Returns False, and does nothing, if it has nothing else to say."""
-    record = source.record
-    rest = list(_between(record.text, spans))
-    if not re.search(r"\w", "".join(rest)):
-        return False
-    doomed = withdraw(ledger, [record.id], keep_corrections=True)
-    erase_with_derived(ledger, [id for id in doomed if id not in forgotten], operation="cascade")
-    ledger.redact(source, replace(record, text=_GAP.join(rest), details=details_for_new_text(record)), jobs.LEARN)
-    return True
+def _stated_at(records: Sequence[Record], citing: Sequence[Record]) -> Iterator[tuple[str, Any]]:
+    """Each record that states one of these facts, and where; None for all of it."""
+    facts = {record.id: record for record in records if record.form in ("fact", "note")}
+    for fact in facts.values():
+        yield from ((source, fact.details.get("spans", {}).get(source)) for source in fact.sources)
+    for record in citing:  # a fact lists only so many of its sources
+        if record.form == REPEAT and record.sources[1] in facts:
+            yield record.sources[0], record.details["span"]
+        elif (repeated := facts.get(record.details.get("repeats", ""))) and repeated.form == "fact":
+            yield record.id, None
+
+
+def _cut(ledger: Ledger, id: str, rest: str) -> None:
+    """Leave a source with only the rest of its text, if it is still there."""
+    erase_with_derived(ledger, withdraw(ledger, [id], keep_corrections=True), operation="cascade")
+    for source in queries.latest(ledger.transaction, ledger.space, [id]).values():
+        ledger.redact(
+            source, replace(source.record, text=rest, details=details_for_new_text(source.record)), jobs.LEARN
+        )
+
+
+def _quoting(ledger: Ledger, evicted: str, spans: Sequence[_Span]) -> list[str]:
+    """What may still hold these words of an evicted source: all that was made from it, but facts from other words."""
+
+    def may_quote(record: Record) -> bool:
+        start, end = record.details.get("spans", {}).get(evicted, _WHOLE)
+        return record.form != "note" and any(start < other[1] and other[0] < end for other in spans)
+
+    citing = (version.record for version in queries.citing(ledger.transaction, ledger.space, [evicted]))
+    return [record.id for record in citing if evicted in record.sources and may_quote(record)]
+
+
+def _clean_other_facts(ledger: Ledger, source: str) -> None:
+    """A claim keeps words from the rest of its message, and the facts that are left were not learned again."""
+    for version in queries.citing(ledger.transaction, ledger.space, [source]):
+        fact = version.record
+        claims = fact.details.get("claims", []) if fact.sources[:1] == (source,) and fact.form == "fact" else []
+        clean = [{name: value for name, value in claim.items() if name not in _FROM_AROUND} for claim in claims]
+        if clean != claims:
+            ledger.redact(version, replace(fact, details=fact.details | {"claims": clean}), jobs.LEARN)
 
 
 def _between(text: str, spans: Sequence[_Span]) -> Iterator[str]:
     position = 0
-    for start, end in spans:
+    for start, end in sorted(spans):
         if start >= position:
             yield text[position:start]
         position = max(position, end)

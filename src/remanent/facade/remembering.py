@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 Effort = Literal["default", "fast"]
 _DERIVED = ("fact", "reflection", "settings")
-_TEXTLESS = ("folder", "checkpoint", "state", "summary", "instructions")
-"""What working memory keeps for its own use."""
+_TEXTLESS = ("folder", "checkpoint", "state", "summary", "instructions", "repeat")
+"""What Remanent keeps for its own use."""
 
 
 class Remembering(Base):

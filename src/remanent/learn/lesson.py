@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 
@@ -19,12 +20,21 @@ from remanent.store import queries, spaces
 from remanent.store.ledger import Ledger
 from remanent.store.queries import Version
 from remanent.store.vectors import PASSAGE_BITS
+from remanent.upkeep.testimony import REPEAT, TOLD, Telling
 
 _PER_KEY, _PER_CLAIM = 12, 32
 
 
 def _keys_for(claims: Iterable[Claim]) -> set[str]:
     return {key for claim in claims for key in tags.bearing_keys(claim, looking=True)}
+
+
+def _telling(entry: Entry, start: datetime) -> list[str]:
+    return list(Telling(entry.record.text, start.isoformat(), entry.first_known.isoformat()))
+
+
+def fact_identity(source: Record, finding: Finding) -> str:
+    return f"fact\0{source.id}\0{finding.text}"
 
 
 class Lesson:
@@ -35,7 +45,7 @@ class Lesson:
         self._new_by_key: dict[str, list[Entry]] = {}
 
     def fact_id(self, source: Record, finding: Finding) -> str:
-        return keyed_id(f"fact\0{source.id}\0{finding.text}", self._state.salt)
+        return keyed_id(fact_identity(source, finding), self._state.salt)
 
     def look_up(self, claims: Iterable[Claim], ids: Sequence[str] = ()) -> None:
         """Fetch the stored facts that these claims could bear on: for each key the newest, those that hold first."""
@@ -109,10 +119,30 @@ class Lesson:
 
     def _place(self, entry: Entry) -> Entry | None:
         related = self.related(entry.claims)
+        starts = {each: each.start for each in related}  # a repeat may move one back
         repeated = timeline.place(entry, related, self._judge)
+        if repeated:
+            self._note_repeat(repeated, starts[repeated], entry)
         for each in (entry, *related):
             self._rescue(each)
         return repeated
+
+    def _note_repeat(self, kept: Entry, start: datetime, repeat: Entry) -> None:
+        """Keep what it takes to forget either the fact or any one of its sources."""
+        fact, again = kept.record, repeat.record
+        source = again.sources[0] if again.form == "fact" else again.id
+        spans = again.details.get("spans", {}) if again.form == "fact" else {}
+        if source not in fact.sources and spans:
+            id, sources = keyed_id(f"{REPEAT}\0{again.id}", self._state.salt), (source, fact.id)
+            tie = Record(
+                id=id, text="", kind="episodic", at=again.at, origin=again.origin, form=REPEAT, sources=sources,
+                details={"span": spans[source]},
+            )  # fmt: skip
+            self._entries[id] = Entry(tie, [], repeat.position)
+        elif fact.form == "fact" and source in fact.sources[1:]:
+            told = {fact.sources[0]: _telling(kept, start)} | fact.details.get(TOLD, {})
+            told[source] = _telling(repeat, repeat.start)
+            kept.amend("repeat", {TOLD: told, "spans": fact.details.get("spans", {}) | spans})
 
     def _rescue(self, closed: Entry) -> None:
         """A note may say several things. When one is superseded, the others go on as facts of their own."""

@@ -183,6 +183,11 @@ def derived_from(transaction: Transaction, space: str, ids: Sequence[str]) -> li
     return list(dict.fromkeys(id for (id,) in transaction.run_for_each(sql, space, ids)))
 
 
+def citing(transaction: Transaction, space: str, ids: Sequence[str]) -> list[Version]:
+    """The records that `derived_from` names."""
+    return list(latest(transaction, space, derived_from(transaction, space, ids)).values())
+
+
 def history(transaction: Transaction, space: str, id: str) -> list[Change]:
     entries = _entries_of(transaction, space, [id], "operation, at, author")
     kept = at_seqs(transaction, space, [seq for seq, *_ in entries])

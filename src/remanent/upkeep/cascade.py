@@ -1,45 +1,83 @@
 """Erase records, and put right everything that rested on them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from remanent.records import Record
 from remanent.store import jobs, marks, queries
 from remanent.store.ledger import Ledger
-from remanent.store.queries import Version
+from remanent.upkeep import testimony
+from remanent.upkeep.testimony import REPEAT
 
 REFLECTED = "reflected"
 
 
 def erase_with_derived(ledger: Ledger, ids: Sequence[str], *, operation: str = "forget") -> list[str]:
+    """What was derived from a record goes even if that record was evicted before."""
     erased: list[str] = []
     while ids:
-        gone = ledger.erase(ids, operation=operation)
-        erased += gone
-        ids = withdraw(ledger, gone)
+        erased += ledger.erase(ids, operation=operation)
+        ids = withdraw(ledger, ids)
         operation = "cascade" if operation == "forget" else operation  # only what was named must never come back
     return erased
 
 
 def withdraw(
-    ledger: Ledger, ids: Sequence[str], *, keep_corrections: bool = False, keep_copies: bool = False
+    ledger: Ledger,
+    ids: Sequence[str],
+    *,
+    keep_corrections: bool = False,
+    keep_copies: bool = False,
+    unsaid: Collection[str] = (),
 ) -> list[str]:
-    """Undo what these records did to others. Returns the ids of those that were made from them, and must go too."""
+    """Undo what these records did to others. Returns the ids of those that were made from them, and must go too.
+
+    `keep_corrections` leaves what the user corrected or pinned, but for the facts that are now `unsaid`.
+    """
     citing = queries.derived_from(ledger.transaction, ledger.space, ids)
     versions, withdrawn = queries.latest(ledger.transaction, ledger.space, citing), set(ids)
     doomed = [id for id in citing if id not in versions]
+    changed: list[tuple[Record, Record]] = []
     for id, version in versions.items():
         record = version.record
         others = tuple(source for source in record.sources if source not in withdrawn)
-        is_the_users = keep_corrections and (record.pinned or record.details.get("corrected"))
-        if keep_copies and record.form not in ("fact", "note", "reflection", "summary"):
+        if keep_copies and not _follows_a_correction(record, withdrawn):
             continue
-        if others != record.sources and record.form != "note" and not is_the_users:
+        is_kept = keep_corrections and _is_the_users(record) and id not in unsaid
+        if others == record.sources or record.form == "note" or is_kept:
+            restored = _restored(record, others if record.form == "note" else record.sources, withdrawn)
+            if restored != record:
+                ledger.replace(version, restored, jobs.LEARN, operation="reopen", payload=version.payload)
+        elif rest := _saved_from_rebuilding(ledger, record, others):
+            ledger.redact(version, _restored(rest, others, withdrawn), jobs.LEARN)
+            changed.append((record, rest))
+        else:
             doomed.append(id)
             _rebuild_later(ledger, record, others)
-        elif (restored := _restored(record, others if record.form == "note" else record.sources, withdrawn)) != record:
-            ledger.replace(version, restored, jobs.LEARN, operation="reopen", payload=version.payload)
-    return doomed
+    for before, after in changed:
+        reads_the_same = before.text == after.text
+        doomed += withdraw(ledger, [after.id], keep_corrections=reads_the_same, keep_copies=reads_the_same)
+    return list(dict.fromkeys(doomed))
+
+
+def _follows_a_correction(record: Record, corrected: set[str]) -> bool:
+    if record.form == REPEAT:
+        return record.sources[0] in corrected
+    return record.form in ("fact", "note", "reflection", "summary")
+
+
+def _is_the_users(record: Record) -> bool:
+    return record.form in ("fact", "reflection") and (record.pinned or "corrected" in record.details)
+
+
+def _saved_from_rebuilding(ledger: Ledger, record: Record, sources: Sequence[str]) -> Record | None:
+    """Learning a fact again would lose a pin, a correction, and what an evicted source said."""
+    if record.form != "fact" or not sources:
+        return None
+    stored = _records(ledger, sources)
+    if len(stored) == len(sources) and not _is_the_users(record):
+        return None
+    return testimony.resting_on(record, sources, stored)
 
 
 def _restored(record: Record, sources: tuple[str, ...], withdrawn: set[str]) -> Record:
@@ -53,7 +91,7 @@ def _restored(record: Record, sources: tuple[str, ...], withdrawn: set[str]) -> 
 
 
 def _rebuild_later(ledger: Ledger, record: Record, sources: Sequence[str]) -> None:
-    if record.form == "fact":
+    if record.form in ("fact", REPEAT):
         for source in queries.latest(ledger.transaction, ledger.space, sources).values():
             jobs.enqueue(ledger.transaction, ledger.space, jobs.LEARN, source.seq, source.seq)
     elif record.form == "reflection" and sources:
@@ -61,19 +99,37 @@ def _rebuild_later(ledger: Ledger, record: Record, sources: Sequence[str]) -> No
         jobs.enqueue(ledger.transaction, ledger.space, jobs.LEARN, 0, 0)
 
 
+def _records(ledger: Ledger, ids: Sequence[str]) -> dict[str, Record]:
+    return {id: version.record for id, version in queries.latest(ledger.transaction, ledger.space, ids).items()}
+
+
 def evict(ledger: Ledger, ids: Sequence[str]) -> None:
-    """What was learned from these records stays, and from now on speaks for them."""
-    gone = set(ledger.erase(ids, operation="evict"))
-    citing = queries.derived_from(ledger.transaction, ledger.space, list(gone))
-    for version in queries.latest(ledger.transaction, ledger.space, citing).values():
-        if (freed := _freed(version, gone)) != version.record:
+    """What was learned from these records stays, and from now on speaks for them.
+
+    A summary goes: no search finds it, so what it alone still said could never be forgotten.
+    """
+    gone = _records(ledger, ids)
+    ledger.erase(ids, operation="evict")
+    citing = queries.citing(ledger.transaction, ledger.space, ids)
+    for version in citing:
+        if (freed := _freed(version.record, gone)) != version.record:
             ledger.replace(version, freed, jobs.LEARN, operation="outlive")
+    erase_with_derived(ledger, _of_no_more_use([version.record for version in citing]), operation="evict")
 
 
-def _freed(version: Version, gone: set[str]) -> Record:
-    record = version.record
+def _freed(record: Record, gone: Mapping[str, Record]) -> Record:
     if record.details.get("repeats") in gone:
-        return _restored(record, record.sources, gone)
-    if record.form == "fact" and not gone.isdisjoint(record.sources):
-        return replace(record, details=record.details | {"standalone": True})
+        return _restored(record, record.sources, set(gone))
+    if record.form == "fact" and (evicted := [gone[source] for source in record.sources if source in gone]):
+        return testimony.outliving(record, evicted)
     return record
+
+
+def _of_no_more_use(citing: Sequence[Record]) -> list[str]:
+    """The summaries, and the repeats that lead to no copy of their message."""
+    copied = {source for record in citing if record.form not in ("summary", REPEAT) for source in record.sources}
+    return [
+        record.id
+        for record in citing
+        if record.form == "summary" or (record.form == REPEAT and record.sources[0] not in copied)
+    ]

@@ -17,6 +17,7 @@ from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger, new_id
 from remanent.store.listing import walk
 from remanent.store.queries import Version
+from remanent.upkeep.cascade import erase_with_derived, withdraw
 from remanent.working import checks, entry_changes, structure
 from remanent.working.entries import listing
 from remanent.working.entry_changes import DELETE
@@ -148,9 +149,8 @@ def clear(ledger: Ledger, thread: str) -> None:
 
 def _erase(ledger: Ledger, ids: list[str]) -> None:
     """With what was derived from them, except the copies in forks, which are threads in their own right."""
-    transaction, space = ledger.transaction, ledger.space
-    derived = queries.latest(transaction, space, queries.derived_from(transaction, space, ids))
     ledger.erase(ids, operation=DELETE)
-    writing.erase_with_derived(
+    derived = queries.latest(ledger.transaction, ledger.space, withdraw(ledger, ids))
+    erase_with_derived(
         ledger, [id for id, version in derived.items() if version.record.form != MESSAGE], operation=DELETE
     )
