@@ -311,3 +311,41 @@ def test_sessions_that_end_their_turns_together_all_get_in(repository):
 def test_other_work_on_the_same_thing_closes_nothing(repository, item, request_, reply):
     repository.work(f"@user Status?\n@assistant Still to do: {item}.\n@user {request_}\n@edit a.py\n@assistant {reply}")
     assert item[1:] in repository.section("Pending")
+
+
+@pytest.mark.parametrize(
+    ("offer", "answer", "reply", "is_closed"),
+    [
+        ("", "ok go ahead", "Done. It now uses `select_related`.", True),
+        ("Want me to fix it?", "yes", "Fixed.", True),
+        ("Want me to bump the version first?", "yes", "Done.", False),
+        ("The search box still needs an index.", "go ahead", "Done.", False),
+        ("", "ok, rename the header", "Done.", False),
+        ("", "go ahead", "Renamed the header.", False),
+        ("", "go ahead", "Added a test for the cart page.", False),
+    ],
+)
+def test_a_go_ahead_means_the_one_item_that_was_just_left(repository, offer, answer, reply, is_closed):
+    repository.work(
+        f"@user Why is it slow?\n@assistant The cart page has an N+1 query. I haven't fixed it yet. {offer}\n"
+        f"@user {answer}\n@edit cart.py\n@assistant {reply}"
+    )
+    assert ("N+1" not in repository.section("Pending")) == is_closed
+
+
+@pytest.mark.parametrize(
+    ("later", "stands"),
+    [
+        ("Actually let's drop Redis, use Postgres instead.", False),
+        ("We decided to get rid of Redis.", False),
+        ("Don't drop Redis.", True),
+        ("Let's drop the Redis dashboard.", True),
+        ("Let's drop Kafka.", True),
+    ],
+)
+def test_a_choice_that_is_dropped_no_longer_stands(repository, later, stands):
+    repository.work(
+        "@user Go on.\n@assistant I chose Redis for the queue, because Kafka isn't deployed.\n"
+        f"@user {later}\n@assistant OK."
+    )
+    assert ("I chose Redis" in repository.section("Decided")) == stands

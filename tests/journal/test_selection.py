@@ -30,6 +30,9 @@ SAID_BY_THE_AGENT = {
         The cache invalidation is only half done.
         Someone has to renew the wildcard certificate.
         It would be worth adding a regression test for the overflow later.
+        There are two endpoints that are not implemented yet.
+        The only task that is still open is the Safari layout.
+        No TODOs remain in the parser, but the formatter still needs the same change.
     """,
     "Decided": """
         We'll use SQLite for the job queue because it needs no server.
@@ -153,6 +156,24 @@ def test_each_open_item_gets_a_line_of_its_own(sentence, left):
 )
 def test_only_the_same_work_closes_an_item(item, evidence, closes):
     assert matching.finishes(evidence, item) == closes
+
+
+@pytest.mark.parametrize(
+    ("speaker", "sentence"),
+    [
+        ("assistant", "No TODOs remain in `api/queue.py`."),
+        ("assistant", "There are no blockers on the billing side."),
+        ("assistant", "None of the review comments are outstanding."),
+        ("assistant", "Orders that are still pending are migrated automatically."),
+        ("assistant", "Uploads which are incomplete get purged after a day."),
+        ("assistant", "The widget shows the tasks that are not done yet."),
+        ("user", "Explain how the TODO list widget works"),
+        ("user", "describe what the follow-up mailer sends"),
+        ("user", "The todo app crashes on launch"),
+    ],
+)
+def test_words_for_what_is_left_may_speak_of_no_work(speaker, sentence):
+    assert "Pending" not in {point.section for point in prose.points(sentence, speaker)}
 
 
 @given(st.text("ab -*#|:`.\n[]x?1", max_size=80), st.sampled_from(["user", "assistant"]))

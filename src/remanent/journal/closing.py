@@ -7,7 +7,7 @@ from functools import partial
 from remanent.journal import english, prose
 from remanent.journal.activity import STILL_FAILS, Activity, covers
 from remanent.journal.entries import DONE, PENDING, TOOLS, Entry, plain_line
-from remanent.journal.matching import asks_for, finishes, repeats, words
+from remanent.journal.matching import asks_for, finishes, repeats, without_side_work, words
 from remanent.journal.prose import Point
 from remanent.journal.statements import says
 
@@ -23,6 +23,14 @@ def closes(point: Point, item: Entry) -> bool:
         return says(english.INQUIRY, item.text) and len(words(point.text) & words(item.text)) > 1
     is_report = point.kind == "dropped" or (point.section == DONE and point.kind != "files")
     return is_report and finishes(point.text, item.text)
+
+
+def on_offer(reply: list[Point]) -> Point | None:
+    """What "go ahead" would mean after this reply: the one thing that it leaves, if it offers nothing else."""
+    left = [point for point in reply if point.section == PENDING and point.speaker == "assistant"]
+    offers = [point for point in reply if point.kind in ("skip", "question", "proposed", "narration", "courtesy")]
+    is_clear = len(left) == 1 and all(words(offer.text) <= words(left[0].text) for offer in offers)
+    return left[0] if is_clear and left[0].kind != "question" else None
 
 
 class Outcome:
@@ -76,6 +84,16 @@ class Outcome:
             point.section == PENDING or (point.section != DONE and says(english.HEDGE, point.text)) for point in on_it
         )
         return bool(on_it) and not is_doubted and (self._activity.has_changed_files or self._has_reported)
+
+    def went_ahead_with(self, offered: Entry) -> bool:
+        """Whether the prompt only approves of what was on offer, and the reply reports that done."""
+        prompt, named = " ".join(point.said for point in self._prompt).lower(), words(offered.text)
+        is_approved = says(english.APPROVAL, prompt) and not says(english.DISAGREEMENT, prompt)
+        if not is_approved or not words(re.sub(english.APPROVAL, "", prompt)) <= named or self._doubts:
+            return False
+        reports = [point.text for point in self._reply if point.kind == "done"]
+        is_reported = any(not words(text) or words(without_side_work(text, offered.text)) & named for text in reports)
+        return self._went_well and is_reported
 
     def finished(self, items: list[Entry], ours: list[Entry], listed: dict[int, Entry]) -> Iterator[Entry]:
         """What the user asked for or the reply describes, though not in the words of a report.

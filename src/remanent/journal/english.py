@@ -81,6 +81,18 @@ _NAMED_AS_LEFT = _word(r"""
     needs?_(?:\w+ing|a|an)\b sign-?off loose_end left_.*for_now we_(?:also_)?need_(?:a|an)\b
 """)
 """Weaker signs, which a report of finished work may hold too."""
+_WHILE_LEFT = r"(?:that|which|who) (?:is|are|has|have)(?:n't)?(?: still| not| yet| been)* \w+(?: yet)?"
+_HANDLES = _word("show list display return hide filter count skip select fetch render highlight retrie exclude include")
+NOT_OUR_WORK = "|".join(
+    (
+        r"\b(?:no|none of|zero)(?: \w+){1,4} (?:remains?|left|(?:is|are) (?:still )?(?:left|pending|outstanding))\b",
+        r"\bno (?:\w+ )?(?:to-?do|follow-?up|blocker|loose end)s?\b(?! \w+ yet)",
+        r"\bto-?do(?: list)? (?:app|widget|component|page|view|screen|model|table|api)\b",
+        rf"(?<=s) {_WHILE_LEFT}(?= (?:are|gets?|will be)(?: \w+ly| now)? \w+ed\b)",
+        rf"(?P<kept>\w {_HANDLES}s(?: \w+){{1,4}}) {_WHILE_LEFT}",
+    )
+)
+"""Words for what is left, where they deny it or say what the program does: "shows the tasks that are not done"."""
 _DEFERRED = rf"(?:{_DUTY}|^{VERBS}\b).*{LATER}\b|{LATER}\b.*{_DUTY}"
 _STILL_BROKEN = r"\bstill (?:\w+ly )?(?:fail|brok|break|red\b|flak|crash|hang|times? out|timing out|throw|leak|wrong)"
 _CHOSEN = _word(r"""
@@ -175,6 +187,7 @@ ATTEMPT = r"\b(?:try|trying|test|guess|suspect|add|raise|bump|increase|switch|us
 REPORT = rf"{_OPENER}{_FINISHED}\b|^(?!now\b|let\b|i'll\b).*\b(?:pass|passes|is fixed|is done)\b.*[,;—] "
 """A result, though the sentence goes on to say what comes next."""
 QUESTION = r"\?\W*$|^(?:what|why|how|which|where)(?:'s| is| are| do| does| about| would| did)\b(?! left| remain)"
+WANTS_EXPLAINING = r"^(?:please |can you |could you )?(?:explain|describe|walk me through)\b"
 OPEN_QUESTION = r"^(?:should|which|do (?:you|we) (?:want|prefer))\b.* or .*\?$"
 APPROVAL = _any(r"""
     ^\W*(?:ok|okay|sure|fine|perfect|great)\W*$ ^\W*(?:yes|yeah|yep|agreed|lgtm)\b
@@ -225,6 +238,10 @@ WHERE = r" (?:to|in|into|for|on|from|of) (?=the|`)"
 PLACE = r"(?i)\b(to|in|for|on|from) (?=(.+?)(?: (?:to|in|for|on|from|and|with) |[,;]|$))"
 NEXT_DEED = r"(?i)(?:[,;:—]|,? (?:and|with|so|but|by)) (?!the\b)"
 REJECTED = r"(?i)\b(?:instead of|rather than|in place of|no longer us\w+|(?:away|switch\w*|mov\w+) from) (\S+(?: \S+)?)"
+GIVEN_UP = (
+    r"(?i)(?<!n['’]t )(?<!not )(?<!never )\b(?:drop|ditch|scrap|abandon|get rid of|stop using) "
+    r"(\S+(?: \S+){0,2}?)(?: entirely| altogether| completely)?(?:[,;]|\.(?!\w)|$| and )"
+)
 _FILLER = _any("""
     hey hi hello ok okay oh_no oh ugh argh hmm? yeah yes yep so also and but well great nice cool perfect alright btw
     actually interesting separately however meanwhile thanks understood got_it noted

@@ -72,7 +72,7 @@ def _swaps_a_place(item: str, evidence: str) -> bool:
     return bool(ours & theirs)
 
 
-def _without_side_work(evidence: str, item: str) -> str:
+def without_side_work(evidence: str, item: str) -> str:
     """To test or to document a leak is not to fix it."""
     unasked = _SIDE_WORK - words(item)
     if unasked.isdisjoint(words(evidence)):
@@ -83,11 +83,11 @@ def _without_side_work(evidence: str, item: str) -> str:
 def _names_the_work(gist: str, shared: frozenset[str]) -> bool:
     """What an item asks for comes before where it goes: "caching" in "add caching to the search endpoint"."""
     asked = words(re.split(english.WHERE, gist, maxsplit=1)[0])
-    return not asked or not shared.isdisjoint(asked)
+    return not asked or not shared <= words(gist) - asked
 
 
 def finishes(evidence: str, item: str) -> bool:
-    evidence = _without_side_work(evidence, item)
+    evidence = without_side_work(evidence, item)
     gist, have = _gist(item), words(evidence)
     shared, missing = words(gist) & have, words(gist) - have
     if not shared or not missing.isdisjoint(_KINDS.values()):
@@ -123,7 +123,12 @@ def repeats(new: str, old: str) -> bool:
 
 
 def overturns(new: str, old: str) -> bool:
-    """Whether a decision rejects what an older one chose, for the same purpose."""
+    """Whether a decision gives up what an older one chose, or rejects it for the same purpose."""
+    if re.search(english.NEGATION, _gist(old)):
+        return False
+    given_up = (words(phrase) for phrase in re.findall(english.GIVEN_UP, new))
+    if any(frozenset() < thing <= words(re.sub(english.REJECTED, "", _gist(old))) for thing in given_up):
+        return not re.search(english.GIVEN_UP, old)
     rejected = {stem for phrase in re.findall(english.REJECTED, new) for stem in [*filter(None, _stems(phrase))][:1]}
     chosen = words(re.sub(english.REJECTED, "", old))
-    return bool(rejected & chosen) and bool((words(new) - rejected) & chosen) and not re.search(english.NEGATION, old)
+    return bool(rejected & chosen) and bool((words(new) - rejected) & chosen)

@@ -43,6 +43,8 @@ def _cue(statement: Statement, speaker: str, is_last: bool) -> Cue:
         cue = first_cue(english.BY_USER, text) or _PLAIN
         if says(english.QUESTION, text) and cue.kind not in ("left", "trouble", "request"):
             return _SKIP
+        if cue.kind == "left" and says(english.WANTS_EXPLAINING, text) and not says(english.LATER, text):
+            return _SKIP
     else:
         cue = first_cue(english.BY_ASSISTANT, text) or _PLAIN
         if says(english.QUESTION, text):

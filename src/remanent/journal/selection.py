@@ -23,6 +23,7 @@ Review = Callable[[list[Point], list[Entry]], list[Point]]
 """A model's second opinion on an exchange's points, given the items that are open."""
 
 _FINISHED = "Dealt with"
+_OFFERED = "offered"
 _COMPARED = 150
 READ_OF_A_MESSAGE = 6000
 
@@ -199,6 +200,8 @@ class Selector:
         listed = {int(name[1:]): by_id.get(key, self._stamp) for name, key in self._task_keys.items() if "#" in name}
         for entry in outcome.finished(earlier, [*filter(self._is_ours, earlier)], listed):
             self._close(entry, turn)
+        if (offered := by_id.get(self._task_keys.get(_OFFERED, ""))) and outcome.went_ahead_with(offered):
+            self._close(offered, turn)
         for entry in [*self._new]:
             if (entry.section, entry.speaker) == (PENDING, "user") and outcome.has_met(entry):
                 self._close(entry, turn)
@@ -209,9 +212,10 @@ class Selector:
                 self._close(entry, turn, "Taken off the list")
 
     def _remember_lists(self, points: list[Point]) -> None:
-        """So that a later "task 3 is complete" or "do the first two" can be tied to lines."""
+        """So that a later "task 3 is complete", "do the first two" or "go ahead" can be tied to lines."""
         keys = {entry.text: entry.id for entry in self._known[PENDING]}
         self._task_keys |= {n: keys[line] for n, name in self._task_names.items() if (line := plain_line(name)) in keys}
+        self._task_keys[_OFFERED] = keys.get(prose.worded(offer), "") if (offer := closing.on_offer(points)) else ""
         left = [point.text for point in points if point.section == PENDING and point.speaker == "assistant"]
         if len(left) > 1:
             for name in [name for name in self._task_keys if "#" in name]:

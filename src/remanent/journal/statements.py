@@ -38,6 +38,7 @@ def says(pattern: str, text: str) -> bool:
 
 def first_cue(cues: Sequence[Cue], text: str) -> Cue | None:
     text = re.sub(r"`[^`]*`", "`code`", text)  # a name such as `todo_later` says nothing
+    text = _pattern(f"(?i){english.NOT_OUR_WORK}").sub(r"\g<kept>", text.replace("’", "'"))
     return next((cue for cue in cues if says(cue.pattern, text)), None)
 
 
