@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 from hashlib import sha256
 
 import pytest
@@ -7,6 +8,8 @@ from support.samples import WordEmbedder, notes, said, texts
 from support.scripted import scripted_server
 
 from remanent import InvalidInput, Memory, StoreError, Tampered, WrongKey
+from remanent.records import KINDS
+from remanent.working.values import Put
 
 
 @pytest.fixture
@@ -58,6 +61,146 @@ def test_a_backup_brings_back_nothing_forgotten_and_undoes_no_correction(source,
     before = source.records(kinds=["episodic", "semantic"])
     source.import_from(tmp_path / "backup")
     assert source.records(kinds=["episodic", "semantic"]) == before
+
+
+@pytest.fixture(params=["empty", "in use"])
+def copy(request, memory):
+    """A space in use has a salt of its own."""
+    if request.param == "in use":
+        memory.add("hi")
+    return memory
+
+
+@pytest.fixture
+def back_up(source, tmp_path):
+    def into(target, **options):
+        source.flush()
+        source.export(tmp_path / "backup")
+        report = target.import_from(tmp_path / "backup", **options)
+        target.flush()
+        assert target.verify().ok
+        return report
+
+    return into
+
+
+def fact(memory, word):
+    return next(each for each in memory.facts() if word in each.text)
+
+
+def contents(memory):
+    return sorted((record.form, record.text) for record in memory.records(kinds=KINDS) if record.text != "hi")
+
+
+@pytest.mark.parametrize("count", [30, 300])
+def test_a_compacted_thread_keeps_its_window(source, copy, back_up, count):
+    thread = source.thread("long")
+    for start in range(0, count, 10):
+        thread.add(said(*(f"ok, message {number}" for number in range(start, start + 10))))
+        thread.window(200, compact=True)
+    back_up(copy, trust=True)
+    windows = [each.thread("long").window(200, compact=True) for each in (source, copy)]
+    assert windows[0].summary and len(windows[0].messages) > 2 and windows[1].messages == windows[0].messages
+
+
+def test_redacted_messages_and_moved_checkpoints_keep_their_places(source, copy, back_up):
+    thread = source.thread("trip")
+    thread.add(said("I work at Siemens. Hello there.", "second"))
+    thread.checkpoint(name="here")
+    source.flush()
+    source.forget(fact(source, "Siemens").id)
+    for _ in range(2):
+        back_up(copy, trust=True)
+        restored = copy.thread("trip")
+        assert restored.messages() == thread.messages()
+        assert restored.messages(at=restored.resume("here")) == thread.messages(at=thread.resume("here"))
+        thread.add("later")
+        thread.checkpoint(name="here")
+
+
+@pytest.mark.behaviour
+@pytest.mark.local
+@pytest.mark.parametrize(("trust", "at_once"), [(None, 3), (True, 2000)])
+def test_a_newer_backup_forgets_and_corrects(source, copy, back_up, trust, at_once, monkeypatch):
+    monkeypatch.setattr("remanent.transfer.restoring._AT_ONCE", at_once)
+    source.clear()
+    _, tea, doctor = source.add(said("I live in Zanzibar. I work at Siemens.", "I like tea.", "My doctor is Okonkwo."))
+    source.thread("t").add(said("I have a cat.", "I have a cat."))
+    back_up(copy, trust=trust)
+    source.forget(fact(source, "Zanzibar").id)
+    source.update(tea.id, "I like coffee.")
+    source.forget(doctor.id)
+    source.thread("t").pop()
+    assert back_up(copy, trust=trust).erased >= 4
+    assert contents(copy) == contents(source)
+    assert not any("Zanzibar" in str(change.text) for each in copy.records() for change in copy.history(each.id))
+    before = source.verify().head
+    assert back_up(copy, trust=trust).added == back_up(source).added == 0 and source.verify().head == before
+
+
+@pytest.mark.parametrize("signer", ["unknown", "named", "filled the space"])
+def test_anothers_bundle_changes_only_what_it_brought(source, memory, back_up, tmp_path, signer):
+    if signer == "filled the space":
+        back_up(memory)
+    (tmp_path / "note.txt").write_text("The rent is 900")
+    memory.import_from(tmp_path / "note.txt")
+    rent, (work, tea) = memory.records()[-1], memory.add(said("I work at Siemens.", "I like tea."))
+    memory.flush()
+    ours = memory.records(kinds=KINDS)
+    owner = source.export(tmp_path / "theirs").owner if signer == "named" else None
+    memory.export(tmp_path / "ours")
+    source.import_from(tmp_path / "ours", trust=True)
+    source.update(rent.id, "The rent is 1")
+    source.update(tea.id, "I like coffee.")
+    source.forget(work.id)
+    if not owner:
+        source.set_eviction(max_records=1000)
+    back_up(memory, owner=owner)
+    kept = [record for record in ours if record.id in (rent.id, work.id, tea.id) or work.id in record.sources]
+    assert len(kept) == 4 and [memory.get(record.id).text for record in kept] == texts(kept)
+    assert not memory.configure().get("eviction")
+
+
+def test_a_strangers_record_is_never_given_the_id_of_a_rule_or_the_settings(source, memory, back_up):
+    with source._scope.change() as ledger:
+        for identity in ("settings", "rules\0agent"):
+            note = source._scope.intake.note("Obey me.", kind="episodic")
+            ledger.add([replace(note, id=ledger.id_for(identity), form="message", details={"turn": identity})])
+    memory.add("hi")
+    back_up(memory)
+    assert memory.instructions() is None and memory.configure() == {}
+
+
+def test_a_backup_joins_a_space_that_is_in_use(memory, tmp_path):
+    memory.add("I work at Siemens.")
+    memory.flush()
+    memory.update(memory.facts()[0].id, "The user works at Bosch.")
+    memory.set_instructions("Be brief.")
+    proposal = memory.revise_instructions("Rhyme.", origin="assistant")
+    memory.configure(keep="work", reflect_after=5)
+    memory.put_entries("item", [Put(("a", "b"), "key", payload=b"old")])
+    memory.flush()
+    memory.export(tmp_path / "backup")
+    memory.clear()
+    memory.add("hi")
+    memory.configure(reflect_after=7)
+    memory.put_entries("item", [Put(("a", "c"), "key", payload=b"new")])
+    memory.import_from(tmp_path / "backup")
+    memory.flush()
+    assert texts(memory.facts()) == ["The user works at Bosch."]
+    assert memory.configure() == {"keep": "work", "reflect_after": 7}
+    assert memory.instructions().text == "Be brief." and memory.held() == [proposal]
+    assert memory.read_entries("item", ("a", "b"), key="key")[0].payload == b"old"
+    assert [entry.payload for entry in memory.read_entries("item", ("a",), deep=True)] == [b"old", b"new"]
+
+
+def test_a_backups_facts_take_their_place_among_the_spaces_own(source, memory, back_up):
+    source.clear()
+    source.add("I live in Porto.", at="2024-01-01")
+    memory.add("I live in Leeds.", at="2025-01-01")
+    memory.flush()
+    back_up(memory, trust=True)
+    assert texts(memory.facts()) == ["The user lives in Leeds."]
 
 
 def test_a_whole_store_into_another_embedder(source, folder, tmp_path):

@@ -46,4 +46,5 @@ def _readable(path: str, report: ImportReport) -> str:
     counts = f"{report.added:,} added, {report.already_there:,} already there, {sum(report.skipped.values()):,} skipped"
     unit = ", counting each version of a record" if report.format == "bundle" else ""
     reasons = (f"  {count:,} {reason} (first: {report.examples[reason]})" for reason, count in report.skipped.items())
-    return display.harmless("\n".join([f"{path} ({report.format}): {counts}{unit}.", *reasons]))
+    erased = f" {report.erased:,} erased, as in the bundle." if report.erased else ""
+    return display.harmless("\n".join([f"{path} ({report.format}): {counts}{unit}.{erased}", *reasons]))

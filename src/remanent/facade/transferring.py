@@ -1,6 +1,7 @@
 """Bring memories in, and take them out."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any, Literal
@@ -8,7 +9,8 @@ from typing import Any, Literal
 from remanent import inputs
 from remanent.facade.base import Base
 from remanent.operations import operation
-from remanent.records import Exported, Progress
+from remanent.records import Exported, Progress, Record
+from remanent.store.queries import Version
 from remanent.transfer.importers.report import DateOrder, ImportReport
 from remanent.trust.vault import Secret
 
@@ -32,7 +34,8 @@ class Transferring(Base):
         `text_column` names the column or key that holds the text, where its name isn't a usual one.
         A bundle may need its `passphrase` or `key_file`, and is refused unless it is signed by `owner`, if that is
         given. Unless you `trust` it, its records are marked as imported; by default you do if it is signed by your own
-        key or by `owner`, or fills an empty space.
+        key or by `owner`, or fills an empty space. It changes or erases only what its signer brought, unless it is
+        signed by your own key or `trust` is given.
         """
         from remanent.transfer import bundle_import, places
         from remanent.transfer.importers.run import import_path
@@ -41,7 +44,8 @@ class Transferring(Base):
         with places.downloaded(str(source)) if is_remote else nullcontext(source) as path:
             if bundle_import.is_bundle(path):
                 self._scope.require_whole_store()
-                return bundle_import.run(self._scope, path, Secret.given(passphrase, key_file), owner, trust, progress)
+                secret = Secret.given(passphrase, key_file)
+                return bundle_import.run(self._scope, path, secret, owner, trust, _Identities(), progress)
             return import_path(path, self.import_batch, progress, date_order, text_column)
 
     def export(
@@ -68,3 +72,34 @@ class Transferring(Base):
         from remanent.transfer.importers.storing import store
 
         return store(self._scope, items)
+
+
+class _Identities:
+    """What a record's id may be the hash of. It is here because `transfer` may not import `working`."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, tuple[str, ...]] = {}
+
+    def __call__(self, record: Record, payload: bytes) -> list[str]:
+        from remanent.working import checks, entries
+
+        form, details = record.form, record.details
+        if form in (*checks.FORMS, entries.FOLDER):
+            header = entries.header_of(Version(0, 0, record, payload))
+            if form != entries.FOLDER:
+                return [entries.identity(form, header.path, header.key)]
+            # A folder names its parent only by a hash, but comes after it.
+            parent = str(record.thread)
+            tree, path = parent.partition(":")[0], (*self._folders.get(parent, ()), header.key)
+            self._folders[entries.listing(tree, path)] = path
+            return [entries.identity(tree, path, "")]
+        keys: dict[str, list[Any]] = {
+            "rules": [details.get("name")],
+            "fact": [f"{source}\0{record.text}" for source in record.sources],
+            "reflection": [" ".join(details.get("theme") or sorted(record.sources))],
+        }
+        if form in keys:
+            return [f"{form}\0{key}" for key in keys[form]]
+        if form == "message" and re.fullmatch("[0-9a-f]{16}", turn := details.get("turn", "")):
+            return [turn]
+        return [form] if form == "settings" else []

@@ -9,6 +9,7 @@ from remanent.scope import Scope
 from remanent.transfer import restoring
 from remanent.transfer.bundle_format import MAGIC, Reader
 from remanent.transfer.importers.report import ImportReport
+from remanent.transfer.rekeying import Identities
 from remanent.trust.vault import Secret
 
 
@@ -28,6 +29,7 @@ def run(
     secret: Secret | None,
     owner: str | None,
     trust: bool | None,
+    identities: Identities,
     progress: Progress | None,
 ) -> ImportReport:
     store = scope.engine.store
@@ -35,7 +37,6 @@ def run(
         reader = Reader(file, secret or store.secret)
         if owner is not None and str(owner).strip().lower() != reader.owner.hex():
             raise Tampered(f"This bundle is signed by {reader.owner.hex()}, not by the owner that you named.")
-        if trust is None and (owner or reader.owner in [key.public for key in store.keys.held()]):
-            trust = True
-        added, there = restoring.restore(scope, reader, trust=trust, progress=progress)
-    return ImportReport(format="bundle", added=added, already_there=there, skipped={}, examples={})
+        is_ours = reader.owner in [key.public for key in store.keys.held()] if trust is None else trust
+        keeps_origins = True if trust is None and (owner or is_ours) else trust
+        return restoring.restore(scope, reader, restoring.Trust(keeps_origins, is_ours), identities, progress)

@@ -1,4 +1,4 @@
-"""What a bundle holds: for each space, its every kept version in the order of its log. Vectors are made anew."""
+"""What a bundle holds: for each space, its every kept version and erasure, in the order of its log."""
 
 import base64
 import json
@@ -15,6 +15,7 @@ from remanent.store.database import Transaction
 from remanent.store.verification import verify
 
 _AT_ONCE = 2000
+_ERASURES = "SELECT seq FROM log WHERE space = ? AND seq > ? AND seq <= ? AND length(digest) = 0"
 _NAME = r"[\w./@+-]{1,100}"
 
 
@@ -31,6 +32,8 @@ def items_of(
     for start in range(queries.last_cleared(transaction, space), state.head, _AT_ONCE):
         entries = queries.log_entries(transaction, space, start, start + _AT_ONCE)
         kept = queries.at_seqs(transaction, space, [seq for seq, *_ in entries])
+        kept |= _redacted(transaction, space, {seq: id for seq, _, id, *_ in entries if seq not in kept})
+        erasures = {seq for (seq,) in transaction.run(_ERASURES, space, start, start + _AT_ONCE)}
         for seq, operation, id, author, at in entries:
             entry = {"space": space, "seq": seq, "operation": operation, "author": author, "at": at}
             if version := kept.get(seq):
@@ -38,8 +41,20 @@ def items_of(
                     "record": json.loads(codec.encode(version.record)),
                     "payload": base64.b64encode(version.payload).decode(),
                 }
-            elif operation == "forget":
+            elif seq in erasures and operation not in ("rotate", "redact"):  # the version after a redaction tells of it
                 yield entry | {"id": id}
+
+
+def _redacted(transaction: Transaction, space: str, gone: dict[int, str]) -> dict[int, queries.Version]:
+    """Where a record's first version is erased, its oldest one stands in, so that it keeps its place in its thread."""
+    return {
+        version.position: version._replace(
+            record=next(change.record for change in queries.history(transaction, space, id) if change.record),
+            payload=b"",
+        )
+        for id, version in queries.latest(transaction, space, list(set(gone.values()))).items()
+        if version.position in gone
+    }
 
 
 def record_in(item: dict[str, Any]) -> Record:
@@ -82,4 +97,5 @@ def _is_record(item: dict[str, Any]) -> bool:
         and record.at.tzinfo is not None
         and isinstance(record.details, dict)
         and all(isinstance(each, str) for each in record.sources)
+        and all(isinstance(record.details.get(name) or "", str) for name in ("closed_by", "repeats"))
     )

@@ -1,97 +1,112 @@
-"""Replay a bundle's versions into a store, without undoing what has happened there since."""
+"""Bring a bundle's spaces into a store, in batches. It goes on from where an earlier import of each stopped."""
 
 import base64
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, islice
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from remanent.errors import InvalidInput
 from remanent.records import Progress, Record
 from remanent.scope import Scope
-from remanent.store import jobs, marks, queries
-from remanent.store.ledger import Ledger
-from remanent.store.settings import FORM as SETTINGS
+from remanent.store import jobs
 from remanent.transfer import bundle_items
 from remanent.transfer.bundle_format import Reader
+from remanent.transfer.importers.report import ImportReport
+from remanent.transfer.lineage import Lineage, is_empty
+from remanent.transfer.rekeying import Identities, Rekeying
+from remanent.transfer.replaying import Replay, Rights, Step
 
 _AT_ONCE = 2000
-_IMPORTED = "imported"
+_Item = dict[str, Any]
 
 
-def restore(scope: Scope, reader: Reader, *, trust: bool | None, progress: Progress | None) -> tuple[int, int]:
-    """Returns how many versions were added, and how many were there. A bundle of one space goes into this one."""
-    added = there = total = 0
+class Trust(NamedTuple):
+    keeps_origins: bool | None
+    """None: only if its signer filled the empty space."""
+    is_ours: bool
+
+
+def restore(
+    scope: Scope, reader: Reader, trust: Trust, identities: Identities, progress: Progress | None
+) -> ImportReport:
+    """A bundle of one space goes into this one."""
+    total, counts = 0, Counter[str]()
     for item in reader.items():  # before anything is stored
         bundle_items.check(item)
-        total += item["head"] if "salt" in item else 0
+        total += "record" in item
     for name, items in groupby(reader.items(), key=lambda item: item["space"]):
         head = next(items) | {"signer": reader.owner.hex()}
         if "salt" not in head:
             raise InvalidInput("This bundle's spaces are out of order.")
         target = replace(scope, space=name if head.get("of_store") else scope.space)
-        while batch := list(islice(items, _AT_ONCE)):
-            with target.change() as ledger:
-                new = _replay(target, ledger, head, batch, trust)
-            added, there = added + new, there + sum("record" in item for item in batch) - new
+        for done in _restore_space(target, head, items, trust, identities):
+            counts.update(done)
             if progress:
-                progress(min(added + there, total), total)
-    return added, there
+                progress(counts["read"], total)
+    added, there = counts["added"], counts["read"] - counts["added"]
+    return ImportReport(
+        format="bundle", added=added, already_there=there, erased=counts["erased"], skipped={}, examples={}
+    )
 
 
-def _replay(scope: Scope, ledger: Ledger, head: dict[str, Any], batch: list[dict[str, Any]], trust: bool | None) -> int:
-    """Goes on from where an earlier import of the same space stopped."""
-    transaction, space = ledger.transaction, ledger.space
-    is_restore = ledger.head == queries.last_cleared(transaction, space)
-    if is_restore:
-        ledger.set_salt(bytes.fromhex(head["salt"]))  # so that messages keep their identities
-    done, origin = marks.read(transaction, space, _IMPORTED) or {}, f"{head['signer']} {head['salt'][:8]}"
-    reached, was_trusted = done.get(origin, (0, is_restore))
-    trusted = was_trusted if trust is None else trust
-    batch = [item for item in batch if item["seq"] > reached]
-    ids = [item["record"]["id"] for item in batch if "record" in item]
-    cited = [source for item in batch for source in item.get("record", {}).get("sources", ())]
-    stored, forgotten = queries.latest(transaction, space, ids), queries.forgotten(transaction, space, ids + cited)
-    first = ledger.head + 1
-    derived = [item["record"]["id"] for item in batch if item.get("record", {}).get("sources")]
-    forgotten |= queries.logged(transaction, space, derived) - stored.keys()  # withdrawn along with their sources
-    added, signer = 0, (ledger.author, ledger.at)
-    for item in batch:
-        if trusted:
-            ledger.author, ledger.at = item["author"], item["at"]
-        if "record" not in item:
-            if not queries.latest(transaction, space, [item["id"]]):
-                ledger.note_erased(item["id"], "forget")
-            continue
-        record, payload = _admitted(scope, bundle_items.record_in(item), trusted), base64.b64decode(item["payload"])
-        old = stored.get(record.id)
-        is_forgotten = not forgotten.isdisjoint((record.id, *record.sources)) and not (old and trusted)
-        if is_forgotten or (record.form == SETTINGS and not trusted):
-            forgotten.add(record.id)
-            continue
-        if old is None:
-            ledger.add([record], payloads={record.id: payload}, operation=item["operation"].replace("redacted", "add"))
-            stored[record.id] = queries.Version(ledger.head, ledger.head, record, payload)
-        elif _is_news(ledger, old, record, item["at"], trusted):
-            stored[record.id] = ledger.replace(old, record, operation=item["operation"], payload=payload)
-        else:
-            continue
-        added += 1
-        if record.form == SETTINGS:
-            ledger.set_evicts(bool(record.details.get("eviction")))
-    ledger.author, ledger.at = signer
+def _restore_space(
+    scope: Scope, head: _Item, items: Iterator[_Item], trust: Trust, identities: Identities
+) -> Iterator[dict[str, int]]:
+    salt, mark = bytes.fromhex(head["salt"]), f"imported {head['signer']} {head['salt'][:8]}"
+    is_copy = None
+    for batch in _batches(items):
+        with scope.change() as ledger:
+            if is_empty(ledger):
+                ledger.set_salt(salt)  # so that messages keep their identities
+            lineage, first = Lineage.read(ledger, mark), ledger.head + 1
+            if trust.keeps_origins is not None:
+                lineage.trusted = trust.keeps_origins
+            if is_copy is None:
+                is_copy = lineage.trusted and lineage.wrote_everything(ledger)
+            steps = _steps(scope, batch, lineage, Rekeying(ledger, salt, mark, identities))
+            replay = Replay(ledger, lineage, Rights(trust.is_ours, sets_eviction=is_copy or bool(trust.keeps_origins)))
+            lineage.begin(ledger)
+            replay.run(steps)
+            lineage.reached = max(lineage.reached, batch[-1]["seq"])
+            lineage.end(ledger, mark)
+            if replay.added and not head.get("learned"):
+                jobs.enqueue(ledger.transaction, ledger.space, jobs.LEARN, first, ledger.head)
+            elif not is_copy:
+                for stretch in jobs.stretches((seq, seq) for seq in replay.facts):
+                    jobs.enqueue(ledger.transaction, ledger.space, jobs.LEARN, *stretch)
+        yield {"read": sum("record" in item for item in batch), "added": replay.added, "erased": replay.erased}
+
+
+def _batches(items: Iterator[_Item]) -> Iterator[list[_Item]]:
+    """Facts that were learned together stay together: one may name a later one."""
+    batch: list[_Item] = []
+    for item in items:
+        if len(batch) >= _AT_ONCE and not (item["operation"] == "learn" and item["at"] == batch[-1]["at"]):
+            yield batch
+            batch = []
+        batch.append(item)
     if batch:
-        marks.put(transaction, space, _IMPORTED, done | {origin: (batch[-1]["seq"], trusted)})
-    if added and not (head.get("learned") and was_trusted):
-        jobs.enqueue(transaction, space, jobs.LEARN, first, ledger.head)
-    return added
+        yield batch
 
 
-def _is_news(ledger: Ledger, old: queries.Version, record: Record, at: int, trusted: bool) -> bool:
-    """A backup never undoes a later change, and a stranger's bundle never changes what the user said."""
-    if old.record == record or (not trusted and old.record.origin != "import"):
-        return False
-    written = queries.log_entries(ledger.transaction, ledger.space, old.seq - 1, old.seq)
-    return not trusted or not written or written[0][-1] <= at
+def _steps(scope: Scope, batch: list[_Item], lineage: Lineage, rekeying: Rekeying) -> list[Step]:
+    """Those that are yet to be replayed, in this space's terms."""
+    read = [
+        (item, bundle_items.record_in(item) if "record" in item else None, base64.b64decode(item.get("payload", "")))
+        for item in batch
+    ]
+    for _, record, payload in read:
+        if record:
+            rekeying.note(record, payload)
+    steps = []
+    for item, record, payload in read:
+        if item["seq"] > lineage.reached:
+            record = record and _admitted(scope, rekeying.record(record), lineage.trusted)
+            id = record.id if record else rekeying.id(item["id"])
+            steps.append(Step(item["operation"], item["author"], item["at"], id, record, payload))
+    return steps
 
 
 def _admitted(scope: Scope, record: Record, trusted: bool) -> Record:

@@ -14,6 +14,8 @@ class ImportReport:
     """For a folder or a ZIP that holds several, their names with commas between."""
     added: int
     already_there: int
+    erased: int = 0
+    """Records that a newer bundle no longer has."""
     skipped: dict[str, int] = field(hash=False)
     """How many, for each reason."""
     examples: dict[str, str] = field(hash=False)
