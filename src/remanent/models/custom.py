@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from remanent.errors import ModelError
+from remanent.models.callers_code import failing_as
 from remanent.models.embedder import Embedding, plain_embeddings
 
 
@@ -13,12 +13,8 @@ class CustomEmbedder:
         self._model = model
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
-        try:
+        with failing_as(f"The embedder {self.name!r}"):
             vectors = list(self._model.embed(list(texts)))
-        except ModelError:
-            raise
-        except Exception as error:  # the caller's code may raise anything
-            raise ModelError(f"The embedder {self.name!r} failed: {type(error).__name__}: {error}") from error
         if vectors and all(isinstance(vector, Embedding) for vector in vectors):
             return vectors
         return plain_embeddings(self.name, vectors, len(texts))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from remanent.errors import InvalidInput, ModelError
 from remanent.language.tokens import count_tokens
+from remanent.models.callers_code import failing_as
 
 Schema = dict[str, Any]
 _TRIES = 2
@@ -117,13 +118,9 @@ class _Function:
 
     def complete(self, system: str, prompt: str, schema: Schema | None, max_tokens: int) -> Reply:
         whole = f"{system}\n\n{prompt}"
-        try:
+        with failing_as("The language model"):
             reply = self._function(whole)
             text = reply if isinstance(reply, str) else json.dumps(reply)
-        except ModelError:
-            raise
-        except Exception as error:  # the caller's code may raise anything
-            raise ModelError(f"The language model failed: {type(error).__name__}: {error}") from error
         return Reply(text, count_tokens(whole), count_tokens(text))
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from remanent import clock
 from remanent.hashing import keyed_hash64, keyed_id
 from remanent.records import Record
-from remanent.store import codec, jobs, spaces, vectors
+from remanent.store import codec, jobs, spaces, usage, vectors
 from remanent.store.database import Row, Transaction
 from remanent.store.jobs import EMBED, EXPIRE, SCRUB, SEAL
 from remanent.store.reading import Version, header
@@ -111,6 +111,7 @@ class Ledger:
         erased, self._records = self._records, 0
         for table in ("records", "citations", "jobs", "vectors", "terms", "segments", "marks", "uses", "attempts"):
             self.transaction.run(f"DELETE FROM {table} WHERE space = ?", self.space)
+        usage.drop_failure(self.transaction, self.space)
         spaces.start_epoch(self.transaction, self.space)
         self.set_evicts(False)
         self.set_salt(os.urandom(16))  # so that the ids in the log no longer tell what was there

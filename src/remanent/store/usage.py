@@ -12,6 +12,10 @@ def add(transaction: Transaction, space: str, input_tokens: int, output_tokens: 
     )
 
 
+def drop_failure(transaction: Transaction, space: str) -> None:
+    transaction.run("UPDATE llm_usage SET failure = NULL WHERE space = ?", space)
+
+
 def totals(transaction: Transaction, space: str) -> tuple[int, int, int, str | None]:
     """Calls, tokens in, tokens out, and why the last call failed, if it did."""
     rows = transaction.run("SELECT calls, input_tokens, output_tokens, failure FROM llm_usage WHERE space = ?", space)

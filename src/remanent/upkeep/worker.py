@@ -95,7 +95,7 @@ class Worker:
                     self._through_an_outage(handler, Assignment(job.space, first, last, carry_on))
         except Stopped:
             raise
-        except Exception as error:  # whatever went wrong, the job must stay queued with the reason
+        except BaseException as error:  # whatever went wrong, the job must stay queued with the reason
             if not threading.main_thread().is_alive():
                 raise Stopped from error
             _log.debug("A job failed", exc_info=True)
