@@ -1,5 +1,6 @@
 """What the index knows of each passage without a model, made from a stretch of the log."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
@@ -23,7 +24,7 @@ from remanent.store import queries
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when the rows or terms made from the same records would differ; old segments are then rebuilt."""
 
 ROW = np.dtype(
@@ -45,6 +46,7 @@ ROW = np.dtype(
         ("kind", "u1"),
         ("origin", "u1"),
         ("is_message", "u1"),
+        ("is_system", "u1"),
         ("has_name", "u1"),
         ("visibility", "u1"),
         ("is_fact", "u1"),
@@ -58,7 +60,7 @@ ROW = np.dtype(
         ("numbers", "u1"),
         ("capitals", "u1"),
         # Keeps rows aligned. `align=True` would too, but its gaps take stray process memory to disk.
-        ("spare", "S7"),
+        ("spare", "S6"),
     ]
 )
 DTYPES: tuple[Any, ...] = (ROW, "<i8", "<i8", "<i4", "<i4", "u1")
@@ -111,6 +113,7 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Co
         KINDS.index(record.kind),
         ORIGINS.index(record.origin),
         is_message,
+        is_message and _role(version) in ("system", "developer"),
         facets.has_name(record),
         *_standing(record),
     )
@@ -137,6 +140,13 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Co
             b"",
         )
         yield row, held
+
+
+def _role(version: queries.Version) -> object:
+    """A message's name takes the place of its role, which then only its payload has."""
+    record = version.record
+    is_unsure = version.payload and record.origin == "assistant" and facets.has_name(record)
+    return json.loads(version.payload).get("role") if is_unsure else record.speaker
 
 
 def _standing(record: Record) -> tuple[int, ...]:

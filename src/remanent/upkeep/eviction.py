@@ -10,6 +10,7 @@ from remanent.index.space_index import SpaceIndex
 from remanent.store import queries, uses
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
+from remanent.upkeep.ties import Ties
 
 _HALF_LIFE = 30 * clock.DAY
 _CHARACTERS_PER_TOKEN = 4
@@ -31,8 +32,10 @@ def choose(transaction: Transaction, space: str, rows: Array, policy: dict[str, 
     rows, now = rows.take(firsts), clock.now()
     last_used, times = _use_of(transaction, space, rows["position"])
     worth = _retention(rows, now - last_used, times) if policy.get("order") == "retention" else last_used
-    order = np.lexsort((rows["position"], worth))
-    order = order[rows["pinned"][order] == 0]
+    ties, rank = Ties(rows), np.empty(len(seqs))
+    rank[np.lexsort((rows["position"], worth))] = np.arange(len(seqs))
+    order, last_used = ties.raised(rank, beyond=0.25).argsort(kind="stable"), ties.raised(last_used)
+    order = order[ties.raised(rows["pinned"])[order] == 0]
     is_idle = (last_used[order] + idle_limit <= now) & bool(idle_limit)
     idle, rest = order[is_idle], order[~is_idle]
     over_records = len(seqs) - len(idle) - max_records
