@@ -1,7 +1,7 @@
 import pytest
 from support.samples import notes, said, texts
 
-from remanent import Memory, PermissionDenied
+from remanent import Conflict, Memory, PermissionDenied
 
 pytestmark = pytest.mark.behaviour
 
@@ -126,3 +126,70 @@ def test_what_goes_unused_expires(memory, later):
     later(86_400)
     memory.flush()
     assert memory.records() == []
+
+
+def test_instructions_stay_pinned_through_their_versions(memory):
+    memory.pin(memory.set_instructions("Be brief.").id)
+    assert memory.revise_instructions("Use metric units.").pinned
+    assert memory.rollback_instructions().pinned and memory.set_instructions("Be kind.").pinned
+
+
+@pytest.mark.parametrize(
+    ("corrected", "facts"),
+    [
+        ("I live in Porto. I play the oboe.", {"The user lives in Porto.": True, "The user plays the oboe.": False}),
+        ("I play the harp. I live in Lisbon.", {"The user lives in Lisbon.": True, "The user plays the harp.": False}),
+        ("I play the harp.", {"The user plays the harp.": False}),
+    ],
+)
+def test_a_pinned_fact_follows_a_correction_of_its_source(memory, corrected, facts):
+    [message] = memory.add(said("I live in Lisbon. I play the oboe."))
+    memory.pin(memory.facts(about="Lisbon")[0].id)
+    memory.update(message.id, corrected)
+    memory.flush()
+    assert {fact.text: fact.pinned for fact in memory.facts(past_too=True)} == facts
+
+
+@pytest.mark.parametrize(
+    ("corrected", "until"),
+    [
+        ("Ada was on call in January.", "2026-02-01"),
+        ("Ada was on call.", "2026-02-01"),
+        ("The user was on call in February.", "2026-03-01"),
+        ("The user is on call.", None),
+    ],
+)
+def test_a_corrected_fact_keeps_its_period_unless_it_gives_another(memory, corrected, until):
+    memory.add(said("I was on call in January."), at="2026-03-10")
+    memory.update(memory.facts(past_too=True)[0].id, corrected)
+    [fact] = memory.facts(past_too=True)
+    assert (fact.text, fact.valid_until and str(fact.valid_until.date())) == (corrected, until)
+
+
+def test_an_answer_says_that_it_is_outdated_when_what_replaced_it_was_evicted(memory):
+    memory.add(said("I live in Lisbon. My sister works at Siemens."), at="2020-01-01")
+    memory.pin(memory.records()[0].id)
+    memory.remember("I moved to Ghent.", at="2025-01-01")
+    memory.flush()
+    assert texts(memory.set_eviction(max_records=1)) == ["I moved to Ghent."]
+    assert memory.ask("Where do I live?").text.endswith("(Outdated since 2025-01-01.)")
+    assert memory.ask("Where does my sister work?").text.endswith("Siemens.")
+
+
+@pytest.mark.parametrize("changes", [1, 99])
+def test_a_plan_is_drafted_again_if_what_it_read_changes_meanwhile(location, changes):
+    days = [f"day {number}" for number in range(changes)]
+
+    def model(prompt):
+        if '"goal"' in prompt and days:
+            memory.update(note.id, f"The chess club meets on {days.pop()}")
+        return {"facts": [], "steps": ["Go on Monday" if "Monday" in prompt else "Go another day"], "evidence": []}
+
+    with Memory(location, llm=model) as memory:
+        note = memory.remember("The chess club meets on Monday")
+        if changes == 1:
+            assert memory.plan("Go to the chess club").details["steps"] == ["Go another day"]
+        else:
+            with pytest.raises(Conflict, match="kept changing"):
+                memory.plan("Go to the chess club")
+            assert memory.records(form="plan") == []

@@ -132,3 +132,19 @@ def test_a_model_that_hangs_times_out(location, monkeypatch):
         memory.set_instructions("Be brief.")
         assert memory.revise_instructions("Use metric units.").text == "Be brief.\n- Use metric units."
         assert "Timeout" in memory.status().failures[0]
+
+
+@pytest.mark.parametrize("forgotten", [0, 1])
+def test_a_models_fact_outlasts_one_of_its_sources(location, forgotten):
+    model = replying(("Bremen ist mein Zuhause", "The user lives in Bremen.", 0))
+    with Memory(location, llm=model) as memory:
+        sources = memory.add(said("Bremen ist mein Zuhause"))
+        memory.flush()
+        sources += memory.add(said("I live in Bremen."))
+        memory.flush()
+        assert [len(fact.sources) for fact in memory.facts()] == [2]
+        memory.forget(sources.pop(forgotten).id)
+        memory.flush()
+        assert [(fact.text, fact.sources) for fact in memory.facts()] == [
+            ("The user lives in Bremen.", (sources[0].id,))
+        ]

@@ -7,8 +7,11 @@ from remanent import inputs
 from remanent.errors import InvalidInput
 from remanent.facade import erasing
 from remanent.facade.base import Base
+from remanent.forking import no_fork
 from remanent.operations import operation
 from remanent.records import Record
+from remanent.store import queries
+from remanent.store.ledger import Ledger
 from remanent.upkeep.cascade import erase_with_derived, withdraw
 
 _CORRECTABLE = ("message", "note", "fact", "reflection", "plan", "file", "block", "passage")
@@ -26,22 +29,13 @@ class Revising(Base):
                 raise InvalidInput(
                     f"A record of the form {record.form!r} is changed through what wrote it, not by `update`."
                 )
-            erase_with_derived(
-                ledger, withdraw(ledger, [id], keep_corrections=True, keep_copies=True), operation="rebuild"
-            )
+            _withdraw_wording(ledger, record, scope.intake.screened(replace(record, text=corrected)))
             old = scope.latest(ledger.transaction, id)
             details = erasing.details_for_new_text(old.record)
             if record.form in ("fact", "reflection"):
                 details |= {"corrected": scope.intake.time(None).isoformat(), "standalone": True}
-            is_bounded = old.record.valid_until and "closed_by" not in details
-            new = scope.intake.screened(
-                replace(
-                    old.record,
-                    text=corrected,
-                    details=details,
-                    valid_until=None if is_bounded else old.record.valid_until,
-                )
-            )
+            until = old.record.valid_until if _keeps_its_end(old.record, corrected) else None
+            new = scope.intake.screened(replace(old.record, text=corrected, details=details, valid_until=until))
             if "turn" in record.details:
                 from remanent.journal.correcting import correct_in_journal
 
@@ -82,3 +76,35 @@ class Revising(Base):
     def clear(self) -> int:
         """Erase every record of the space. Returns how many records went."""
         return erasing.clear(self._scope)
+
+
+def _withdraw_wording(ledger: Ledger, before: Record, after: Record) -> None:
+    citing = (version.record for version in queries.citing(ledger.transaction, ledger.space, [before.id]))
+    facts = [record for record in citing if record.form == "fact" and before.id in record.sources]
+    pins = None
+    if pinned := [fact for fact in facts if fact.pinned and "corrected" not in fact.details]:
+        with no_fork:
+            from remanent.facade.repinning import Repinning
+
+        pins = Repinning(before, after, pinned)
+    doomed = withdraw(ledger, [before.id], keep_corrections=True, keep_copies=True, unsaid=pins.unsaid if pins else ())
+    erase_with_derived(ledger, doomed, operation="rebuild")
+    if pins:
+        pins.pass_on(ledger)
+
+
+def _keeps_its_end(record: Record, corrected: str) -> bool:
+    """An end that came from its own words is read again, if the correction bears on the time."""
+    if record.valid_until is None or "closed_by" in record.details:
+        return True
+    with no_fork:
+        from remanent.claims.reading import statements
+        from remanent.language.dates import find_periods
+
+    before, after = (
+        {(period.start, period.end) for period in find_periods(text, record.at.date())}
+        for text in (record.text, corrected)
+    )
+    if before or after:
+        return after <= before and (bool(after) or any(each.claim.has("past") for each in statements(corrected)))
+    return "retracts" not in record.details or any(each.claim.is_denial for each in statements(corrected))

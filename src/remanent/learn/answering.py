@@ -3,18 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from remanent.claims.clauses import sentences
+from remanent.errors import Conflict
 from remanent.language.words import terms
 from remanent.learn.evidence import cited, numbered
 from remanent.models.llm import TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.recall import context
 from remanent.records import Answer, Hit, Record
 from remanent.scope import Scope
+from remanent.store import queries
 
 _UNKNOWN = Answer(text="I don't know: nothing that I remember answers this.", citations=[], known=False)
 _SHOWN, _MAX_STEPS, _LONG = 12, 12, 300
+_DRAFTS = 3
 _ANSWER = """Answer the question briefly, from the numbered memories alone. Where they differ, the newest holds.
 "evidence": the numbers of those that give the answer. If none does, leave both fields empty."""
 _PLAN = """Draft a few concrete steps towards the goal. Use the numbered memories, and respect their limits.
@@ -26,7 +30,10 @@ def answer(scope: Scope, question: str, now: Any) -> Answer:
     if not hits:
         return _UNKNOWN
     if scope.llm is None:
-        return Answer(text=_most_to_the_point(hits[0].text, question), citations=hits[:1], known=True)
+        text, until = _most_to_the_point(hits[0].text, question), _held_until(scope, hits[0], question)
+        if until and until <= scope.intake.time(now, "now"):
+            text = f"{text} (Outdated since {until.date()}.)"
+        return Answer(text=text, citations=hits[:1], known=True)
     data = {
         "memories": numbered(hits),
         "today": str(scope.intake.time(now, "now").date()),
@@ -35,6 +42,24 @@ def answer(scope: Scope, question: str, now: Any) -> Answer:
     reply = scope.llm.ask(_ANSWER, data, shape(evidence=list_of(WHOLE_NUMBER), answer=TEXT), max_tokens=300)
     text, citations = scope.intake.masked(reply["answer"].strip()), cited(hits, reply["evidence"])
     return Answer(text=text, citations=citations, known=True) if text and citations else _UNKNOWN
+
+
+def _held_until(scope: Scope, hit: Hit, question: str) -> datetime | None:
+    """A record is marked as outdated if any of its facts is, but the question may be about another."""
+    if hit.valid_until is None:
+        return None
+    with scope.read() as transaction:
+        citing = [version.record for version in queries.citing(transaction, scope.space, [hit.id])]
+    asked = {term.id for term in terms(question)}
+
+    def fit(fact: Record) -> tuple[int, bool]:
+        is_outdated = bool(fact.valid_until) or "corrected" in fact.details
+        return len(asked.intersection(term.id for term in terms(fact.text))), is_outdated
+
+    shared, is_outdated = max(
+        (fit(each) for each in citing if each.form == "fact" and hit.id in each.sources), default=(0, True)
+    )
+    return hit.valid_until if is_outdated or not shared else None
 
 
 def _most_to_the_point(text: str, question: str) -> str:
@@ -48,6 +73,18 @@ def _most_to_the_point(text: str, question: str) -> str:
 
 def plan(scope: Scope, goal: str) -> Record:
     goal = scope.intake.text(goal, "The goal")
+    for _ in range(_DRAFTS):
+        record, used = _draft(scope, goal)
+        with scope.change() as ledger:
+            # While the model ran, what it read may have been corrected or forgotten.
+            now = queries.latest(ledger.transaction, ledger.space, record.sources)
+            if all(hit.id in now and hit.text in now[hit.id].record.text for hit in used):
+                ledger.add([record])
+                return record
+    raise Conflict("The memories behind this plan kept changing while it was drafted, so none was stored. Try again.")
+
+
+def _draft(scope: Scope, goal: str) -> tuple[Record, list[Hit]]:
     found = scope.search(goal, k=_SHOWN, standing=_SHOWN)
     recalled = [hit for hit in context.strong(found) if hit.form != "plan" and not hit.valid_until]
     # A plan is followed, so a tool's text has no part in it.
@@ -75,11 +112,7 @@ def plan(scope: Scope, goal: str) -> Record:
         sources=tuple(hit.id for hit in used),
         details={"steps": steps[:_MAX_STEPS]},
     )
-    with scope.change() as ledger:
-        for source in record.sources:
-            scope.latest(ledger.transaction, source)  # it may have been forgotten while the model ran
-        ledger.add([record])
-    return record
+    return record, used
 
 
 def _recalled_steps(known: Sequence[Hit], goal: str) -> tuple[list[str], list[Hit]]:

@@ -51,7 +51,7 @@ def learn(
             state = spaces.state(transaction, scope.space)
             versions = queries.touched(transaction, scope.space, first, last)
             criterion = settings.read(transaction, scope.space).get("keep")
-        lesson = Lesson(scope, Judge(senses), state)
+        lesson = Lesson(scope, Judge(senses), state, by_model=teach is not None)
         (teach or _without_llm)(lesson, versions, wanted_by(criterion, senses))
         if versions and not (done or lesson.changes() or any(tags.is_fact(version.record) for version in versions)):
             return

@@ -20,7 +20,7 @@ from remanent.store import queries, spaces
 from remanent.store.ledger import Ledger
 from remanent.store.queries import Version
 from remanent.store.vectors import PASSAGE_BITS
-from remanent.upkeep.testimony import REPEAT, TOLD, Telling
+from remanent.upkeep.testimony import BY_MODEL, REPEAT, TOLD, Telling
 
 _PER_KEY, _PER_CLAIM = 12, 32
 
@@ -38,8 +38,8 @@ def fact_identity(source: Record, finding: Finding) -> str:
 
 
 class Lesson:
-    def __init__(self, scope: Scope, judge: Judge, state: spaces.SpaceState) -> None:
-        self._scope, self._judge, self._state = scope, judge, state
+    def __init__(self, scope: Scope, judge: Judge, state: spaces.SpaceState, *, by_model: bool = False) -> None:
+        self._scope, self._judge, self._state, self._by_model = scope, judge, state, by_model
         self._entries: dict[str, Entry] = {}
         self._stored_by_key: dict[str, list[Entry]] = {}
         self._new_by_key: dict[str, list[Entry]] = {}
@@ -91,10 +91,12 @@ class Lesson:
             return known
         claim = self._judge.resolved(finding.claim)
         entry = Entry(as_fact(id, replace(finding, claim=claim), source.record), [claim], source.position)
-        if repeated := self._place(entry):
-            return repeated
-        self._keep(entry)
-        return entry
+        kept = self._place(entry) or entry
+        if kept is entry:
+            self._keep(entry)
+        if self._by_model and kept.record.form == "fact":
+            kept.amend("repeat", {BY_MODEL: True})
+        return kept
 
     def reconsider(self, version: Version) -> None:
         """Place a note, or a fact that was corrected or reopened."""
@@ -103,13 +105,14 @@ class Lesson:
             self._place(entry)
 
     def _read(self, entry: Entry) -> None:
-        """Settle what a note's words alone leave open: the kind of its value, and its dates."""
+        """Settle what the words of a note or a correction alone leave open: the kind of its value, and its dates."""
         if (resolved := list(map(self._judge.resolved, entry.claims))) != entry.claims:
             entry.claims = resolved
             if any(claim.attribute for claim in resolved):
                 entry.amend("read", {"claims": [claim.to_json() for claim in resolved]})
         record = entry.record
-        if record.form == "note" and len(entry.claims) == 1 and record.valid_until is None and not record.sources:
+        stands_as_written = (record.form == "note" and not record.sources) or "corrected" in record.details
+        if stands_as_written and len(entry.claims) == 1 and record.valid_until is None:
             entry.record = dated(record, record.text, entry.claims[0])
 
     def _keep(self, entry: Entry) -> None:

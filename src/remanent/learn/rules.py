@@ -31,7 +31,7 @@ def put(scope: Scope, ledger: Ledger, name: str, text: str, *, operation: str = 
         scope.intake.note(text, kind="procedural"), id=ledger.id_for(f"{FORM}\0{name}"), form=FORM, details=details
     )
     if old:
-        return ledger.replace(old, record, operation=operation).record
+        return ledger.replace(old, replace(record, pinned=old.record.pinned), operation=operation).record
     ledger.add([record])
     return record
 

@@ -71,11 +71,11 @@ def _is_the_users(record: Record) -> bool:
 
 
 def _saved_from_rebuilding(ledger: Ledger, record: Record, sources: Sequence[str]) -> Record | None:
-    """Learning a fact again would lose a pin, a correction, and what an evicted source said."""
+    """Learning a fact again would lose a pin, a correction, and what an evicted source or a model said."""
     if record.form != "fact" or not sources:
         return None
     stored = _records(ledger, sources)
-    if len(stored) == len(sources) and not _is_the_users(record):
+    if len(stored) == len(sources) and not _is_the_users(record) and testimony.BY_MODEL not in record.details:
         return None
     return testimony.resting_on(record, sources, stored)
 

@@ -11,6 +11,8 @@ TOLD = "told"
 """In the details of a fact with several sources: the `Telling` of each."""
 EVICTED = "evicted"
 """In a fact's details: for each evicted source, what `forget` needs to find the copies of its words."""
+BY_MODEL = "by_model"
+"""In a fact's details: a language model found it in a source, so the words alone may not give it again."""
 REPEAT = "repeat"
 """The form of a record that ties a message to a fact that can list no more sources. It cites the two, in that order."""
 
