@@ -162,7 +162,15 @@ def duration(value: object, what: str) -> timedelta:
 
 
 def timeout(value: object) -> float | None:
-    return None if value is None else amount(value, "`timeout`")
+    seconds = value.total_seconds() if isinstance(value, timedelta) else value
+    return None if seconds is None else amount(seconds, "`timeout`")
+
+
+def flag(value: object, what: str) -> bool:
+    """Nothing else stands for a boolean: the string "false" would count as true."""
+    if not isinstance(value, bool):
+        raise InvalidInput(f"{what} must be true or false, not a value of type {type(value).__name__}.")
+    return value
 
 
 def metadata(value: object, what: str = "Metadata") -> dict[str, Any]:

@@ -74,7 +74,7 @@ class Intake:
         at: object = None,
         metadata: object = None,
         ttl: object = None,
-        pinned: object = False,
+        pinned: bool = False,
         importance: object = None,
     ) -> Record:
         said, checked, kind = self.time(at), self.text(text), inputs.kind(kind)
@@ -91,7 +91,7 @@ class Intake:
             at=said,
             metadata=self.metadata(metadata),
             valid_from=said if kind == "semantic" else None,
-            pinned=bool(pinned),
+            pinned=pinned,
             expires_at=None if ttl is None else self.time(None) + inputs.duration(ttl, "ttl"),
             importance=importance_of(checked) if importance is None else inputs.amount(importance, "`importance`", 1),
         )

@@ -1,9 +1,10 @@
 """What every operation passes through: permission, tracing and, for a remote store, the network."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, Protocol
 
-from remanent import tracing
+from remanent import inputs, tracing
 from remanent.errors import InvalidInput
 from remanent.operations import Operation
 from remanent.scope import Scope
@@ -31,6 +32,8 @@ class Base:
         return self._local
 
     def _perform(self, operation: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if kwargs:
+            _check_flags(operation, kwargs)
         if self._remote and operation.scope != "machine":
             run = partial(self._remote.call, operation, self._space, operation.bound(args, kwargs))
         else:
@@ -42,6 +45,19 @@ class Base:
                 operation.name, self._space, operation.bound(args, kwargs), run, is_remote=bool(self._remote)
             )
         return run()
+
+
+def _check_flags(operation: Operation, given: dict[str, Any]) -> None:
+    """Every flag is keyword-only."""
+    for name, may_be_none in _flags(operation.method):
+        if name in given and not (may_be_none and given[name] is None):
+            inputs.flag(given[name], f"`{name}`")
+
+
+@cache
+def _flags(method: Callable[..., Any]) -> list[tuple[str, bool]]:
+    declared = method.__annotations__.items()
+    return [(name, kind is not bool) for name, kind in declared if kind in (bool, bool | None) and name != "return"]
 
 
 def _check(scope: Scope, operation: Operation) -> None:

@@ -32,7 +32,7 @@ class Governing(Base):
         if reflect_after is not None:
             changes["reflect_after"] = inputs.amount(reflect_after, "`reflect_after`")
         if auto_approve is not None:
-            changes["auto_approve"] = bool(auto_approve)
+            changes["auto_approve"] = auto_approve
         if not changes:
             with scope.read() as transaction:
                 return settings.read(transaction, scope.space)
@@ -85,7 +85,7 @@ class Governing(Base):
                 self._scope.require("own")
             return ledger.replace(
                 old,
-                replace(old.record, pinned=bool(pinned)),
+                replace(old.record, pinned=pinned),
                 operation="pin" if pinned else "unpin",
                 payload=old.payload,
             ).record

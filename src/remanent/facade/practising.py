@@ -35,7 +35,7 @@ class Practising(Base):
             *(f"{number}. {step}" for number, step in enumerate(done, 1)),
             f"{'Succeeded' if success else 'Failed'}. {outcome}",
         ]
-        note = intake.note("\n".join(lines).strip(), kind="procedural", at=at, metadata={"success": bool(success)})
+        note = intake.note("\n".join(lines).strip(), kind="procedural", at=at, metadata={"success": success})
         record = replace(note, form="task", details={"task": task, "steps": done, "outcome": outcome})
         with self._scope.change() as ledger:
             ledger.add([record])

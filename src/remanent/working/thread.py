@@ -26,10 +26,10 @@ class Thread:
         """Store messages whole: tool calls, images and unknown fields too."""
         return self._memory.add_to_thread(self.name, messages, at=at)
 
-    def messages(self, *, limit: int | None = None, at: Checkpoint | None = None) -> list[Message]:
+    def messages(self, *, limit: int | None = None, at: Checkpoint | str | None = None) -> list[Message]:
         """Oldest first: all, or the newest `limit`; now, or `at` a checkpoint."""
-        if at is not None:
-            return self._memory.read_thread(self.name, limit=limit, before=at.position).messages
+        if point := self._point(at):
+            return self._memory.read_thread(self.name, limit=limit, before=point.position).messages
         # Agents read their history before every turn, so only what is new is fetched. JSON makes fresh copies.
         last_limit, head, known = self._last_read
         found = self._memory.read_thread(self.name, limit=limit, since=head if limit == last_limit else None)
@@ -76,7 +76,7 @@ class Thread:
 
     def fork(self, name: str, *, at: Checkpoint | str | None = None) -> "Thread":
         """A new thread with this one's messages: all, or those before the checkpoint `at`, which it also gets."""
-        point = self.resume(at) if isinstance(at, str) else at
+        point = self._point(at)
         self._memory.fork_thread(self.name, name, before=point.position if point else None)
         fork = Thread(self._memory, name)
         if point:
@@ -90,6 +90,13 @@ class Thread:
     def clear(self) -> None:
         """Erase the thread's messages, checkpoints and summary, and what was learned from them."""
         self._memory.erase_from_thread(self.name)
+
+    def _point(self, at: object) -> Checkpoint | None:
+        if at is None or isinstance(at, Checkpoint):
+            return at
+        if not isinstance(at, str):
+            raise InvalidInput(f"`at` must be a checkpoint or the name of one, not {type(at).__name__}.")
+        return self.resume(at)
 
     def __repr__(self) -> str:
         return f"Thread({self.name!r})"
