@@ -1,4 +1,5 @@
 import json
+import os
 import random
 from dataclasses import replace
 from hashlib import sha256
@@ -247,6 +248,56 @@ def test_plain_exports(source, memory, tmp_path, cli):
     cli("import", tmp_path / "out.jsonl")
     assert set(texts(memory.records())) == set(texts(source.records())) - {""}
     assert json.loads(cli("export", tmp_path / "again", "--key-file", tmp_path / "key", "--json").stdout)["encrypted"]
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.md"])
+def test_a_plain_export_brings_back_nothing_forgotten(memory, tmp_path, name):
+    doctor, rent = memory.remember("My doctor is Dr Okonkwo"), memory.remember("The rent is 900")
+    memory.export(tmp_path / name)
+    memory.forget(doctor.id)
+    report = memory.import_from(tmp_path / name)
+    assert (report.added, report.already_there, report.skipped) == (0, 1, {"forgotten earlier": 1})
+    assert texts(memory.records()) == [rent.text]
+
+
+def test_a_markdown_export_is_read_back(source, memory, tmp_path):
+    text = "# a *b* \\[c]\n\n  - <!-- d -->  \n> e"
+    source.add(said(text, name="--> ![Ada](x) <!-- b"), thread="**t**", at="2025-05-01T09:30:15+02:00")
+    source.export(tmp_path / "out.md")
+    assert memory.import_from(tmp_path / "out.md").skipped.keys() == {"derived from other records"}
+    ours, theirs = (
+        [(record.text, record.form, record.speaker, record.thread, record.at) for record in each.records()]
+        for each in (memory, source)
+    )
+    assert ours == theirs
+
+
+@pytest.mark.parametrize("name", ["out", "out.jsonl", "out.md"])
+def test_an_export_replaces_only_an_earlier_export(memory, folder, tmp_path, name):
+    memory.remember("I live in Oslo")
+    (tmp_path / name).write_text('{"space": "my own notes"}')
+    (tmp_path / "key link").symlink_to(folder / "signing.key")
+    for place in (tmp_path / name, f"file://{tmp_path / name}", tmp_path / "key link", folder / name, tmp_path):
+        with pytest.raises(InvalidInput):
+            memory.export(place)
+    with pytest.raises(InvalidInput, match="not an earlier export"):
+        memory.export(tmp_path / "key", key_file=tmp_path / "key")
+    assert "my own notes" in (tmp_path / name).read_text()
+    (link := tmp_path / f"link-{name}").symlink_to(tmp_path / "real")
+    memory.export(link)
+    memory.remember("I like tea")
+    memory.export(link)
+    assert link.is_symlink() and memory.space("other").import_from(tmp_path / "real").added >= 2
+
+
+def test_an_export_goes_down_a_pipe(memory, cli, tmp_path):
+    memory.remember("I live in Oslo")
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        memory.export(pipe, format="jsonl")
+        assert pipe.is_fifo() and json.loads(reader.read())["text"] == "I live in Oslo"
+    done = cli("export", "-", "--format", "jsonl", cwd=tmp_path)
+    assert json.loads(done.stdout)["text"] == "I live in Oslo" and done.stderr.startswith("Wrote 1 record")
 
 
 def test_s3_is_encrypted_by_default(source, memory, tmp_path, monkeypatch):

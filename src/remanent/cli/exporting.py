@@ -1,11 +1,13 @@
 """`remanent export` and `remanent encrypt`."""
 
 import json
+import sys
 
 from remanent.cli import display, secrets
 from remanent.commands import new_parser, open_memory, reporting
 from remanent.operations import jsonable
 from remanent.records import Exported
+from remanent.transfer.export_files import is_standard_output
 
 
 @reporting
@@ -16,7 +18,9 @@ def main(name: str, arguments: list[str]) -> int:
 def _export(arguments: list[str]) -> int:
     parser = new_parser("export", "Write a signed bundle; or plain text, to a name that ends in .jsonl or .md.")
     parser.add_argument(
-        "to", metavar="PLACE", help="A file, a URL such as s3://..., or walrus+https://PUBLISHER?epochs=N"
+        "to",
+        metavar="PLACE",
+        help="A file, - for standard output, a URL such as s3://..., or walrus+https://PUBLISHER?epochs=N",
     )
     parser.add_argument("--format", choices=["bundle", "jsonl", "markdown"], help="By default, told by the name")
     parser.add_argument("--whole-store", action="store_true", help="Every space")
@@ -24,6 +28,7 @@ def _export(arguments: list[str]) -> int:
     secrets.add_options(parser, "bundle")
     options = parser.parse_args(arguments)
     secret = secrets.given(options, "REMANENT_BUNDLE_PASSPHRASE", is_new=True)
+    report_to = sys.stderr if is_standard_output(options.to) else sys.stdout
     with open_memory(options) as memory:
         done = memory.export(
             options.to,
@@ -32,7 +37,7 @@ def _export(arguments: list[str]) -> int:
             unencrypted=options.unencrypted,
             **secret,
         )
-    print(json.dumps(done, default=jsonable) if options.json else _readable(done))
+    print(json.dumps(done, default=jsonable) if options.json else _readable(done), file=report_to)
     return 0
 
 

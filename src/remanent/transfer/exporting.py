@@ -10,7 +10,7 @@ from remanent.records import Exported
 from remanent.scope import Scope
 from remanent.store import spaces
 from remanent.store.listing import walk
-from remanent.transfer import bundle_format, places, plain_exports
+from remanent.transfer import bundle_format, export_files, places, plain_exports
 from remanent.transfer.bundle_items import items_of
 from remanent.trust.vault import Secret
 
@@ -21,12 +21,13 @@ _PLAIN = {"jsonl": plain_exports.json_lines, "markdown": plain_exports.markdown}
 def export(
     scope: Scope, place: str, format: str | None, *, whole_store: bool, secret: Secret | None, unencrypted: bool
 ) -> Exported:
+    place = places.as_path(place)
     format = format or _BY_SUFFIX.get(Path(place).suffix.lower(), "bundle")
     if format not in ("bundle", *_PLAIN) or (secret and (format != "bundle" or unencrypted)):
         raise InvalidInput(
             '`format` is "bundle", "jsonl" or "markdown", and only a bundle takes a passphrase or key file.'
         )
-    is_private = places.leaves_the_machine(place) or scope.engine.database.keyring.master is not None
+    is_private = places.is_url(place) or scope.engine.database.keyring.master is not None
     if is_private and not secret and not unencrypted:
         secret = scope.engine.store.secret if format == "bundle" else None
         if secret is None:
@@ -40,7 +41,7 @@ def export(
             names, count = _write(scope, file, format, whole_store, secret)
             place, expires = places.upload(file, place)
     else:
-        with places.new_file(Path(place).expanduser()) as file:
+        with export_files.opened(place, scope.engine.database.folder) as file:
             names, count = _write(scope, file, format, whole_store, secret)
     return Exported(
         location=place,

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.parse import urlsplit
 
-from remanent.errors import InvalidInput, MissingExtra, RemanentError, StoreError
-from remanent.private_files import written_whole
+from remanent.errors import MissingExtra, RemanentError, StoreError
 from remanent.transfer import walrus
 
 
@@ -17,26 +16,15 @@ def is_url(place: str) -> bool:
     return "://" in place
 
 
-def leaves_the_machine(place: str) -> bool:
-    return is_url(place) and not place.startswith("file://")
+def as_path(place: str) -> str:
+    """A URL that names a file of this machine is that file."""
+    return place.removeprefix("file://").removeprefix("local://")
 
 
 def shown(place: str) -> str:
     """Without any credentials in it."""
     parts = urlsplit(place)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}" if is_url(place) else place
-
-
-@contextmanager
-def new_file(path: Path) -> Iterator[IO[bytes]]:
-    """It appears whole or not at all, and only its owner can read it."""
-    try:
-        with written_whole(path) as file:
-            yield file
-    except OSError as error:
-        raise InvalidInput(
-            f"{path} can't be written ({error.strerror}). Name a file in a folder that exists."
-        ) from error
 
 
 def upload(file: IO[bytes], url: str) -> tuple[str, int | None]:

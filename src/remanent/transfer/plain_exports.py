@@ -9,6 +9,9 @@ from datetime import datetime
 from remanent.records import Record
 
 _FIELDS = [field.name for field in fields(Record) if field.name != "receipt"]
+_FOR_IMPORT = ("id", "form", "kind", "at", "speaker", "thread", "sources", "expires_at")
+JSON_START = re.compile(rb'\{"space": ".*?", "id": "[^"]+", "text": ')
+MARKDOWN_START = "<!-- Exported by Remanent -->"
 
 
 def json_lines(space: str, records: Iterable[Record]) -> Iterator[str]:
@@ -20,7 +23,7 @@ def json_lines(space: str, records: Iterable[Record]) -> Iterator[str]:
 
 
 def markdown(space: str, records: Iterable[Record]) -> Iterator[str]:
-    yield f"# {_literal(' '.join(space.split()))}\n"
+    yield f"{MARKDOWN_START}\n# {_literal(' '.join(space.split()))}\n"
     day = None
     for record in (each for each in records if each.text):
         if record.at.date() != day:
@@ -31,7 +34,16 @@ def markdown(space: str, records: Iterable[Record]) -> Iterator[str]:
         notes += [f"until {record.valid_until.date()}"] if record.valid_until else []
         quoted = "".join(f"> {_literal(line)}  \n" for line in record.text.splitlines())
         heading = [_literal(" ".join(part.split())) for part in (who, ", ".join([f"{record.at:%H:%M}", *notes]))]
-        yield "\n**{}** {}\n\n".format(*heading) + quoted
+        yield "\n**{}** {} {}\n\n".format(*heading, _comment(record)) + quoted
+
+
+def _comment(record: Record) -> str:
+    """What an import needs, hidden from a viewer. No name can end it early."""
+    known = {name: value for name in _FOR_IMPORT if (value := getattr(record, name))}
+    hidden = re.sub(
+        r"[<>]|-(?=-)", lambda found: f"\\u{ord(found[0]):04x}", json.dumps(known, default=datetime.isoformat)
+    )
+    return f"<!-- {hidden} -->"
 
 
 def _literal(text: str) -> str:

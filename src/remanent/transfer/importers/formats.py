@@ -9,11 +9,21 @@ from typing import Any, NamedTuple
 from remanent.errors import InvalidInput
 from remanent.transcripts.reader import agent_of
 from remanent.transcripts.turns import mapping
-from remanent.transfer.importers import chat_exports, json_stream, memory_exports, notes, rows, tables, transcripts
+from remanent.transfer.importers import (
+    chat_exports,
+    json_stream,
+    markdown_exports,
+    memory_exports,
+    notes,
+    rows,
+    tables,
+    transcripts,
+)
 from remanent.transfer.importers.columns import columns_of
 from remanent.transfer.importers.files import File, Unreadable
 from remanent.transfer.importers.items import Found, Skip
 from remanent.transfer.importers.times import Times
+from remanent.transfer.plain_exports import MARKDOWN_START
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _MARKDOWN = (".md", ".markdown", ".mdx")
@@ -55,6 +65,8 @@ def format_of(file: File, text_column: str | None) -> Format:
         start = text.read(4096)
     if not start.strip("\ufeff \t\n"):
         raise Unreadable(f"{file.name} is empty. Export it again.")
+    if start.lstrip("\ufeff \t\n").startswith(MARKDOWN_START):
+        return Format("remanent", lambda times: markdown_exports.read(file, times))
     if suffix in _JSON or _STARTS_AS_JSON.match(start):
         return _json_format(file, text_column)
     if suffix in _NOT_NOTES or start.startswith(("%PDF", "{\\rtf")) or "\0\0" in start:

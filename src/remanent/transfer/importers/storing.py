@@ -37,9 +37,9 @@ def store(scope: Scope, batch: object) -> ImportReport:
     added = kept = 0
     if drafts:
         with scope.change() as ledger:
-            before, foreign = ledger.head, _not_from_here(ledger, drafts)
+            before, (foreign, still_here) = ledger.head, _not_from_here(ledger, drafts)
             stored = writing.add_once(ledger, _without_conflicts(ledger, foreign), *scope.learning)
-            added, kept = ledger.head - before, len(stored) + len(drafts) - len(foreign)
+            added, kept = ledger.head - before, len(stored) + still_here
     skipped["forgotten earlier"] = len(drafts) - kept
     return ImportReport(format="", added=added, already_there=kept - added, skipped=dict(+skipped), examples=examples)
 
@@ -94,12 +94,12 @@ def _by_content(key: str, record: Record) -> str:
     return f"\0import\0{key}\0{record.text}"
 
 
-def _not_from_here(ledger: Ledger, drafts: list[tuple[Draft, Item]]) -> list[Draft]:
-    """Leave out what was exported from this very space, and is still in it."""
-    here = queries.latest(
-        ledger.transaction, ledger.space, [item.exported_as for _, item in drafts if item.exported_as]
-    )
-    return [draft for draft, item in drafts if item.exported_as not in here]
+def _not_from_here(ledger: Ledger, drafts: list[tuple[Draft, Item]]) -> tuple[list[Draft], int]:
+    """Leave out what was exported from this very space, and is in it or was forgotten. Counts what is in it."""
+    ids = [item.exported_as for _, item in drafts if item.exported_as]
+    here = queries.latest(ledger.transaction, ledger.space, ids).keys()
+    known = here | queries.forgotten(ledger.transaction, ledger.space, ids)
+    return [draft for draft, item in drafts if item.exported_as not in known], sum(id in here for id in ids)
 
 
 def _without_conflicts(ledger: Ledger, drafts: list[Draft]) -> list[Draft]:
