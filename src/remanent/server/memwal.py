@@ -1,6 +1,7 @@
 """Walrus Memory's protocol, as its `memwal` client speaks it. A namespace is a space; there is no chain behind it."""
 
 import base64
+import re
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
@@ -19,6 +20,8 @@ from remanent.store import queries, spaces
 
 VERSIONS = {"apiVersion": "1.0.0", "relayerVersion": version("remanent"), "minSupportedSdk": {"python": "0.1.0"}}
 _MAX_BULK, _MAX_JOBS = 20, 500
+# Unless given a key, the client derives one from the text and the half hour: that can't tell a retry from a repeat.
+_DERIVED_KEY, _KEY_WINDOW = re.compile(r"r1-[0-9a-f]{64}"), 1800 * clock.SECOND
 Json = dict[str, Any]
 
 
@@ -37,9 +40,27 @@ class _Call:
         return inputs.count(default if self._fields.get("limit") is None else self._fields["limit"], "`limit`")
 
     def remember(self) -> Json:
-        memory = self._memory(key=self._fields.get("idempotency_key"))
-        record = perform(memory, OPERATIONS["remember"], {"text": self._fields.get("text")})
+        key, record = self._fields.get("idempotency_key"), None
+        if isinstance(key, str) and _DERIVED_KEY.fullmatch(key):
+            record, head = self._just_said()
+            key = f"{key} {head}"  # so that retries which race are still done once
+        memory = self._memory(key=key)
+        record = record or perform(memory, OPERATIONS["remember"], {"text": self._fields.get("text")})
         return {"job_id": _job_id(memory, record), "status": "done"}
+
+    def _just_said(self) -> tuple[Record | None, int]:
+        """The note that this request only retries, if it is the space's newest and still holds; and the log's head."""
+        scope = self._memory()._scope
+        scope.require("write")
+        text = scope.intake.text(self._fields.get("text"))
+        with scope.read() as transaction:
+            head = spaces.state(transaction, scope.space).head
+            for _, _, note, _ in queries.page(transaction, scope.space, form="note", limit=1, newest_first=True):
+                is_recent = clock.now() - clock.micros(note.at) < _KEY_WINDOW
+                is_the_callers = note.author.partition("/")[2] == self._grant.name
+                if note.text == text and is_recent and is_the_callers and not note.valid_until:
+                    return note, head
+        return None, head
 
     def remember_bulk(self) -> Json:
         items = self._fields.get("items")
@@ -87,7 +108,7 @@ class _Call:
             for theirs, ours in (("semantic", "relevance"), ("recency", "recency"), ("importance", "importance"))
             if theirs in given
         }
-        hits = self._memory().recall(self._fields.get("query"), k=self._limit(10), weights=weights)  # type: ignore[arg-type]
+        hits = _not_held(self._memory(), self._fields.get("query"), self._limit(10), weights)
         if self._fields.get("sort") == "recent":
             hits.sort(key=lambda hit: hit.at, reverse=True)
         return {"results": list(map(_result, hits)), "total": len(hits)}
@@ -165,6 +186,17 @@ class _Call:
 
 def _job_id(memory: Memory, record: Record) -> str:
     return f"{record.id}-{base64.urlsafe_b64encode(memory._space.encode()).decode().rstrip('=')}"
+
+
+def _not_held(memory: Memory, query: Any, limit: int, weights: Json) -> list[Hit]:
+    """The protocol has no way to mark what waits for review, so the next best take its place."""
+    k = limit
+    while True:
+        hits = memory.recall(query, k=k, weights=weights)
+        shown = [hit for hit in hits if not hit.details.get("held")]
+        if len(shown) >= limit or len(hits) < k or k == inputs.MAX_RESULTS:
+            return shown[:limit]
+        k = min(2 * k, inputs.MAX_RESULTS)
 
 
 def _result(hit: Hit) -> Json:
