@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -180,16 +181,58 @@ def test_limits_on_size_and_rate(memory):
         assert [status(b"") for _ in range(12)].count(429) >= 4
 
 
-def test_the_remote_client_names_what_is_wrong(server, monkeypatch):
+def test_the_remote_client_names_what_is_wrong(server):
     with pytest.raises(Unauthenticated, match="REMANENT_TOKEN"):
         Memory(server.url)
     with pytest.raises(Unauthenticated, match="revoked"):
         Memory(server.url, token="rmnt_wrong").records()
     with pytest.raises(InvalidInput, match="https"):
         Memory("http://memory.example.org", token=server.token)
-    monkeypatch.setattr("remanent.remote._RETRIES", urllib3.Retry(0))
-    with pytest.raises(StoreBusy, match="can't be reached"):
-        Memory("http://127.0.0.1:9", token=server.token).records()
+
+
+def test_only_a_write_or_a_client_that_had_an_answer_waits_for_a_server(memory, monkeypatch):
+    with serving(memory) as server:
+        fresh, used = (Memory(server.url, token=server.token) for _ in range(2))
+        used.records()
+    waits = []
+    monkeypatch.setattr(urllib3.Retry, "sleep", lambda *_: waits.append(1))
+
+    def waited(call):
+        waits.clear()
+        with pytest.raises(StoreBusy, match="can't be reached"):
+            call()
+        return bool(waits)
+
+    calls = fresh.records, lambda: fresh.remember("x"), used.records, used.records
+    assert list(map(waited, calls)) == [False, True, True, False]
+
+
+def test_a_remote_client_gives_each_time_the_offset_that_its_machine_had_then(server, tmp_path):
+    (tmp_path / "notes.csv").write_text("date,note\n2024-01-01 12:00,a\n2024-07-01 12:00,b\n")
+    code = """
+import sys
+from remanent import Memory
+memory = Memory(sys.argv[1], token=sys.argv[2])
+for at in ("2024-01-01T12:00", "2024-07-01T12:00"):
+    memory.remember("x", at=at)
+for at in ("2024-01-01T12:00", "2024-07-01T12:00"):
+    memory.add({"role": "user", "content": "x", "at": at})
+memory.import_from(sys.argv[3])
+print(*(f"{record.at:%H%z}" for record in memory.records()))
+"""
+    command = [sys.executable, "-c", code, server.url, server.token, tmp_path / "notes.csv"]
+    printed = subprocess.check_output(command, env=os.environ | {"TZ": "Europe/Brussels"}, text=True)
+    assert printed.split() == ["12+0100", "12+0200"] * 3
+
+
+def test_a_server_whose_store_was_encrypted_under_it_is_not_ready(folder, tmp_path):
+    with Memory(folder, background=False) as served, serving(served) as server:
+        with Memory(folder, background=False) as other:
+            other.encrypt(key_file=tmp_path / "key")
+        statuses = [
+            urllib3.request("GET", f"{server.url}/{probe}", retries=False).status for probe in ("health", "ready")
+        ]
+    assert statuses == [200, 503]
 
 
 def test_the_command_prints_its_token_once_logs_no_text_and_stops_gracefully(folder):

@@ -15,14 +15,14 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from remanent.errors import NotFound, PermissionDenied
+from remanent.errors import NotFound, PermissionDenied, WrongKey
 from remanent.memory import Memory
 from remanent.records import Grant
 from remanent.server import api, memwal
 from remanent.server.calls import Calls, query_of
 from remanent.server.guard import Guard
 from remanent.server.mcp_tools import mcp_server
-from remanent.store import jobs
+from remanent.store import encryption, jobs, spaces
 
 MAX_BODY = 32_000_000
 RATE = 2000.0
@@ -42,7 +42,8 @@ def make_app(memory: Memory, *, hosts: Collection[str] = (), max_body: int = MAX
 
     def ready(_: Request) -> Response:
         with database.read(fresh=True) as transaction:
-            transaction.run("SELECT 1 FROM settings LIMIT 1")
+            if spaces.setting(transaction, encryption.LOCK) != database.keyring.lock:
+                raise WrongKey.missing()  # it was encrypted, or its secret changed, since it was opened
         return JSONResponse({"status": "ready"})
 
     async def metrics(request: Request) -> Response:
