@@ -16,6 +16,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from remanent import Memory
+from remanent.facade.revising import _CORRECTABLE
 
 VIEWS = ["Search", "Profile", "Timeline", "Entities", "Context", "Records", "Review", "Status"]
 ADA = "users/ada"
@@ -208,6 +209,16 @@ def test_the_keyboard_reaches_every_node_of_the_graph(page, site, visit):
     expect(page.locator(".opener")).to_have_text([fact.text for fact in site.ada.facts(about="Ines")])
     page.keyboard.press("Tab")
     expect(page.get_by_label("Entity")).to_be_focused()
+
+
+def test_correct_is_offered_only_for_what_update_takes(page, own, visit):
+    own.record_task("Deploy the shop", ["push"])
+    visit("records", own)
+    press(page, "Deploy the shop")
+    expect(page.get_by_role("button", name="Forget")).to_be_visible()
+    expect(page.get_by_role("button", name="Correct")).to_have_count(0)
+    script = page.evaluate("fetch('page/detail.js').then((reply) => reply.text())")
+    assert set(json.loads(re.search(r"CORRECTABLE = (.*);", script)[1])) == set(_CORRECTABLE)
 
 
 def test_correcting_pinning_and_forgetting_by_keyboard(page, own, visit):

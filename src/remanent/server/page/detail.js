@@ -10,6 +10,8 @@ import { busy, button, iconButton, inSteps, properties, section } from "./widget
 
 const AROUND_SPAN = 240;
 const SOURCES_AT_ONCE = 5;
+// The forms that `update` takes. The others are changed through what wrote them.
+const CORRECTABLE = ["message", "note", "fact", "reflection", "plan", "file", "block", "passage"];
 const OPERATIONS = {
   add: "Stored",
   learn: "Learned",
@@ -85,7 +87,9 @@ function controls(page, record, may, reload, close) {
   );
   const isUnverified = ["tool", "import"].includes(record.origin) && !record.details.approved;
   const buttons = [
-    may("write") && button("Correct", () => correct(page, record, reload), { symbol: "edit", "data-key": "correct" }),
+    may("write") &&
+      CORRECTABLE.includes(record.form) &&
+      button("Correct", () => correct(page, record, reload), { symbol: "edit", "data-key": "correct" }),
     may(isUnverified ? "own" : "write") &&
       button(record.pinned ? "Unpin" : "Pin", pin, { symbol: "pin", "data-key": "pin" }),
     may("erase") && button("Forget", () => forget(page, record, close), { symbol: "forget", look: "wary" }),
