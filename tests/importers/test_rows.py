@@ -41,6 +41,9 @@ def test_a_table_as_people_save_it(imported, name, variant):
         *("2024-03-04T09:15:00Z", "2024/3/4 9:15", "4 March 2024, 09:15", "Mar 4th, 2024 at 9:15 am", "04-Mar-24 9:15"),
         *("Mon, 04 Mar 2024 10:15:00 +0100", "Mon Mar 04 2024 10:15:00 GMT+0100 (Central European Standard Time)"),
         *("2024-03-04 04:15 EST", "2024-03-04 09:15:00 UTC", "2024年3月4日 09:15", "20240304091500", "45355.3854167"),
+        *("March 4, 2024 10:15 AM (GMT+1)", "March 4, 2024 2:45 PM (GMT+5:30)", "03/04/2024 4:15 AM (UTC-5)"),
+        *("March 4, 2024 4:15 AM (EST)", "March 4, 2024 9:15 (UTC)", "Mon, 04 Mar 2024 10:15:00 +0100 (CET)"),
+        *("March 4, 2024 10:15 AM (GMT+1) → 11:00 AM", "March 4, 2024 10:15 AM → March 5, 2024 9:00 AM (GMT+1)"),
         *(1709543700, 1709543700.0, "1709543700000", 1709543700000000),
     ],
 )
@@ -61,6 +64,16 @@ def test_an_ambiguous_date_is_refused_until_it_is_settled(memory, imported):
     with pytest.raises(InvalidInput, match="both '25/03/2024' and '03/25/2024'"):
         imported("a.csv", table + "a,25/03/2024\nb,03/25/2024\n")
     assert imported("a.csv", table, date_order="dmy") == [(None, "Dentist", "2024-04-03 00:00")]
+
+
+@pytest.mark.parametrize("header", ["Title,Description", "Name,Notes", "Subject,Body"])
+def test_a_rows_title_leads_its_text(imported, header):
+    rows = imported("a.csv", f"{header}\nRenew passport,bring photos\nCall Kim,\n,pay rent\n")
+    assert [row[:2] for row in rows] == [(None, "Renew passport: bring photos"), (None, "Call Kim"), (None, "pay rent")]
+
+
+def test_a_chats_title_is_not_repeated_in_each_message(imported):
+    assert imported("a.csv", "title,role,content\nTea,user,Hi\n")[0][:2] == ("user", "Hi")
 
 
 def test_bad_rows_are_counted_and_placed(memory, saved):

@@ -45,7 +45,11 @@ class Columns(NamedTuple):
 
     @property
     def holds_notes(self) -> bool:
-        return not set(_NOTE.split()).isdisjoint(words(self.text or ""))
+        return _names_a_note(self.text)
+
+
+def _names_a_note(name: str | None) -> bool:
+    return not set(_NOTE.split()).isdisjoint(words(name or ""))
 
 
 def words(name: str) -> list[str]:
@@ -71,6 +75,9 @@ def columns_of(names: tuple[str, ...], text_column: str | None = None) -> Column
     found["at"] = found["at"] or _take_like(free, _TIME_WORDS)
     if not is_exchange and text_column is None:
         found["text"] = found["text"] or _take_like(free, _TEXT_WORDS)
+    is_named_note = words(found["name"] or "") == ["name"] and _names_a_note(found["text"])
+    if is_named_note and not (found["title"] or found["role"]):  # as Notion and Airtable head their first column
+        found["title"], found["name"] = found["name"], None
     if words(found["at"] or "") == ["time"] and (date := _take_like(free, frozenset(("date", "day")))):
         return Columns(**found | {"at": date, "time_of_day": found["at"]})
     return Columns(**found, time_of_day=_take_like(free, frozenset(("time",))))

@@ -130,7 +130,10 @@ def _said(fields: dict[str, Any], columns: Columns) -> list[tuple[str | None, st
     who = _cell(fields, columns.name)
     name = label(mapping(who).get("name") or who)
     speaker = _ROLES.get(name.lower(), name) if name else _role(fields, columns)
-    return [(speaker, _text(fields[columns.text], **{name: fields[name] for name in _CALLS if fields.get(name)}))]
+    text = _text(fields[columns.text], **{name: fields[name] for name in _CALLS if fields.get(name)})
+    title = label(_cell(fields, columns.title)) or ""
+    is_the_chats = not columns.holds_notes and (columns.thread or _role(fields, columns) or speaker in _ROLES)
+    return [(speaker, text if is_the_chats or text == title else ": ".join(filter(None, (title, text))))]
 
 
 def _text(content: Any, **calls: Any) -> str:

@@ -13,6 +13,7 @@ from remanent.transfer.importers.report import DateOrder
 _BLANK = ("", "-", "?", "n/a", "na", "#n/a", "nan", "nat", "null", "none", "unknown")
 _NUMBER = re.compile(r"\d{1,19}(?:[.,]\d+)?")
 _IN_DIGITS = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])\.?")
+_BRACKETED_ZONE = re.compile(r"(?<![-+]\d{4})(?<![-+]\d\d:\d\d) \(([A-Z]{3,4}(?: ?[-+][\d:]+)?)\)")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 # CST, IST and BST each name several zones, and are left unread.
 _ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "UTC": 0, "GMT": 0, "Z": 0}
@@ -58,12 +59,14 @@ class Times:
             return None
 
     def _written(self, text: str, where: str) -> datetime:
+        text = re.sub(r" ?→[^(]*", " ", text).strip()  # of one of Notion's ranges, the start
         try:
             return datetime.fromisoformat(text)
         except ValueError:
             text = re.sub(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]", r"\1-\2-\3 ", text).strip("[] ")
         if digits := _IN_DIGITS.search(text):
             text = f"{self._iso_date(digits, where)} {text[: digits.start()]} {text[digits.end() :].lstrip('T, ')}"
+        text = _BRACKETED_ZONE.sub(r" \1", text)
         # dateutil would take "GMT+1" as POSIX does: an hour behind.
         text = re.sub(r"(?:GMT|UTC) ?(?=[-+]\d)|(?<=\d) ?\([A-Za-z ]{5,}\)$", "", text).strip()
         try:
