@@ -5,6 +5,16 @@ from datetime import UTC, datetime, timedelta
 import anthropic.types
 import openai.types.chat
 import pytest
+from langchain_core.load import dumpd
+from langchain_core.messages import (
+    AIMessage,
+    AIMessageChunk,
+    HumanMessage,
+    SystemMessage,
+    ToolMessage,
+    convert_to_openai_messages,
+    message_to_dict,
+)
 from support.samples import said, texts
 
 from remanent import AsyncMemory, Conflict, InvalidInput, Memory, NotFound, StoreError
@@ -45,6 +55,26 @@ def test_sdk_objects_and_blocks_are_read(memory):
     )
     assert texts(stored) == ['weather({"city": "Oslo"})', "Sunny", "12 C"]
     assert stored[2].origin == "tool"
+
+
+@pytest.mark.parametrize("saved", [lambda each: each, lambda each: each.model_dump(), message_to_dict, dumpd])
+def test_langchains_messages_keep_their_speakers(memory, saved):
+    chat = [
+        SystemMessage("Be brief."),
+        HumanMessage("I live in Oslo"),
+        AIMessage("", tool_calls=[{"id": "1", "name": "weather", "args": {"city": "Oslo"}}]),
+        ToolMessage("12 C", tool_call_id="1"),
+        AIMessageChunk("Mild."),
+    ]
+    assert [(each.speaker, each.origin, each.text) for each in memory.add(list(map(saved, chat)))] == [
+        ("system", "assistant", "Be brief."),
+        ("user", "user", "I live in Oslo"),
+        ("assistant", "assistant", 'weather({"city": "Oslo"})'),
+        ("tool", "tool", "12 C"),
+        ("assistant", "assistant", "Mild."),
+    ]
+    memory.thread("t").add(list(map(saved, chat)))
+    assert memory.thread("t").window(500).messages == convert_to_openai_messages(chat)
 
 
 def test_a_retry_with_ids_adds_nothing(memory):

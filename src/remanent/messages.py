@@ -1,4 +1,4 @@
-"""Read chat messages, in OpenAI's and Anthropic's shapes, as plain text and who said it."""
+"""Read chat messages, in OpenAI's, Anthropic's and LangChain's shapes, as plain text and who said it."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -17,8 +17,10 @@ _ORIGINS: dict[str, Origin] = {
     "tool": "tool",
     "function": "tool",
 }
-_SHAPE = 'A message is a dict such as {"role": "user", "content": "Hello"}, or an OpenAI or Anthropic message object.'
+_SHAPE = 'A message is a dict such as {"role": "user", "content": "Hello"}, or an SDK\'s message object.'
 _MAX_NESTING = 4
+_CALL_BLOCKS = ("tool_use", "function_call", "tool_call")
+_LANGCHAIN_ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool", "function": "function"}
 
 
 class Message(NamedTuple):
@@ -47,7 +49,35 @@ def _unwrapped(given: object) -> list[Any]:
         return [_field(choice, "message") for choice in choices[:1]]
     if kind == "response" and isinstance(output := _field(given, "output"), list):
         return output
-    return [given]
+    return [from_langchain(given) or given]
+
+
+def from_langchain(given: object) -> dict[str, Any] | None:
+    """A LangChain message, as an object or as any of its dicts, in OpenAI's shape. None for anything else."""
+    kind = _field(given, "type")
+    if kind == "constructor" or (isinstance(kind, str) and _field(given, "content") is None):
+        given = _field(given, "kwargs") or _field(given, "data") or given
+        kind = _field(given, "type") or kind
+    kind = kind.lower().removesuffix("messagechunk") if isinstance(kind, str) else ""
+    role, content = _field(given, "role"), _field(given, "content")
+    if content is None or not (kind == "chat" or (role is None and kind in _LANGCHAIN_ROLES)):
+        return None
+    message = {"role": _LANGCHAIN_ROLES.get(str(role or kind), role), "content": content}
+    message |= {
+        name: value for name in ("name", "id", "tool_call_id", "at", "metadata") if (value := _field(given, name))
+    }
+    calls = _field(given, "tool_calls")
+    has_them = isinstance(content, list) and any(_field(block, "type") in _CALL_BLOCKS for block in content)
+    if calls and isinstance(calls, list) and not has_them:
+        message["tool_calls"] = [
+            {
+                "id": _field(call, "id"),
+                "type": "function",
+                "function": {"name": _field(call, "name"), "arguments": _arguments(_field(call, "args"))},
+            }
+            for call in calls
+        ]
+    return message
 
 
 def _field(value: object, name: str) -> Any:
@@ -99,7 +129,7 @@ def _block_text(block: Mapping[str, Any], depth: int) -> str:
     kind = str(block.get("type", ""))
     if kind.endswith(("thinking", "reasoning")):
         return ""
-    if kind.endswith(("tool_use", "function_call", "tool_call")):
+    if kind.endswith(_CALL_BLOCKS):
         return _call(block)
     for field in ("text", "refusal", "output", "content"):
         if block.get(field) is not None:
@@ -118,9 +148,12 @@ def _call(call: object) -> str:
         fields = _plain(fields.get("function") or fields.get("custom") or fields)
     if not isinstance(fields, Mapping):
         raise InvalidInput("A tool call must be a dict with a `name`.")
-    arguments = fields.get("arguments", fields.get("input", ""))
+    arguments = fields.get("arguments", fields.get("input", fields.get("args", "")))
+    return f"{fields.get('name') or 'tool'}({_arguments(arguments)})"
+
+
+def _arguments(arguments: object) -> str:
     try:
-        shown = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False, default=str)
+        return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False, default=str)
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInput("A tool call's arguments must be JSON.") from error
-    return f"{fields.get('name') or 'tool'}({shown})"

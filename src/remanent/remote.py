@@ -5,6 +5,8 @@ import ipaddress
 import json
 import os
 import warnings
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime, tzinfo
 from typing import Any, get_args
 from urllib.parse import quote, urlsplit
@@ -12,7 +14,7 @@ from urllib.parse import quote, urlsplit
 import urllib3
 from pydantic import ConfigDict, TypeAdapter, ValidationError, create_model
 
-from remanent import errors, inputs
+from remanent import errors, inputs, messages
 from remanent.forking import PerProcess
 from remanent.operations import Operation, jsonable
 
@@ -27,6 +29,7 @@ _RETRIES = urllib3.Retry(
 )
 _TIMEOUT = urllib3.Timeout(connect=10, read=900)
 _CONNECTIONS = 32
+_TIMES = ("at", "now", "as_of", "expires_at")
 
 
 class Client:
@@ -43,27 +46,31 @@ class Client:
             raise errors.InvalidInput("Over http, anyone on the way could read the token and the memories. Use https.")
         self._path, self._zone, self._closed = urlsplit(self.location).path, zone, False
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        self._was_reached = False
         self._pool = PerProcess(
-            lambda: urllib3.connection_from_url(self.location, maxsize=_CONNECTIONS, retries=_RETRIES, timeout=_TIMEOUT)
+            lambda: urllib3.connection_from_url(self.location, maxsize=_CONNECTIONS, timeout=_TIMEOUT)
         )
 
     def call(self, operation: Operation, space: str, arguments: dict[str, Any]) -> Any:
         if self._closed:
             raise errors.StoreError("This memory is closed. Open it again with Memory(...).")
-        headers = self._headers | {
-            "Remanent-Timezone": getattr(self._zone, "key", None) or f"{datetime.now().astimezone(self._zone):%z}"
-        }
-        if operation.access not in ((), ("read",)):
+        zone = getattr(self._zone, "key", None)
+        headers = self._headers | {"Remanent-Timezone": zone or f"{datetime.now().astimezone(self._zone):%z}"}
+        if is_write := operation.access not in ((), ("read",)):
             headers["Idempotency-Key"] = os.urandom(16).hex()
         try:
             reply = self._pool.get().urlopen(
                 "POST",
                 f"{self._path}/v1/{operation.name}?space={quote(space, safe='')}",
-                _body(operation, arguments),
+                _body(operation, arguments if zone else _dated(arguments, self._zone)),
                 headers,
+                # A server that was there may be restarting. A write is worth that wait in any case.
+                retries=_RETRIES if is_write or self._was_reached else _RETRIES.new(connect=0),
                 redirect=False,
             )
+            self._was_reached = True
         except urllib3.exceptions.HTTPError as error:
+            self._was_reached = False
             cause = type(getattr(error, "reason", error)).__name__
             raise errors.StoreBusy(f"{self.location} can't be reached ({cause}). Check that it runs.") from error
         try:
@@ -107,9 +114,36 @@ def _body(operation: Operation, arguments: dict[str, Any]) -> bytes:
         name: [value] if name in listed and isinstance(value, str) else value for name, value in arguments.items()
     }
     try:
-        return inputs.well_formed(json.dumps(arguments, default=jsonable, ensure_ascii=False, allow_nan=False)).encode()
+        return inputs.well_formed(
+            json.dumps(arguments, default=_jsonable, ensure_ascii=False, allow_nan=False)
+        ).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise errors.InvalidInput(f"These arguments can't be sent as JSON ({error}).") from error
+
+
+def _jsonable(value: Any) -> Any:
+    """A LangChain message says who spoke in a field that is never set, and so would not be sent."""
+    return messages.from_langchain(value) or jsonable(value)
+
+
+def _with_offsets(arguments: Mapping[str, Any], zone: tzinfo | None) -> dict[str, Any]:
+    """A server can't be told a zone that has no name, such as the machine's. So each time takes its own offset."""
+    dated = dict(arguments)
+    for name in _TIMES:
+        if dated.get(name) is not None:
+            with suppress(errors.InvalidInput):  # the server names what is wrong
+                dated[name] = inputs.moment(dated[name], zone)
+    return dated
+
+
+def _dated(arguments: dict[str, Any], zone: tzinfo | None) -> dict[str, Any]:
+    """With the times of its messages, or of its items, too."""
+    dated = _with_offsets(arguments, zone)
+    for name in dated.keys() & {"messages", "items"}:
+        given = messages.listed(dated[name]) if name == "messages" else dated[name]
+        if isinstance(given, list | tuple):
+            dated[name] = [_with_offsets(each, zone) if isinstance(each, Mapping) else each for each in given]
+    return dated
 
 
 def _is_private(host: str) -> bool:
