@@ -12,6 +12,7 @@ from remanent.__main__ import COMMANDS
 from remanent.cli.arguments import messages
 from remanent.cli.operations import _parser
 from remanent.operations import OPERATIONS
+from remanent.store import jobs
 
 pytestmark = pytest.mark.behaviour
 
@@ -36,8 +37,7 @@ def test_a_write_leaves_a_worker_that_finishes_its_jobs(cli, location):
         assert memory.status().pending == 0
 
 
-def test_errors_are_one_line_or_json(cli):
-    cli("status")
+def test_errors_are_one_line_or_json(cli, memory):
     assert cli("get", "nope", status=1).stderr.startswith("remanent: The space")
     assert json.loads(cli("remember", " ", "--json", status=1).stderr)["error"]["code"] == "invalid_input"
     assert "Did you mean 'recall'" in cli("recal", status=2).stderr
@@ -103,7 +103,34 @@ def test_a_mistyped_store_is_noticed(cli, folder):
     assert "no store at" in cli("doctor", status=1, cwd=folder.parent).stdout and not folder.exists()
     migrating = [sys.executable, "-m", "remanent", "migrate", folder, folder.with_name("copy")]
     assert b"no store at" in subprocess.run(migrating, capture_output=True).stderr and not folder.exists()
-    assert "no store at" in cli("records").stderr
+    for command in (["verify"], ["grants"], ["export", folder.with_name("out.md")], ["clear", "--yes"]):
+        assert "no store at" in cli(*command, status=1).stderr and not folder.exists()
+    folder.mkdir()
+    assert "no store at" in cli("records", status=1).stderr and not [*folder.iterdir()]
+
+
+@pytest.mark.parametrize("length", [10, 50_000])
+def test_output_that_cant_be_written_is_one_line_of_error(memory, folder, length):
+    resource, limit = pytest.importorskip("resource"), 50_000_000
+    memory.remember("tea " * length)
+    with folder.with_name("out").open("wb") as full:
+        full.seek(limit)
+        done = subprocess.run(
+            [sys.executable, "-m", "remanent", "records", "--store", folder],
+            stdout=full,
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        )
+    assert done.returncode == 1 and done.stderr.startswith(b"remanent: ") and done.stderr.count(b"\n") == 1
+
+
+def test_the_doctor_reports_no_failure_whose_cause_is_gone(cli, folder):
+    with Memory(folder, background=False) as memory:
+        memory.remember("I live in Oslo")
+        with memory._scope.engine.database.write("default") as transaction:
+            held = jobs.lease(transaction, jobs.soonest(transaction, [jobs.LEARN]), "a worker with no key")
+            jobs.fail(transaction, held, "This store is encrypted.")
+    assert "ok  jobs" in cli("doctor", cwd=folder.parent).stdout
 
 
 def test_results_say_what_was_done(cli, memory, folder):
@@ -115,6 +142,7 @@ def test_results_say_what_was_done(cli, memory, folder):
     assert cli("export", folder.with_name("out.md")).stdout.startswith("Wrote 1 record of 1 space")
     assert "1 other space" in cli("doctor", cwd=folder.parent).stdout
     assert {*json.loads(cli("verify", "--all-spaces", "--json").stdout)} == {"default", "other"}
+    assert cli("set-eviction", "--max-records", 100).stdout == "The policy is set. Evicted 0 records.\n"
     assert "Nothing was erased" in cli("forget-matching", "shed key").stdout and memory.records()
     assert "These were erased" in cli("forget-matching", "shed key", "--confirm").stdout and not memory.records()
 

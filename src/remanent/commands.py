@@ -9,29 +9,46 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec
 
-from remanent.errors import RemanentError
-from remanent.journal.project import find_project
-from remanent.journal.spaces import chosen_space, project_space
+from remanent.errors import InvalidInput, RemanentError, StoreError
+from remanent.journal.places import Place, chosen_space, holds_journal, installed_place, is_server, store_name
+from remanent.journal.project import Project, find_project
 
 if TYPE_CHECKING:
     from remanent.memory import Memory
 
 _P = ParamSpec("_P")
+_REVISIONS = ("forget", "forget_matching", "clear", "update")
 
 
 def new_parser(name: str, description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=f"remanent {name}", description=description, allow_abbrev=False)
     common = parser.add_argument_group("common options")
     common.add_argument(
-        "--store", metavar="LOCATION", help="The store's location; by default REMANENT_STORE, else your data folder"
+        "--store",
+        metavar="LOCATION",
+        default=_store_by_default(name),
+        help="The store's location; by default REMANENT_STORE, else the project's or your data folder",
     )
     common.add_argument(
         "--space", metavar="NAME", help='The space; by default REMANENT_SPACE, else the project\'s or "default"'
     )
     common.add_argument("--json", action="store_true", help="Print JSON")
+    parser.set_defaults(needs_store=name == "export")
     return parser
+
+
+def _installed_store() -> str | None:
+    return (installed_place(find_project()) or Place()).store
+
+
+def _store_by_default(command: str) -> str | None:
+    """None leaves it to `Memory`. A server's own commands can't use its URL."""
+    if command in ("install", "uninstall") or os.environ.get("REMANENT_STORE"):
+        return None
+    store = _installed_store()
+    return None if command in ("serve", "worker") and is_server(store) else store
 
 
 def space_of(options: argparse.Namespace) -> str:
@@ -39,12 +56,22 @@ def space_of(options: argparse.Namespace) -> str:
 
 
 def no_store_at(location: str | None) -> str:
-    """What to say if a folder was named that isn't there. Opening it would make an empty store, and hide the slip."""
+    """What to say if a folder was named that holds no store. Opening it would make an empty one, and hide the slip."""
+    from remanent.store.sqlite import FILE_NAME
+
     location = location or os.environ.get("REMANENT_STORE")
     with suppress(OSError, RuntimeError):  # opening it will name the cause
-        if location and "://" not in location and not Path(location).expanduser().exists():
+        if location and "://" not in location and not Path(location, FILE_NAME).expanduser().exists():
             return f"There is no store at {location}."
     return ""
+
+
+def mistaken_store(options: argparse.Namespace) -> str:
+    """The default store and the project's may start empty."""
+    missing = no_store_at(options.store)
+    if not missing or (options.store and store_name(options.store) in map(store_name, (None, _installed_store()))):
+        return ""
+    return f"{missing} Check the path; the first write starts one."
 
 
 def open_memory(
@@ -52,14 +79,41 @@ def open_memory(
 ) -> "Memory":
     from remanent.memory import Memory
 
+    if options.needs_store and (mistake := mistaken_store(options)):
+        raise InvalidInput(mistake)
     project = find_project()
-    space = chosen_space(options.space, project)
-    memory = Memory(options.store, space=space, llm=llm, background=background)
-    if project and project.has_journal and space == project_space(project) and memory._local:
+    memory = Memory(options.store, space=chosen_space(options.space, project), llm=llm, background=background)
+    if memory._local and (folder := journal_of(memory, project)):
         from remanent.journal.indexing import index_if_free
 
-        index_if_free(memory._scope, project.folder)
+        index_if_free(memory._local, folder)
     return memory
+
+
+def address_of(memory: "Memory") -> str:
+    return memory._remote.location if memory._remote else memory._scope.engine.database.address
+
+
+def journal_of(memory: "Memory", project: Project | None) -> Path | None:
+    """The project's journal, if it belongs in this memory."""
+    return project.folder if project and holds_journal(project, address_of(memory), memory._space) else None
+
+
+def perform(memory: "Memory", name: str, arguments: dict[str, Any]) -> Any:
+    """An operation. What it erases or corrects through a server, it does in this machine's journals too."""
+    operation = getattr(memory, name)
+    if not memory._remote or not revises(name, arguments):
+        return operation(**arguments)
+    from remanent.journal.served import followed, senders
+
+    here = journal_of(memory, find_project())
+    folders = sorted({*senders(address_of(memory), memory._space), *([str(here)] if here else [])})
+    with followed(functools.partial(memory.records, form="message"), folders, corrects=name == "update"):
+        return operation(**arguments)
+
+
+def revises(name: str, arguments: dict[str, Any]) -> bool:
+    return name in _REVISIONS and (name != "forget_matching" or bool(arguments.get("confirm")))
 
 
 def prepare_for_one_search() -> None:
@@ -86,14 +140,26 @@ def reporting(main: Callable[Concatenate[str, list[str], _P], int]) -> Callable[
             status = main(name, arguments, *args, **kwargs)
             sys.stdout.flush()
         except RemanentError as error:
-            as_json = json.dumps({"error": {"code": error.code, "message": str(error)}})
-            print(as_json if "--json" in arguments else f"remanent: {error}", file=sys.stderr)
-            return 1
+            return _fail(error, arguments)
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 141
+        except OSError as error:
+            try:
+                sys.stdout.flush()
+            except OSError:
+                with suppress(OSError):
+                    sys.stdout.close()  # or Python would try once more as it exits, and complain
+            cause = f"A file or the output can't be used ({error}). Check the free space and the permissions."
+            return _fail(StoreError(cause), arguments)
         except KeyboardInterrupt:
             return 130
         return status
 
     return report
+
+
+def _fail(error: RemanentError, arguments: list[str]) -> int:
+    as_json = json.dumps({"error": {"code": error.code, "message": str(error)}})
+    print(as_json if "--json" in arguments else f"remanent: {error}", file=sys.stderr)
+    return 1

@@ -75,12 +75,13 @@ def test_projects_are_known_by_repository_and_not_by_name(repository_at, cli):
     assert worktree.space == first.space != second.space
 
 
-def test_a_fresh_clone_resumes_and_is_searchable_with_no_database(repository, repository_at, cli):
+def test_a_fresh_clone_resumes_and_is_searchable_with_an_empty_store(repository, repository_at, cli):
     repository.work(WORK)
     repository.commit()
     repository.git("clone", ".", repository.root.with_name("clone"))
     clone = repository_at("clone")
     assert clone.run("resume").strip() == repository.brief()
+    clone.memory().close()
     assert "quota limits" in cli("recall", "quota", "--effort", "fast", cwd=clone.root).stdout
     assert not clone.git("status", "--porcelain").stdout
 

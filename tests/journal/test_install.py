@@ -11,7 +11,7 @@ from journal_scenarios import SECRET
 from remanent.journal import health
 from remanent.journal.agents import AGENTS
 from remanent.journal.installing import installed as agents_in
-from remanent.journal.launcher import launcher
+from remanent.journal.launcher import launcher, shell_command
 
 THEIRS = {"type": "command", "command": "./notify.sh"}
 SERVER = {"mcpServers": {"github": {"command": "gh-mcp", "env": {"TOKEN": SECRET}}}}
@@ -144,3 +144,62 @@ def test_the_doctor_reports_on_the_journal_and_the_hooks_until_they_are_put_righ
     repository.edit("criterion.md", "lots", "500")
     repository.run("journal", "sync", "--store", repository.store)
     assert "Installed for claude-code" in cli("doctor", cwd=repository.root).stdout
+
+
+def test_a_reinstall_keeps_what_the_user_added_to_codexs_server(repository):
+    others = '# Mine\n[mcp_servers.github]\nargs = [\n  ["a"],\n]\n'
+    repository.run("install", "codex")
+    write(
+        repository,
+        ".codex/config.toml",
+        '[mcp_servers.remanent]\ncommand = "old"\nargs = [\n  "mcp",\n]\n\nstartup_timeout_sec = 30\n\n'
+        f'[mcp_servers.remanent.env]\nREMANENT_KEY_FILE = "/k"\n{others}',
+    )
+    repository.run("install", "codex", "--space", "shop")
+    server = read(repository, ".codex/config.toml")["mcp_servers"]["remanent"]
+    assert server["args"][-1] == "shop" and server["command"] != "old"
+    assert (server["startup_timeout_sec"], server["env"]) == (30, {"REMANENT_KEY_FILE": "/k"})
+    repository.run("uninstall", "codex")
+    assert files_of(repository) == {".codex/config.toml": others.encode()}
+
+
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [
+        ("make lint && {}", "make lint"),
+        ("{} 2>&1; make lint", "make lint"),
+        ("REMANENT_KEY_FILE='/my key' {}", None),
+        ("nice -n 5 {} || true", None),
+        ("make lint && A=1 {} && make docs", "make lint && true && make docs"),
+        ("if make lint; then {}; fi", "if make lint; then true ; fi"),
+    ],
+)
+def test_what_the_user_added_to_a_hook_stays(repository, command, left):
+    def handlers():
+        return read(repository, ".claude/settings.json").get("hooks", {}).get("Stop", [{"hooks": []}])[0]["hooks"]
+
+    ours = shell_command("hook", "claude-code")
+    handler = {"type": "command", "command": command.format(f"{ours} --briefing"), "timeout": 99}
+    write(repository, ".claude/settings.json", {"theme": "dark", "hooks": {"Stop": [{"hooks": [handler]}]}})
+    assert not [*health.settings_problems(repository.root)]
+    repository.run("install", "claude-code", "--space", "a b")
+    assert handlers() == [handler | {"command": command.format(f"{ours} --space 'a b'")}]
+    repository.run("uninstall", "claude-code")
+    assert handlers() == ([handler | {"command": left}] if left else [])
+
+
+@pytest.mark.parametrize("program", ["uv run remanent", '"$CLAUDE_PROJECT_DIR"/.venv/bin/python -m remanent'])
+def test_the_users_own_way_to_start_a_hook_stays(repository, program):
+    handler = {"type": "command", "command": f"{program} hook claude-code"}
+    write(repository, ".claude/settings.json", {"hooks": {"Stop": [{"hooks": [handler]}]}})
+    repository.run("install", "claude-code", "--briefing")
+    [group] = read(repository, ".claude/settings.json")["hooks"]["Stop"]
+    assert group["hooks"][0]["command"] == f"{program} hook claude-code --briefing"
+    assert not [*health.settings_problems(repository.root)]
+
+
+def test_a_hook_that_cant_be_edited_is_left_alone(repository):
+    handler = {"type": "command", "command": "sh -c 'make lint; remanent hook claude-code'"}
+    write(repository, ".claude/settings.json", {"hooks": {"Stop": [{"hooks": [handler]}]}})
+    before = files_of(repository)
+    assert "within quotes" in repository.run("uninstall", "claude-code", status=1) and files_of(repository) == before

@@ -13,7 +13,10 @@ from mcp.client.streamable_http import streamable_http_client
 from support.samples import said
 
 from remanent import Memory
+from remanent.journal.project import Project
+from remanent.journal.spaces import project_space
 from remanent.language.tokens import count_tokens
+from remanent.server.mcp_tools import mcp_server
 
 SCENARIO = [
     ("remember", {"text": "I live in Lisbon", "at": "2025-01-01T00:00Z"}),
@@ -51,6 +54,7 @@ def gist(name, result):
     return [
         (each["text"], round(each.get("score", 0), 2))
         for each in (result["memories"] if isinstance(result, dict) else result)
+        if round(each.get("score", 1), 2)
     ]
 
 
@@ -134,3 +138,55 @@ def test_the_official_client(server, memory, location, tmp_path, transport):
             assert resumed.is_error if transport == "http" else "flaky login" in resumed.content[0].text
 
     asyncio.run(session())
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "project/.memory").mkdir(parents=True)
+    (tmp_path / "project/.memory/2026-01-05.md").write_text("## Pending\n- Fix the flaky login test\n")
+    return Project(tmp_path / "project")
+
+
+def calling(memory, project=None):
+    server = mcp_server(lambda _: memory, project)
+
+    async def call(name, arguments):
+        async with Client(server) as client:
+            return await client.call_tool(name, arguments)
+
+    return lambda name, **arguments: asyncio.run(call(name, arguments))
+
+
+def test_a_running_server_follows_the_journal(memory, project):
+    call = calling(memory.space(project_space(project)), project)
+    assert "flaky" in call("recall", query="flaky login test").content[0].text
+    (project.folder / "2026-01-05.md").write_text("## Pending\n- Ask Wendeline about invoices\n")
+    assert "Wendeline" in call("recall", query="Wendeline").content[0].text
+    assert "flaky" not in call("recall", query="flaky login test").content[0].text
+    (project.folder / "criterion.md").write_text("Never record: Hushcorp")
+    assert call("remember", text="We pay through Hushcorp").is_error
+
+
+def test_arguments_are_read_as_their_schema_says(memory):
+    call = calling(memory)
+    assert call("remember", text="The logo is teal", pinned="false").is_error and not memory.records()
+    memory.remember("The logo is teal")
+    assert "teal" in call("recall", query="logo", k=3.0).content[0].text
+    assert call("recall", query="logo", k=3.5).is_error
+
+
+def test_too_small_a_budget_is_not_taken_for_an_empty_memory(memory, project):
+    memory.remember("The logo is teal")
+    call = calling(memory, project)
+    for result in (call("resume", budget=10), call("context", query="What colour is the logo?", budget=10)):
+        assert result.is_error and "larger `budget`" in result.content[0].text
+    assert "Nothing is remembered" in call("resume", topic="giraffes", budget=10).content[0].text
+
+
+def test_recall_leaves_out_what_scores_nothing(memory):
+    memory.remember("Ask Wendeline about invoices")
+    memory.add(said(*(f"Is shelf {number} dusty?" for number in range(30)), role="assistant"))
+    memory.flush()
+    scores = [round(hit.score, 2) for hit in memory.recall("Ask Wendeline about invoices", k=5)]
+    found = calling(memory)("recall", query="Ask Wendeline about invoices", k=5).structured_content["memories"]
+    assert 0 in scores and [each["score"] for each in found] == [score for score in scores if score]

@@ -3,14 +3,15 @@
 import argparse
 import json
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from remanent.cli import display
-from remanent.commands import new_parser, no_store_at, open_memory, reporting
-from remanent.errors import PermissionDenied, RemanentError
+from remanent.commands import mistaken_store, new_parser, open_memory, reporting
+from remanent.errors import PermissionDenied, RemanentError, RemanentWarning, TimedOut
 from remanent.journal import health
 from remanent.journal.installing import installed
 from remanent.journal.project import Project, find_project
@@ -20,6 +21,7 @@ from remanent.models.llm import choose_llm, one_of, shape
 from remanent.records import Status
 
 _MOST_NAMED = 3
+_RETRY_SECONDS = 10
 
 
 class Finding(NamedTuple):
@@ -42,12 +44,12 @@ def main(name: str, arguments: list[str]) -> int:
 
 
 def _store(options: argparse.Namespace) -> Iterator[Finding]:
-    if missing := no_store_at(options.store):
-        yield Finding("store", False, f"{missing} Check the path; the first write starts one.")
+    if mistake := mistaken_store(options):
+        yield Finding("store", False, mistake)
         return
     try:
         with open_memory(options, llm=False) as memory:
-            status = memory.status()
+            status = _status_now(memory)
             yield _contents(memory, status)
             yield from _permissions(memory, status)
             yield _log(memory)
@@ -56,6 +58,15 @@ def _store(options: argparse.Namespace) -> Iterator[Finding]:
                 yield _embedder(memory)
     except RemanentError as error:
         yield Finding("store", False, str(error))
+
+
+def _status_now(memory: Memory) -> Status:
+    """Jobs that failed are tried once more: the cause may be gone, or have been another process's alone."""
+    if (status := memory.status()).pending and status.failures:
+        with suppress(TimedOut), warnings.catch_warnings(action="ignore", category=RemanentWarning):
+            memory.flush(timeout=_RETRY_SECONDS)
+        return memory.status()
+    return status
 
 
 def _contents(memory: Memory, status: Status) -> Finding:
@@ -113,6 +124,7 @@ def _hooks(project: Project | None) -> Iterator[Finding]:
         return
     yield from (Finding("journal", False, problem) for problem in health.journal_problems(project))
     agents, problems = installed(project.root), [*health.settings_problems(project.root)]
+    problems += health.place_problems(project)
     yield from (Finding("hooks", False, problem) for problem in problems)
     if not agents and not problems:
         yield Finding("hooks", True, "None in this project; `remanent install AGENT` adds them.")

@@ -8,10 +8,11 @@ from pathlib import Path
 from remanent import inputs
 from remanent.commands import new_parser, reporting
 from remanent.errors import InvalidInput, MissingExtra
-from remanent.journal import installing, writing
+from remanent.journal import health, installing, writing
 from remanent.journal.agents import AGENTS
 from remanent.journal.installing import DESKTOP, Edit, Options
 from remanent.journal.launcher import can_serve, launcher
+from remanent.journal.places import Place, keep_choice
 from remanent.journal.project import project_here
 from remanent.trust.redact import mask
 
@@ -43,14 +44,19 @@ def main(name: str, arguments: list[str]) -> int:
     if starts_journal and project.root == Path.home().resolve():  # the agent would take the settings for every project
         raise InvalidInput("This is your home folder. Run `remanent install` inside a project.")
     try:
-        edits = installing.plan(options.agent, project, _chosen(options) if is_install else None)
+        chosen = _chosen(options) if is_install else None
+        edits = installing.plan(options.agent, project, chosen)
     except InvalidInput as error:
         raise InvalidInput(f"{error} Nothing was changed.") from error
     started: list[Path] = []
     if not options.dry_run:
         started = writing.start(project.folder) if starts_journal else []
+        if chosen and starts_journal:
+            keep_choice(project, chosen.place)
         installing.apply(edits, project)
     notes = _notes(options) if starts_journal else []
+    if starts_journal and not options.dry_run:
+        notes += health.place_problems(project)
     if options.json:
         changes = [{"path": str(edit.path), "diff": _diff(edit)} for edit in edits]
         print(json.dumps({"agent": options.agent, "changes": changes, "applied": not options.dry_run, "notes": notes}))
@@ -84,14 +90,12 @@ def _chosen(options: argparse.Namespace) -> Options:
         raise MissingExtra.named("server")
     if options.agent == "cursor" and (options.recall or options.headless):
         raise InvalidInput("With Cursor, --recall and --headless can't be had. Leave them out.")
-    place = []
     if store := options.store:
         if "://" in store and mask(store) != store:
             raise InvalidInput("A settings file is no place for a password. Set REMANENT_STORE in place of --store.")
-        place += ["--store", store if "://" in store else str(Path(store).expanduser().absolute())]
-    if options.space is not None:
-        place += ["--space", inputs.name(options.space, "A space")]
-    return Options(tuple(place), flags, not options.no_mcp)
+        store = store if "://" in store else str(Path(store).expanduser().absolute())
+    space = None if options.space is None else inputs.name(options.space, "A space")
+    return Options(Place(store or None, space), flags, not options.no_mcp)
 
 
 def _diff(edit: Edit) -> str:

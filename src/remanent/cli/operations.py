@@ -11,16 +11,29 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from remanent.cli import arguments as readers
 from remanent.cli import display
-from remanent.commands import finish_later, new_parser, no_store_at, open_memory, prepare_for_one_search, reporting
+from remanent.commands import (
+    address_of,
+    finish_later,
+    journal_of,
+    new_parser,
+    open_memory,
+    perform,
+    prepare_for_one_search,
+    reporting,
+    revises,
+)
 from remanent.errors import InvalidInput, RemanentWarning
+from remanent.journal.project import find_project
 from remanent.memory import Memory
 from remanent.operations import OPERATIONS, Operation, jsonable
-from remanent.records import Status, Verification
+from remanent.records import Record, Status, Verification
 
 _HELP = {
     "messages": "A JSON or JSON Lines file of chat messages; - for standard input",
     "text": "The text, in quotes; - for standard input",
 }
+_SETTING_UP = ("configure", "grant", "reindex", "set-eviction", "set-instructions")
+"""Beside writes, these may start a store."""
 
 
 @reporting
@@ -35,9 +48,10 @@ def main(name: str, arguments: list[str], other_commands: dict[str, str]) -> int
     given, only_reads = _given(operation, options), operation.access == ("read",)
     if only_reads:
         prepare_for_one_search()
-    if missing := no_store_at(options.store) if only_reads or name == "verify" else "":
-        warnings.warn(f"{missing} An empty one is started.", RemanentWarning, stacklevel=1)
+    options.needs_store = "write" not in operation.access and name not in _SETTING_UP
     with open_memory(options) as memory, display.progress_bar(name) as progress:
+        if revises(operation.name, given):
+            _warn_of_other_places(memory)
         if name == "clear" and not options.yes:
             _ask_consent(memory)
         if "progress" in operation.signature.parameters:
@@ -64,7 +78,7 @@ def _given(operation: Operation, options: argparse.Namespace) -> dict[str, Any]:
 def _call(memory: Memory, operation: Operation, given: dict[str, Any]) -> Any:
     """An error names an option as it is typed here, and not as it is in Python."""
     try:
-        return getattr(memory, operation.name)(**given)
+        return perform(memory, operation.name, given)
     except InvalidInput as error:
         message = str(error)
         for parameter in operation.parameters:
@@ -73,13 +87,30 @@ def _call(memory: Memory, operation: Operation, given: dict[str, Any]) -> Any:
         raise type(error)(message) from error
 
 
+def _warn_of_other_places(memory: Memory) -> None:
+    from remanent.journal.health import other_places
+
+    project = find_project()
+    for elsewhere in other_places(project.root, address_of(memory), memory._space) if project else ():
+        warnings.warn(f"{elsewhere} To reach them, give that --store and --space.", RemanentWarning, stacklevel=1)
+
+
 def _readable(name: str, result: Any, given: dict[str, Any]) -> str:
+    if name in ("set-eviction", "evict"):
+        return _evicted(name, result, is_dry=bool(given.get("dry_run")))
     shown = display.readable(name, result)
     if name == "forget-matching" and result:
         shown += (
             "\nThese were erased." if given.get("confirm") else "\nNothing was erased. Add --confirm to erase these."
         )
     return shown
+
+
+def _evicted(name: str, records: list[Record], *, is_dry: bool) -> str:
+    summary = f"{'Would evict' if is_dry else 'Evicted'} {display.counted(len(records), 'record')}."
+    if name == "set-eviction" and not is_dry:
+        summary = f"The policy is set. {summary}"
+    return f"{display.readable(name, records)}\n{summary}" if records else summary
 
 
 def _has_failed(result: Any) -> bool:
@@ -144,6 +175,8 @@ def _reading(annotation: Any) -> dict[str, Any]:
 def _ask_consent(memory: Memory) -> None:
     status = memory.status()
     what = f"This erases the whole space {status.space!r}, with its {display.counted(status.records, 'record')}."
+    if folder := journal_of(memory, find_project()):
+        what += f" Their lines and features go from the journal in {folder} too."
     if not sys.stdin.isatty():
         raise InvalidInput(f"{what} Add --yes to go ahead.")
     if input(f"{what} Go ahead? [y/N] ").strip().lower() not in ("y", "yes"):

@@ -15,6 +15,8 @@ from remanent.journal.state import clear_errors
 from remanent.transcripts.privacy import private
 
 _LONGEST_NOTE = 600
+_UP_TO_DATE = "The journal is up to date."
+_WAITING = "Some turns wait for another store or space. Run this again with the --store and --space of their hooks."
 
 
 class Outcome(NamedTuple):
@@ -97,15 +99,14 @@ def _journal(arguments: list[str], project: Project) -> Outcome:
             entry = writing.close(project.folder, text)
         writing.condense(project.folder)
         return Outcome(f"{entry.section}: {entry.text}", entry.as_json())
-    if options.action == "sync":
-        _sync(options, project)
+    report = _sync(options, project) if options.action == "sync" else _UP_TO_DATE
     if not project.has_journal:
         raise InvalidInput(NO_JOURNAL)
     writing.condense(project.folder, tidy=True)
-    return Outcome("The journal is up to date.", {"folder": str(project.folder)})
+    return Outcome(report, {"folder": str(project.folder), "up_to_date": report == _UP_TO_DATE})
 
 
-def _sync(options: argparse.Namespace, project: Project) -> None:
+def _sync(options: argparse.Namespace, project: Project) -> str:
     from remanent.journal.catching_up import Capture
     from remanent.memory import Memory
 
@@ -114,6 +115,7 @@ def _sync(options: argparse.Namespace, project: Project) -> None:
     if failures := capture.write_journal(wait=True) + capture.write_store(Memory, wait=True):
         raise StoreError(f"Some turns still wait to be captured. {private(str(failures[0]))}")
     open_memory(options).close()
+    return _WAITING if capture.waits_elsewhere() else _UP_TO_DATE
 
 
 def _handoff(arguments: list[str], project: Project) -> Outcome:

@@ -4,8 +4,8 @@ import os
 import threading
 
 from remanent.commands import prepare_for_one_search
+from remanent.journal.places import chosen_space, chosen_store
 from remanent.journal.project import Project
-from remanent.journal.spaces import chosen_space
 from remanent.journal.state import log_error
 from remanent.language.harness import without_harness
 
@@ -21,7 +21,8 @@ def recalled(project: Project, prompt: str, store: str | None, space: str | None
             from remanent.journal.indexing import index_if_free
             from remanent.memory import Memory
 
-            with Memory(store, space=chosen_space(space, project), llm=False, background=False) as memory:
+            location, name = chosen_store(store, project), chosen_space(space, project)
+            with Memory(location, space=name, llm=False, background=False) as memory:
                 if memory._local:
                     index_if_free(memory._local, project.folder)
                 found.append(memory.context(query, budget=BUDGET).text)

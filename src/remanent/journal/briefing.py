@@ -10,6 +10,7 @@ from typing import NamedTuple
 from remanent.errors import InvalidInput
 from remanent.journal import choosing, progress
 from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry, plain_line
+from remanent.journal.erasure import finish_forgetting
 from remanent.journal.reading import Journal
 from remanent.language.english import STOP_WORDS
 from remanent.language.fence import fenced
@@ -36,6 +37,7 @@ def brief(folder: Path, topic: str | None = None, budget: int = DEFAULT_BUDGET, 
     """`folder` is a project's `.memory`. With `sources`, each line names its own."""
     if not 0 <= budget <= MAX_BUDGET:
         raise InvalidInput(f"A budget is a number of tokens from 0 to {MAX_BUDGET:,}, not {budget}.")
+    finish_forgetting(folder)
     journal = Journal(folder)
     room = budget - count_tokens(fenced([""]))
     ranked = _on_topic(journal, topic, budget) if topic else choosing.by_worth(choosing.candidates(journal, budget))

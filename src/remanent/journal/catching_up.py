@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from remanent.errors import RemanentError
 from remanent.journal import writing
 from remanent.journal.capture import capture
+from remanent.journal.erasure import finish_forgetting
+from remanent.journal.places import chosen_store, own_space, store_name
 from remanent.journal.project import Project
-from remanent.journal.spaces import project_space
 from remanent.journal.spool import Backlog, Note, Spool
 from remanent.journal.state import log_error
 
@@ -43,10 +44,10 @@ class Capture:
 
     def __init__(self, project: Project, store: str | None, space: str | None, *, headless: bool = False) -> None:
         self._folder, self._headless = project.folder, headless
-        self._store = store or os.environ.get("REMANENT_STORE") or None
-        self._space = space or os.environ.get("REMANENT_SPACE") or project_space(project)
+        self._store = chosen_store(store or None, project)
+        self._space = space or os.environ.get("REMANENT_SPACE") or own_space(project)
         self._for_journal = Spool(self._folder, "journal")
-        self._for_store = Spool(self._folder, f"{self._store} {self._space}")
+        self._for_store = Spool(self._folder, f"{store_name(self._store)} {self._space}")
 
     def put(self, note: Note) -> None:
         self._for_journal.put(note)
@@ -57,6 +58,7 @@ class Capture:
         failures = self._for_journal.drain(self._journal, wait=wait)
         try:
             if self._folder.is_dir():
+                finish_forgetting(self._folder)
                 writing.condense(self._folder)
         except RemanentError as error:
             log_error(error)
@@ -66,11 +68,16 @@ class Capture:
     def write_store(self, memory: Opener, *, wait: bool = False) -> list[Exception]:
         return self._for_store.drain(partial(self._store_episodes, memory), wait=wait)
 
+    def waits_elsewhere(self) -> bool:
+        """Whether turns wait for another store or space."""
+        return self._for_store.others_wait(self._for_journal)
+
     def _journal(self, backlog: Backlog) -> None:
         capture(self._folder, backlog, _chosen_llm(backlog.last.agent, self._headless))
 
     def _store_episodes(self, memory: Opener, backlog: Backlog) -> None:
         from remanent.journal.indexing import add_episodes, index_lines, messages_in
+        from remanent.journal.served import note_sender
         from remanent.upkeep.detached import leave_worker
 
         complaint = threading.Timer(_SLOW_SECONDS, log_error, ["The store is locked. Turns wait until it is free."])
@@ -79,6 +86,7 @@ class Capture:
             stack.callback(complaint.cancel)
             opened = stack.enter_context(memory(self._store, space=self._space, background=False))
             if (scope := opened._local) is None:  # a server takes the turns; it can't follow the files here
+                note_sender(opened._remote.location, self._space, self._folder)
                 for thread, messages in messages_in(self._folder, backlog):
                     opened.add(messages, thread=thread)
                 return

@@ -28,6 +28,8 @@ Never record:
 Long memory ceiling: 2000 tokens
 """
 _CEILINGS = range(100, 100_001)
+_BETWEEN_SENTENCES = r"(\n|(?<=[.!?]) +|(?<=[。！？]))"
+_GAP = "[not recorded]"
 
 
 class Criterion(NamedTuple):
@@ -36,7 +38,16 @@ class Criterion(NamedTuple):
     """A line that holds one of these phrases is left out."""
 
     def allows(self, text: str) -> bool:
-        return not any(phrase in text.casefold() for phrase in self.never)
+        return not any(phrase in " ".join(text.casefold().split()) for phrase in self.never)
+
+    def censored(self, text: str) -> str:
+        """Without the sentences that it doesn't allow. Empty if no others are left, or a phrase runs across two."""
+        if self.allows(text):
+            return text
+        parts = re.split(_BETWEEN_SENTENCES, text)
+        rest = "".join(filter(self.allows, parts))
+        is_usable = rest.strip() and self.allows(rest)
+        return "".join(part if self.allows(part) else _GAP for part in parts) if is_usable else ""
 
 
 def _settings(text: str, name: str) -> list[str]:
@@ -46,7 +57,8 @@ def _settings(text: str, name: str) -> list[str]:
 def read_criterion(folder: Path) -> Criterion:
     text = files.read_strictly(folder / CRITERION) or DEFAULT
     phrases = (each.strip("\"'“”` \t.") for line in _settings(text, "never record") for each in re.split("[,;]", line))
-    return Criterion(text.partition("\n## Settings")[0].strip(), [phrase.casefold() for phrase in phrases if phrase])
+    never = [" ".join(phrase.casefold().split()) for phrase in phrases if phrase.strip()]
+    return Criterion(text.partition("\n## Settings")[0].strip(), never)
 
 
 def read_ceiling(folder: Path) -> int:

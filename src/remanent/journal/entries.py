@@ -63,6 +63,11 @@ class Entry(NamedTuple):
     def speaker(self) -> str:
         return self.source.rpartition(" ")[2]
 
+    def told_from(self, twin: "Entry") -> "Entry":
+        """A line is known by its day and text, so one that says something new in the same words needs others."""
+        is_again = self.section in (twin.section, PENDING)
+        return self._replace(text=f"{self.text} (again)" if is_again else f"{self.section}: {self.text}")
+
     def as_json(self) -> dict[str, str]:
         return {"section": self.section, "date": self.day, "text": self.text}
 

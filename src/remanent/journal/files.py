@@ -98,3 +98,7 @@ def dropped(folder: Path) -> set[str]:
 def drop(folder: Path, marks: set[str]) -> None:
     """Note the keys of lines and the marks of turns that must never come back."""
     rewrite(folder / DROPPED, lambda old: "".join(f"{mark}\n" for mark in sorted(marks.union(old.split()))))
+
+
+def undrop(folder: Path, mark: str) -> None:
+    rewrite(folder / DROPPED, lambda old: old.replace(f"{mark}\n", ""))

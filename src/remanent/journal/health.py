@@ -1,19 +1,22 @@
 """What would keep a project's hooks from working. They fail in silence, so `doctor` asks here."""
 
 import json
-import re
-import shlex
 import shutil
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from remanent.errors import InvalidInput, MissingExtra
 from remanent.journal import files, progress, settings
 from remanent.journal.agents import AGENTS, Agent
 from remanent.journal.criterion import read_ceiling
+from remanent.journal.entries import plain_line
+from remanent.journal.hook_commands import is_ours, place_of, program_of
 from remanent.journal.launcher import can_serve
+from remanent.journal.places import chosen_space, chosen_store, store_name
 from remanent.journal.project import CRITERION, LONG_MEMORY, Project
+from remanent.trust.redact import mask
 
 
 def journal_problems(project: Project) -> Iterator[str]:
@@ -37,11 +40,34 @@ def settings_problems(root: Path) -> Iterator[str]:
             yield str(error)
 
 
+def other_places(root: Path, store: str | None, space: str) -> Iterator[str]:
+    """Where hooks keep turns, if not in this store and space: as in a clone, whose settings no command goes by."""
+    for name, agent in AGENTS.items():
+        with suppress(InvalidInput), settings.understood(root / agent.hooks):
+            for place in sorted(set(map(place_of, _commands(agent, root))), key=str):
+                is_same_store = not place.store or store_name(place.store) == store_name(store)
+                if not is_same_store or place.space not in (None, space):
+                    where = ", ".join(filter(None, (place.store, place.space and f"the space {place.space!r}")))
+                    yield plain_line(
+                        mask(f"The hooks of {name} keep turns in {where}, but commands here look elsewhere.")
+                    )
+
+
+def place_problems(project: Project) -> Iterator[str]:
+    for elsewhere in other_places(project.root, chosen_store(None, project), chosen_space(None, project)):
+        yield f"{elsewhere} Run `remanent install` for each agent, with the --store and --space that you want."
+
+
+def _commands(agent: Agent, root: Path) -> set[str]:
+    hooks = settings.read(root / agent.hooks)
+    return settings.our_commands(json.loads(hooks)) if is_ours(hooks) else set()
+
+
 def _problems(name: str, agent: Agent, root: Path) -> Iterator[str]:
-    if not re.search(settings.OUR_HOOK, hooks := settings.read(root / agent.hooks)):
-        return
     with settings.understood(root / agent.hooks):
-        programs = {shlex.split(command)[0] for command in settings.our_commands(json.loads(hooks))}
+        if not (commands := _commands(agent, root)):
+            return
+        programs = {program for program in map(program_of, commands) if program}
     with settings.understood(root / agent.mcp):
         servers = settings.read(root / agent.mcp)
         is_toml = agent.mcp.endswith(".toml")

@@ -1,6 +1,7 @@
 """Make a project's turns and its journal's lines searchable. The files are the truth; the store follows them."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -11,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 from remanent import inputs, writing
 from remanent.errors import InvalidInput, PermissionDenied, StoreError
 from remanent.journal import files
+from remanent.journal.criterion import read_criterion
 from remanent.journal.entries import TOOLS, Entry
-from remanent.journal.erasure import MARK
+from remanent.journal.erasure import MARK, finish_forgetting
 from remanent.journal.project import Project
 from remanent.records import Record
 from remanent.scope import Scope
@@ -27,18 +29,22 @@ if TYPE_CHECKING:
 
 FORM = "journal"
 _BATCH = 500
+_WATCHED = 8
+"""By name, the last files are the newest days and those that are no day's."""
+_GLANCE_SECONDS = 1
+_HINDRANCES = (StoreError, PermissionDenied, InvalidInput)
 
 
 def messages_in(folder: Path, backlog: "Backlog") -> Iterator[tuple[str, list[dict[str, Any]]]]:
     """In batches, with their thread, what the user and the agent said. Tools' output is never stored."""
-    session, dropped = backlog.last.session, files.dropped(folder)
+    session, dropped, criterion = backlog.last.session, files.dropped(folder), read_criterion(folder)
     thread = thread_of(backlog.last.agent, session)
     spoken = (turn for turn in backlog.turns() if turn.role != "tool" and turn.text)
     while turns := [*islice(spoken, _BATCH)]:
         messages = {}
         for turn in turns:
             text = private(turn.text, backlog.root)
-            if (mark := turn_mark(session, turn.role, text)) not in dropped:
+            if (mark := turn_mark(session, turn.role, text)) not in dropped and (text := criterion.censored(text)):
                 messages[mark] = {"role": turn.role, "content": text[: inputs.MAX_TEXT], "at": turn.at}
         yield thread, [message | {"id": TURN_ID + mark} for mark, message in messages.items()]
 
@@ -61,11 +67,14 @@ def _episode(ledger: Ledger, mark: str) -> str | None:
     return id if mark and queries.position(ledger.transaction, ledger.space, id) is not None else None
 
 
-def _versions(folder: Path) -> str:
+def _versions(folder: Path) -> dict[str, tuple[int, ...]]:
     """Changes whenever one of the files does."""
     with os.scandir(folder) as found:
-        stats = [(file.name, file.stat(follow_symlinks=False)) for file in found if file.name != ".lock"]
-    return digest(str(sorted((name, stat.st_mtime_ns, stat.st_size, stat.st_ino) for name, stat in stats)))
+        return {file.name: _version(file.stat(follow_symlinks=False)) for file in found if file.name != ".lock"}
+
+
+def _version(stat: os.stat_result) -> tuple[int, ...]:
+    return stat.st_mtime_ns, stat.st_size, stat.st_ino
 
 
 def _checkout(folder: Path) -> int:
@@ -81,7 +90,9 @@ def index_lines(scope: Scope, folder: Path, *, patient: bool = True) -> bool:
     A line that went missing was deleted by a person, unless the branch was switched: then it stays searchable.
     """
     name = f"{MARK} {folder.stat().st_ino}"  # which a move doesn't change
-    now = {"folder": str(folder), "versions": _versions(folder), "checkout": _checkout(folder)}
+    finish_forgetting(folder)
+    versions = digest(str(sorted(_versions(folder).items())))
+    now = {"folder": str(folder), "versions": versions, "checkout": _checkout(folder)}
     with scope.read() as transaction:
         if (before := marks.read(transaction, scope.space, name) or {}) == now:
             return False
@@ -107,14 +118,41 @@ def _lines(folder: Path) -> dict[str, Entry]:
 
     features = [Entry("Features", feature.text, "") for feature in progress.read_features(folder)]
     logged = [entry for entry in progress.read_log(folder) if not entry.is_untouched]
-    return {entry.key: entry for entry in (*features, *logged, *Journal(folder).entries())}
+    criterion, entries = read_criterion(folder), (*features, *logged, *Journal(folder).entries())
+    return {entry.key: entry for entry in entries if criterion.allows(entry.text)}
 
 
 def index_if_free(scope: Scope, folder: Path) -> None:
     """For a reader, which a store that is busy or read-only must not stop. The next one tries again."""
-    with suppress(StoreError, PermissionDenied):
+    with suppress(*_HINDRANCES):
         if index_lines(scope, folder, patient=False):
             leave_worker(scope.engine.database, scope.space)
+
+
+class Follower:
+    """Keeps a process that stays, and has its own workers, in step with a journal's files."""
+
+    def __init__(self, scope: Scope, folder: Path) -> None:
+        self._scope, self._folder = scope, folder
+        self._indexed: dict[str, tuple[int, ...]] = {}
+        self._watched: dict[str, tuple[int, ...]] = {}
+        self._look_at_all_by = 0.0
+
+    def catch_up(self) -> None:
+        with suppress(FileNotFoundError, *_HINDRANCES):
+            if self._seems_unchanged():
+                return
+            watched = {str(self._folder): _version(self._folder.lstat())}
+            if (versions := _versions(self._folder)) != self._indexed:
+                index_lines(self._scope, self._folder, patient=False)
+                self._scope.engine.call_workers()
+            watched |= {f"{self._folder}/{name}": versions[name] for name in sorted(versions)[-_WATCHED:]}
+            self._indexed, self._watched, self._look_at_all_by = versions, watched, time.monotonic() + _GLANCE_SECONDS
+
+    def _seems_unchanged(self) -> bool:
+        """A year of days takes milliseconds to look at. A glance misses only an old day that was edited in place."""
+        is_recent = time.monotonic() < self._look_at_all_by
+        return is_recent and all(_version(os.lstat(path)) == seen for path, seen in self._watched.items())
 
 
 def _record(scope: Scope, ledger: Ledger, folder: Path, entry: Entry) -> Record | None:

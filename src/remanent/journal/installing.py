@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,7 +12,9 @@ from typing import NamedTuple
 from remanent.errors import InvalidInput, StoreError
 from remanent.journal import files, settings
 from remanent.journal.agents import AGENTS, END, PROMPT
+from remanent.journal.hook_commands import is_ours
 from remanent.journal.launcher import can_serve, launcher, shell_command
+from remanent.journal.places import Place
 from remanent.journal.project import Project
 from remanent.journal.settings import Settings
 
@@ -31,11 +32,14 @@ _DESCRIPTION = "Load where this project's work stands, from its journal"
 
 
 class Options(NamedTuple):
-    place: tuple[str, ...] = ()
-    """--store and --space, with their values."""
+    place: Place
     flags: tuple[str, ...] = ()
     """Any of --briefing, --recall and --headless."""
     mcp: bool = True
+
+    @property
+    def where(self) -> list[str]:
+        return [word for name, value in self.place._asdict().items() if value for word in (f"--{name}", value)]
 
 
 class Edit(NamedTuple):
@@ -50,7 +54,7 @@ def installed(root: Path) -> list[str]:
     found = []
     for name, agent in AGENTS.items():
         with suppress(InvalidInput):
-            if re.search(settings.OUR_HOOK, settings.read(root / agent.hooks)):
+            if is_ours(settings.read(root / agent.hooks)):
                 found.append(name)
     return found
 
@@ -68,7 +72,7 @@ def plan(name: str, project: Project, options: Options | None) -> list[Edit]:
 
 
 def _changes(name: str, root: Path, options: Options | None) -> Iterator[tuple[Path, Callable[[str], str]]]:
-    server = [*launcher(absolute=name == DESKTOP), "mcp", *options.place] if options and options.mcp else None
+    server = [*launcher(absolute=name == DESKTOP), "mcp", *options.where] if options and options.mcp else None
     in_json = settings.in_json(partial(settings.set_server, server=server))
     if name == DESKTOP:
         yield _desktop_settings(), in_json
@@ -109,7 +113,7 @@ def _desktop_settings() -> Path:
 
 
 def _handlers(name: str, options: Options) -> dict[str, Settings]:
-    command = shell_command("hook", name, *options.place, *options.flags)
+    command = shell_command("hook", name, *options.where, *options.flags)
     handlers: dict[str, Settings] = {}
     for event, moment in AGENTS[name].events.items():
         seconds = _CODEX_END_SECONDS if (name, moment) == ("codex", END) else _TIMEOUT_SECONDS

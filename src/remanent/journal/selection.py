@@ -175,15 +175,13 @@ class Selector:
         del self._known[entry.section][2 * _COMPARED :]
 
     def _told_apart(self, entry: Entry) -> Entry:
-        """A line is known by its day and text, so one that says something new in the same words needs others."""
         if entry.day not in self._days:
             self._days[entry.day] = {each.key: each for each in self._journal.page(entry.day).entries()}
         day = self._days[entry.day]
         while (twin := day.get(entry.key)) and (twin.section, twin.turn) != (entry.section, entry.turn):
             if twin.section == entry.section and twin in self._known[twin.section] and not entry.closes:
                 break
-            again = f"{entry.text} (again)" if twin.section == entry.section else f"{entry.section}: {entry.text}"
-            entry = entry._replace(text=again)
+            entry = entry.told_from(twin)
         day.setdefault(entry.key, entry)
         return entry
 

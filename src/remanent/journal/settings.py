@@ -4,16 +4,16 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from remanent.errors import InvalidInput
 from remanent.journal.agents import AGENTS
+from remanent.journal.hook_commands import is_ours, with_call, without_call
 
-OUR_HOOK = rf"""remanent(?:\.exe)?['"]? hook (?:{"|".join(AGENTS)})\b"""
 _SERVER = "remanent"
-_OUR_TABLE = r"(?m)(?:(?<=\n)\r?\n)?^\[mcp_servers\.remanent(?:\.\w+)?\].*\n?(?:[^\[#\r\n].*\n?)*"
 
 Settings = dict[str, Any]
 
@@ -70,30 +70,38 @@ def our_server(settings: Settings) -> str:
 def our_commands(settings: Settings) -> set[str]:
     groups = [group for groups in settings.get("hooks", {}).values() for group in groups]
     commands = (str(handler.get("command")) for group in groups for handler in group.get("hooks") or [group])
-    return {command for command in commands if re.search(OUR_HOOK, command)}
+    return {command for command in commands if is_ours(command)}
 
 
-def _without_ours(groups: list[Settings]) -> list[Settings]:
-    """A group is a handler or, for most agents, holds a list of them."""
+def _edited(groups: list[Settings], change: Callable[[str], str]) -> list[Settings]:
+    """With our commands changed, and gone if empty. A group is a handler or, for most agents, holds a list of them."""
     kept = []
     for group in groups:
         if inner := group.get("hooks"):
-            kept += [{**group, "hooks": others}] if (others := _without_ours(inner)) else []
-        elif not re.search(OUR_HOOK, str(group.get("command"))):
+            kept += [{**group, "hooks": handlers}] if (handlers := _edited(inner, change)) else []
+        elif not is_ours(group.get("command")):
             kept.append(group)
+        elif command := change(group["command"]):
+            kept.append({**group, "command": command})
     return kept
 
 
 def set_hooks(settings: Settings, name: str, wanted: dict[str, Settings]) -> None:
-    """`wanted` has our handler for each event."""
+    """`wanted` has our handler for each event. One that is there keeps all that the user gave it."""
     hooks = dict(settings.get("hooks", {}).items())
     for event in AGENTS[name].events:
-        groups, ours = hooks.get(event, []), [wanted[event]] if event in wanted else []
-        others = _without_ours(groups)
-        if [group for group in groups if group not in others] != ours:
-            hooks[event] = others + ours
-            if not hooks[event]:
-                del hooks[event]
+        groups = hooks.get(event, [])
+        if event not in wanted:
+            new = _edited(groups, without_call)
+        elif our_commands({"hooks": {event: groups}}):
+            [command] = our_commands({"hooks": {event: [wanted[event]]}})
+            new = _edited(groups, partial(with_call, new=command))
+        else:
+            new = [*groups, wanted[event]]
+        if new:
+            hooks[event] = new
+        elif groups:
+            del hooks[event]
     if hooks:
         if name == "cursor":
             settings.setdefault("version", 1)
@@ -106,20 +114,58 @@ def set_hooks(settings: Settings, name: str, wanted: dict[str, Settings]) -> Non
 
 def with_block(text: str, ours: str, block: str) -> str:
     """With this block at the end in place of our last one, unless it is there already."""
-    end = _line_end(text)
-    block = block.replace("\n", end)
+    block = block.replace("\n", _line_end(text))
     if block and block in text:
         return text
     rest = re.sub(ours, "", text)
-    return rest + (end * (2 - rest.endswith("\n")) if rest and block else "") + block
+    return rest + _gap_after(rest) + block if block else rest
+
+
+def _gap_after(text: str) -> str:
+    return _line_end(text) * (2 - text.endswith("\n")) if text else ""
+
+
+def _statements(text: str) -> Iterator[tuple[str, Settings]]:
+    """Each header, pair, comment or blank line of valid TOML, with what it says. A value may take several lines."""
+    statement = ""
+    for line in re.findall(r".*\n|.+", text):
+        statement += line
+        with suppress(tomllib.TOMLDecodeError):
+            yield statement, tomllib.loads(statement)
+            statement = ""
 
 
 def with_server_table(text: str, server: list[str] | None) -> str:
-    """In TOML, which `tomllib` can check but not write."""
-    table = ""
-    if server:
-        command, arguments = (json.dumps(each, ensure_ascii=False) for each in (server[0], server[1:]))
-        table = f"[mcp_servers.{_SERVER}]\ncommand = {command}\nargs = {arguments}\n"
-    changed = with_block(text, _OUR_TABLE, table)
-    tomllib.loads(changed)
+    """In TOML, which `tomllib` can check but not write. Of a table that is there, only two keys are ours to set."""
+    there = tomllib.loads(text).get("mcp_servers", {}).get(_SERVER)
+    ours = {"command": server[0], "args": server[1:]} if server else {}
+    pairs = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in ours.items())
+    if there is None:
+        changed = text + _gap_after(text) + f"[mcp_servers.{_SERVER}]\n{pairs}".replace("\n", _line_end(text))
+        changed = changed if server else text
+    elif server and ours.items() <= there.items():
+        changed = text
+    else:
+        changed = _with_pairs(text, pairs.replace("\n", _line_end(text)))
+    after = tomllib.loads(changed).get("mcp_servers", {}).get(_SERVER)
+    if after != ((there or {}) | ours if server else None):
+        raise ValueError(f"the server needs a table of its own, headed [mcp_servers.{_SERVER}]")
     return changed
+
+
+def _with_pairs(text: str, pairs: str) -> str:
+    """With these at the top of our table, in place of its command; with none, without the table and those within it."""
+    kept: list[str] = []
+    table = None
+    for statement, said in _statements(text):
+        if is_header := statement.lstrip().startswith("["):
+            table = said.get("mcp_servers", {}).get(_SERVER)  # empty for ours; it has a key for one within it
+        if table is None or not said or (pairs and table):
+            kept.append(statement)
+        elif pairs and is_header:
+            kept.append(statement.rstrip() + _line_end(text) + pairs)
+        elif pairs and said.keys().isdisjoint(("command", "args")):
+            kept.append(statement)
+        elif not pairs and kept and not kept[-1].strip():
+            kept.pop()
+    return "".join(kept)

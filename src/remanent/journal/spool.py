@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from remanent.journal.state import log_error, state_folder
+from remanent.journal.state import drawer, log_error
 from remanent.private_files import make_private_folder, write_private
 from remanent.transcripts.identity import digest, turn_mark
 from remanent.transcripts.privacy import private
@@ -65,7 +65,7 @@ def _save(path: Path, saved: Note | Cursor) -> None:
 
 
 def _spools(folder: Path) -> Path:
-    return state_folder() / "spools" / digest(str(folder), 16)
+    return drawer("spools", folder)
 
 
 def _marked(note: Note) -> list[tuple[str, Role, str]]:
@@ -144,6 +144,11 @@ class Spool:
 
     def put(self, note: Note) -> None:
         _save(self._folder / f"{note.at:020.6f}-{os.urandom(4).hex()}.note", note)
+
+    def others_wait(self, *known: "Spool") -> bool:
+        """Whether turns of the same journal wait for some other destination."""
+        ours = {spool._folder for spool in (self, *known)}
+        return any(path.parent not in ours for path in self._folder.parent.glob("*/*.note"))
 
     def _waiting(self) -> list[dict[Path, Note]]:
         """By session. A prompt waits for its reply."""

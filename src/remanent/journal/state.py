@@ -1,9 +1,11 @@
-"""What capture keeps on this machine, outside the repository and the store: its spools and its log of errors."""
+"""What capture keeps on this machine, outside the repository and the store: spools, choices and a log of errors."""
 
 import os
 import time
 from contextlib import suppress
 from pathlib import Path
+
+from remanent.transcripts.identity import digest
 
 _LOG_BYTES = 256 * 1024
 
@@ -11,6 +13,11 @@ _LOG_BYTES = 256 * 1024
 def state_folder() -> Path:
     # Not by platformdirs, which is slow to import and, on macOS, would give the default store's own folder.
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "remanent")
+
+
+def drawer(topic: str, about: object) -> Path:
+    """The folder for what is kept about one project, journal or server."""
+    return state_folder() / topic / digest(str(about), 16)
 
 
 def _log() -> Path:

@@ -19,7 +19,7 @@ from remanent.transcripts.privacy import private
 _FIXTURES = {
     CRITERION: criterion.DEFAULT,
     ".gitattributes": f"*.md merge=union\n{CRITERION} merge=text\n{files.DROPPED} merge=union\n",
-    ".gitignore": f".lock\n{IN_JOURNAL}\n*.partial\n",
+    ".gitignore": f".lock\n{IN_JOURNAL}*\n*.partial\n",
 }
 
 
@@ -69,7 +69,22 @@ def _by_command(section: str, text: str) -> Entry:
 
 
 def add_note(folder: Path, section: str, text: str) -> Entry:
-    append(folder, [entry := _by_command(section, text)])
+    return _insist(folder, _by_command(section, text))
+
+
+def _insist(folder: Path, entry: Entry) -> Entry:
+    """A person's line counts, though the same words were closed or erased earlier that day."""
+    if (journal := Journal(folder)).deleted:
+        condense(folder)  # which lists them as dropped
+    day = {each.id: each for each in journal.page(entry.day).entries()}
+    standing = [*journal.standing(entry.section, [entry.day])]
+    while (twin := day.get(entry.key)) or entry.key in journal.closed:
+        if twin and twin in standing and twin.text == entry.text and not entry.closes:
+            return entry
+        entry = entry.told_from(twin or entry)
+    with files.locked(folder):
+        files.undrop(folder, entry.key)
+    append(folder, [entry])
     return entry
 
 
@@ -82,8 +97,7 @@ def close(folder: Path, words: str) -> Entry:
     if len(found) > 1:
         raise InvalidInput(f"{len(found)} open items hold {words!r}. Give words that only one of them has.")
     closing = _by_command(DONE, f"Dealt with: {plain_line(private(found[0].text))}")
-    append(folder, [entry := closing._replace(weight=1, closes=(found[0].id,))])
-    return entry
+    return _insist(folder, closing._replace(weight=1, closes=(found[0].id,)))
 
 
 def condense(folder: Path, *, tidy: bool = False) -> None:

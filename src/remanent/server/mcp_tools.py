@@ -11,7 +11,10 @@ from mcp.server import Server
 from mcp.shared.exceptions import MCPError
 
 from remanent import inputs
+from remanent.commands import journal_of, perform
 from remanent.errors import InvalidInput, RemanentError
+from remanent.journal.criterion import read_criterion
+from remanent.journal.indexing import Follower
 from remanent.journal.project import Project
 from remanent.memory import Memory
 from remanent.operations import OPERATIONS
@@ -33,6 +36,7 @@ _ERASES = types.ToolAnnotations(
 )
 _RESUME = {"topic": "Only what bears on this", "budget": "The most tokens to use"}
 _MAX_FACTS = 100
+_AMPLE_BUDGET = 2000
 _NOTHING = "Nothing is remembered about this."
 
 # For each: the parameters offered, how it is annotated, the field that it returns, and when to use it.
@@ -94,21 +98,38 @@ def _described(name: str) -> types.Tool:
 def mcp_server(memory_for: Callable[[Any], Memory], project: Project | None = None) -> Server[Any]:
     """`memory_for` is given the HTTP request, if there is one. `resume` is offered only beside a project."""
     tools = {name: _described(name) for name in _TOOLS if project or name != "resume"}
+    folder = journal_of(memory_for(None), project) if project else None
+    scope = memory_for(None)._local if folder else None
+    follower = Follower(scope, folder) if scope and folder else None
+
+    def memory_now(request: Any) -> Memory:
+        if follower:
+            follower.catch_up()
+        return memory_for(request)
+
+    def run(request: Any, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        if project and name == "resume":
+            return {"text": _briefing(project, **arguments)}
+        return _shown(perform(memory_now(request), name, arguments))
 
     def call(request: Any, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if name not in tools:
             raise InvalidInput(f"There is no such tool. The tools are {', '.join(tools)}.")
         schema = tools[name].input_schema
-        arguments = {key: value for key, value in arguments.items() if value is not None}
+        arguments = {key: _typed(key, value) for key, value in arguments.items() if value is not None}
         if not set(schema["required"]) <= arguments.keys() <= schema["properties"].keys():
             raise InvalidInput(
                 f"{name} takes {', '.join(schema['properties'])}, and needs {', '.join(schema['required']) or 'none'}."
             )
-        if project and name == "resume":
-            return {"text": _briefing(project, **arguments)}
         if name == "facts":
             arguments.setdefault("limit", _MAX_FACTS)
-        return _shown(getattr(memory_for(request), name)(**arguments))
+        if folder and "text" in arguments and not read_criterion(folder).allows(str(arguments["text"])):
+            raise InvalidInput("This holds a phrase that the project's criterion.md says never to record.")
+        result = run(request, name, arguments)
+        is_empty = result.get("text") == "" and "budget" in arguments
+        if is_empty and run(request, name, arguments | {"budget": _AMPLE_BUDGET})["text"]:
+            raise InvalidInput(f"Nothing fits in {arguments['budget']} tokens. Give a larger `budget`.")
+        return result
 
     async def call_tool(context: Any, parameters: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -131,7 +152,7 @@ def mcp_server(memory_for: Callable[[Any], Memory], project: Project | None = No
         try:
             if str(parameters.uri) != PROFILE:
                 raise InvalidInput(f"The only resource is {PROFILE}.")
-            profile = await asyncio.to_thread(lambda: memory_for(context.request).context())
+            profile = await asyncio.to_thread(lambda: memory_now(context.request).context())
         except RemanentError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
         return types.ReadResourceResult(
@@ -142,6 +163,14 @@ def mcp_server(memory_for: Callable[[Any], Memory], project: Project | None = No
         "remanent", version=version("remanent"), on_list_tools=list_tools, on_call_tool=call_tool,
         on_list_resources=list_resources, on_read_resource=read_resource,
     )  # fmt: skip
+
+
+def _typed(name: str, value: Any) -> Any:
+    """As JSON Schema has it: 3.0 is an integer, and "false" is no boolean."""
+    wanted = _TYPES.get(name, _TEXT).get("type")
+    if wanted == "boolean" and not isinstance(value, bool):
+        raise InvalidInput(f"`{name}` is true or false, without quotes.")
+    return int(value) if wanted == "integer" and isinstance(value, float) and value.is_integer() else value
 
 
 def _briefing(project: Project, topic: object = None, budget: object = 600) -> str:
@@ -156,7 +185,8 @@ def _briefing(project: Project, topic: object = None, budget: object = 600) -> s
 
 def _shown(result: Any) -> dict[str, Any]:
     if isinstance(result, list):
-        return {"memories": [_memory(record) for record in result if not record.details.get("held")]}
+        memories = (_memory(record) for record in result if not record.details.get("held"))
+        return {"memories": [each for each in memories if each.get("score") != 0]}
     if isinstance(result, Context):
         return {"text": result.text}
     return {"id": result.id} if isinstance(result, Record) else {"erased": result}
