@@ -106,7 +106,8 @@ def test_a_mistyped_store_is_noticed(cli, folder):
     for command in (["verify"], ["grants"], ["export", folder.with_name("out.md")], ["clear", "--yes"]):
         assert "no store at" in cli(*command, status=1).stderr and not folder.exists()
     folder.mkdir()
-    assert "no store at" in cli("records", status=1).stderr and not [*folder.iterdir()]
+    assert "no store at" in cli("verify", status=1).stderr and not [*folder.iterdir()]
+    assert "no store at" in cli("records").stderr
 
 
 @pytest.mark.parametrize("length", [10, 50_000])

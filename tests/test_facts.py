@@ -151,6 +151,28 @@ def test_a_change_in_one_matter_retires_nothing_in_another(memory, news):
         ("We use Sentry.", "We disabled Sentry in tests."),
         ("We use Postgres.", "We replaced the Postgres driver with psycopg."),
         ("We use Postgres.", "We moved the sessions from Postgres to Redis."),
+        ("I'm allergic to peanuts.", "I'm no longer allergic to milk."),
+        ("I'm allergic to peanuts.", "I used to be allergic to milk."),
+        ("I'm allergic to peanuts and milk.", "I'm no longer allergic to milk."),
+        ("I take metformin and lisinopril.", "I stopped taking metformin."),
+        ("I smoke.", "I haven't quit smoking."),
+        ("My first name is Ada.", "My last name is Lovelace."),
+        ("My name is Ada.", "Please call me back later."),
+        ("My name is Ada.", "call me paranoid but i use a vpn"),
+        ("My name is Ada.", "I'm Canadian."),
+        ("My husband is Tom.", "My husband is Irish."),
+        ("I live in Lisbon.", "I moved to London when I was 18."),
+        ("I live in Lisbon.", "My hometown is Braga."),
+        ("I live in Austin.", "I live in Texas."),
+        ("I live in Leeds.", "Tom wrote: I live in Paris now."),
+        ("I live in Leeds.", "Rewrite this: It rained. We moved to Paris last year."),
+        ("My rent is 900 euros.", "My rent is due on Friday."),
+        ("My flight is at 9am.", "My flight is 3 hours long."),
+        ("My flight is to Paris.", "My flight is with Ryanair."),
+        ("The meeting is on Monday.", "The meeting is at 3pm."),
+        ("I have a dog named Rex.", "I don't walk my dog anymore."),
+        ("I use an iPhone.", "I turned off my iPhone."),
+        ("I drive a Honda Civic.", "I drove a Tesla yesterday."),
     ],
 )
 def test_what_only_touches_on_a_fact_leaves_it_standing(memory, earlier, later):
@@ -167,6 +189,8 @@ def test_what_only_touches_on_a_fact_leaves_it_standing(memory, earlier, later):
         ("I own a motorbike.", "I sold my motorbike for 3000 euros."),
         ("I run at night.", "I stopped running at night."),
         ("I'm allergic to eggs.", "I outgrew my egg allergy."),
+        ("I'm allergic to milk.", "I'm no longer allergic to milk."),
+        ("I listen to jazz.", "I no longer listen to jazz."),
         ("My husband is Raj.", "Raj and I got divorced."),
         ("I work at Intel.", "I joined Google last week."),
         ("I live in Austin.", "I moved from Austin to Denver for work."),
@@ -178,6 +202,61 @@ def test_an_end_counts_whatever_its_reason_or_date(memory, earlier, later):
     [fact] = memory.analyze(earlier, at="2025-01-10")
     memory.analyze(later, at="2025-06-10")
     assert memory.get(fact.id).valid_until
+
+
+def test_what_replaced_an_attribute_is_replaced_in_turn(memory, tell):
+    tell("I work for Vodafone", "2024-01-10")
+    tell("new job, I'm at Revolut now", "2025-01-10")
+    tell("I work at Ocado", "2026-01-10")
+    assert len(memory.facts()) == 1 and "Ocado" in known(memory)
+
+
+def test_a_fact_that_came_back_is_not_closed_when_it_is_placed_again(memory):
+    memory.add("I live in Oslo", at="2025-01-10")
+    memory.add("I live in Oslo", at="2025-09-10")
+    [oslo] = memory.facts()
+    memory.add("I live in Ghent", at="2025-05-10")
+    memory.flush()
+    memory.pin(oslo.id)
+    memory.add("I like tea")
+    memory.flush()
+    assert "Oslo" in known(memory) and "Ghent" not in known(memory)
+
+
+def test_a_birth_does_not_lapse_like_a_stay(memory):
+    memory.add(said("I was born in 1990.", "I was in Madrid in 2019."))
+    assert texts(memory.facts()) == ["The user was born in 1990."]
+
+
+def test_a_change_answers_only_questions_about_what_changed(memory):
+    memory.add("I live in Lisbon. My dog is called Rex.", at="2025-01-10")
+    memory.add("We moved to Ghent last week.", at="2025-06-10")
+    memory.flush()
+    about_the_dog = memory.recall("What is my dog called?")[0]
+    assert (about_the_dog.text, about_the_dog.valid_until) == ("My dog is called Rex.", None)
+    newer, older = memory.recall("Am I in Lisbon?")
+    assert "Ghent" in newer.text and older.valid_until
+
+
+def test_a_move_leaves_the_family(memory, tell):
+    tell("I live in Austin with my husband Raj", "2025-01-10")
+    tell("We moved to Seattle last month", "2025-06-10")
+    assert "husband is Raj" in known(memory) and "Austin" not in known(memory)
+    assert "Raj" in memory.recall("What is my husband's name?")[0].text
+
+
+def test_a_month_in_a_question_is_nobodys_name(memory):
+    memory.add("I live in Austin.", at="2026-01-10")
+    memory.add("My mom lives in Pune.", at="2026-02-10")
+    assert "Austin" in memory.recall("Where did I live in February 2026?")[0].text
+
+
+def test_a_pinned_message_is_marked_once_it_is_outdated(memory):
+    [message] = memory.add("I live in Lisbon", at="2025-01-10")
+    memory.pin(message.id)
+    memory.add("We moved to Ghent", at="2025-06-10")
+    memory.flush()
+    assert "outdated since 2025-06-10] user: I live in Lisbon" in memory.context().text
 
 
 def test_a_wish_to_forget_is_no_fact(memory):

@@ -193,3 +193,11 @@ def test_a_plan_is_drafted_again_if_what_it_read_changes_meanwhile(location, cha
             with pytest.raises(Conflict, match="kept changing"):
                 memory.plan("Go to the chess club")
             assert memory.records(form="plan") == []
+
+
+def test_an_answer_is_about_the_relative_who_was_asked_about(memory):
+    memory.add("My mom lives in Pune. I live in Austin with my husband Raj.", at="2025-01-10")
+    memory.add("We moved to Seattle.", at="2025-06-10")
+    assert "Pune" in memory.ask("Where does my mother live?").text
+    assert not memory.ask("Where does my dad live?").known
+    assert memory.ask("Who is my husband?").text == "The user's husband is Raj."

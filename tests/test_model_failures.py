@@ -33,6 +33,16 @@ def test_a_models_error_puts_no_memory_on_disk(folder, tmp_path, role, error):
         assert failures and "Zanzibar" not in str(failures) and b"Zanzibar" not in bytes_in(folder)
 
 
+def test_an_error_that_quotes_no_memory_is_shown(folder):
+    def llm(prompt):
+        raise ConnectionError("Rate limit exceeded")
+
+    with Memory(folder, llm=llm) as memory:
+        memory.add("I live in Zanzibar.")
+        with pytest.warns(RemanentWarning):
+            assert "Rate limit exceeded" in str(memory.flush().failures)
+
+
 @pytest.mark.behaviour
 def test_clearing_a_space_clears_its_failures(location):
     with Memory(location, llm=Failing(RuntimeError)) as memory:

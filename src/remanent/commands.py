@@ -71,7 +71,7 @@ def mistaken_store(options: argparse.Namespace) -> str:
     missing = no_store_at(options.store)
     if not missing or (options.store and store_name(options.store) in map(store_name, (None, _installed_store()))):
         return ""
-    return f"{missing} Check the path; the first write starts one."
+    return f"{missing} Check the path."
 
 
 def open_memory(

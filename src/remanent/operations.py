@@ -57,7 +57,7 @@ PARAMETERS = {
     "kind": "semantic (a fact), episodic (an event) or procedural (how to do something)",
     "kinds": "Only memories of these kinds",
     "limit": "The most to return",
-    "messages": "Chat messages in OpenAI's or Anthropic's shape",
+    "messages": "Chat messages in OpenAI's, Anthropic's or LangChain's shape",
     "metadata": "Your own JSON fields, which `where` can filter on",
     "newest_first": "Reverse the order",
     "now": 'The ISO time that words such as "last week" count from',

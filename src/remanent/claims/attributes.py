@@ -31,15 +31,16 @@ ATTRIBUTES = {
     NAME: Attribute(
         told=r"go(?:es)? by|(?:be|am|is) called|call me|address(?:ed| me) as"
         r"|(?:like|prefer) to be (?:called|addressed as)",
-        nouns="name nickname",
+        nouns="name first_name",
         asked=r"\bwhat(?:'s| is) my (?:preferred )?name\W*$|\byou call me\b|\bam i called\b",
         kind="person",
+        maybe=r"^am(?= \S+(?: \S+)?$)",
     ),
     HOME: Attribute(
         told=r"(?:liv(?:e|es|ing)|resid(?:e|es|ing)|based|settl(?:ed|ing))(?: \w+ly| now)? in(?: an? (?:\w+ ){1,2}in)?"
         r"|liv(?:e|es|ing) (?:with|alone) (?:\w+ ){0,3}in"
         r"|(?:relocat|emigrat|retire)\w+(?: from \w+(?: \w+)?)? to",
-        nouns="home city hometown residence",
+        nouns="home city residence",
         asked=r"^(?:so |and )?(?:where|(?:in )?(?:which|what) (?:city|town|country))\b(?: \S+){1,5} "
         r"(?:live|living|based|reside|home)\b|\bmy (?:current )?(?:city|home)\W*$",
         kind="place",
@@ -110,7 +111,7 @@ ATTRIBUTES = {
     "age": Attribute(
         told=r"(?:am|is)(?: now)?(?= \d\d?(?: years? old| now| today|$))|turned(?= \d\d?\b)",
         nouns="age",
-        asked=r"\bhow old am i\b",
+        asked=r"\bhow old (?:am i\b|is(?: \S+){1,2}$)",
         value_type="number",
     ),
 }

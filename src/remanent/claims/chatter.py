@@ -7,6 +7,8 @@ PASSING = word_set("""
     sound seem say tell hear remember forget realise realize check miss mind suppose reckon doubt apologise apologize
 """)
 """Verbs of the moment: what they say won't hold tomorrow."""
+KNOWING = word_set("know knows")
+"""Of those, the ones that tell of a skill if a name follows."""
 CONSULTING = word_set("see")
 """Of those, the ones that also say whose patient or client one is."""
 SMALL_TALK = word_set("""
@@ -21,7 +23,7 @@ SMALL_TALK = word_set("""
     determined motivated positive passionate hopeful nervous optimistic inspired amazed impressed honored moon forward
     journey dream challenge support effort key difference feeling experience passion happen hang touch chance corner
     clear exhausted knackered sleepy shattered grim brutal weird silly stupid crazy annoying helpful useful mistake typo
-    figure sort forget misread ignore kidding tomorrow tonight afternoon evening week weekend long slow quick rough news
+    figure sort forget misread ignore tomorrow tonight afternoon evening week weekend long slow quick rough news
     chat catch talk pic photo share smile early total huge correct stand blast listen distract sent send excuse disturb
 """)
 MOODS = word_set("""
@@ -36,6 +38,7 @@ FLEETING_SUBJECTS = word_set("""
 """)
 """What is said of these is seldom more than a remark, unless it names or counts something."""
 INTENSIFIERS = word_set("so very really pretty quite too super such kinda totally absolutely")
+GOALS = word_set("goal aim ambition resolution")
 PERSONAL = word_set("into fan scared afraid obsessed hooked keen")
 TERSE = word_set("prefer love hate live like work drive speak own")
 """Verbs that, with no subject, are a note about oneself and not an order."""

@@ -19,12 +19,13 @@ Mark = Literal[
     "adds",  # "also"
     "ends",  # "no longer", "quit"
     "negative",
+    "goes_on",  # what it denies is an ending: "haven't quit"
     "qualified",  # it is about a part of its value, or about some times only: "the Git hook", "after six"
     "at_times",  # "after lunch", "on weekdays"
     "in_a_role",  # "as a designer"
     "together",  # "we", "our"
     "past",
-    "bygone",  # its subject is "the old one" or the like
+    "bygone",  # it is about "the old one", or about long ago
     "ongoing",  # "am looking", "have been trying"
     "future",
     "vague",  # its subject is "it" or the like
@@ -50,8 +51,12 @@ class Claim:
     """The pairs of them that stand together, such as "staging database"."""
     value: list[str] = field(default_factory=list)
     value_type: ValueType = ""
+    listed: list[str] = field(default_factory=list)
+    """If the value opens a list, the last word of each item."""
+    measure: str = ""
+    """What a figure measures, if its unit tells."""
     link: str = ""
-    """The preposition before the value."""
+    """The preposition before the value, or "called"."""
     next_value: list[str] = field(default_factory=list)
     """A second name, figure or time: the value, if the first turns out to be the topic."""
     next_type: ValueType = ""

@@ -9,8 +9,9 @@ from remanent.claims import cues, grammar
 from remanent.claims.verbs import find_verb
 from remanent.claims.words import Word, plain, tokenised
 
-_MAX_SENTENCE = 1200  # characters
+_MAX_SENTENCE, _MAX_ORDER = 1200, 100  # characters
 _MAX_CLAUSE, _MAX_OPENING, _MAX_CO_SUBJECT, _MAX_TAG = 70, 7, 3, 2  # words
+_BEFORE_A_STATE = grammar.PREPOSITIONS | grammar.ADVERBS
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]+[\"')\]”]*(?=\s|$)|\n|[。！？]")
 _MAY_HAVE_PARTS = re.compile(rf"(?i)[,;:=(–—-]|\b(?:{'|'.join(sorted(grammar.JOINERS))})\b")
 # Code, and what someone else said: a quotation long enough to be a statement.
@@ -29,10 +30,15 @@ class Clause(NamedTuple):
 def assertions(text: str) -> Iterator[Clause]:
     """Leaves out questions, daydreams, quotations and code."""
     text = _NOT_THE_SPEAKERS.sub(lambda quoted: "\n" * len(quoted[0]), text.replace("’", "'"))
-    for start, end in sentences(text):
+    for start, end in sentences(_before_any_draft(text)):
         asks = "?" in text[max(end - 3, start) : end]
         if end - start <= _MAX_SENTENCE and (not asks or _MAY_HAVE_PARTS.search(text, start, end)):
             yield from _asserted(tokenised(text, start, end), asks=asks)
+
+
+def _before_any_draft(text: str) -> str:
+    order, colon, _ = text.partition(":")
+    return order if colon and cues.BEFORE_A_DRAFT.search(order[-_MAX_ORDER:]) else text
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
@@ -57,14 +63,19 @@ def _asserted(words: list[Word], *, asks: bool) -> Iterator[Clause]:
     if cues.SARCASM.match(plain(words[:_MAX_TAG])):
         return
     may_be_unreal = cues.UNREAL.search(sentence) or any(cues.SUPPOSING.match(plain(part[:3])) for part in parts)
+    question: list[Word] = []
     for part in parts:
-        is_asked = asks and (part is parts[-1] or len(parts[-1]) <= _MAX_TAG)
         phrase = cues.ASIDE.sub("", plain(part)) if may_be_unreal else ""
         if cues.SUPPOSING.search(phrase):
             return
         if cues.UNREAL.search(phrase):
             continue
-        if is_asked or _is_question(part):
+        if question and not _explains(question, part):
+            return
+        if not question and _is_question(part, follows_a_clause=part is not parts[0] and not asks):
+            question = part
+            continue
+        if asks and not question and (part is parts[-1] or len(parts[-1]) <= _MAX_TAG):
             return
         if len(part) <= _MAX_CLAUSE and not cues.ASIDE.match(plain(part[:_MAX_OPENING])):
             yield Clause(part, find_verb(part), sentence, part[0].start == words[0].start)
@@ -115,10 +126,17 @@ def _without_openers(words: list[Word]) -> list[Word]:
     return words
 
 
-def _is_question(words: list[Word]) -> bool:
+def _explains(question: list[Word], part: list[Word]) -> bool:
+    """As "I'm vegan" does after "what should I cook", though it would not after "is it true that I live here"."""
+    speaks_of_oneself = part[0].lower in grammar.FIRST_PERSON | grammar.OWN
+    return speaks_of_oneself and not cues.ASKING_WHAT_IS_SO.search(plain(question))
+
+
+def _is_question(words: list[Word], *, follows_a_clause: bool = False) -> bool:
     first, second = words[0].lower, words[1].lower if len(words) > 1 else ""
     if first in grammar.QUESTION_WORDS:
         return first not in grammar.RELATIVE_WORDS or second in grammar.AUXILIARIES
-    if first in grammar.HAVE and second in grammar.ARTICLES | grammar.OWN:  # "had my last shift"
+    shares_a_subject = follows_a_clause and second in _BEFORE_A_STATE  # "Ada left, and is at Acme now"
+    if shares_a_subject or grammar.NOT_ASKING.match(f"{first} {second}"):
         return False
     return first in grammar.ALWAYS_ASKING or (first in grammar.AUXILIARIES and second in grammar.INVERTED_SUBJECTS)

@@ -9,18 +9,21 @@ from remanent.language.english import word_set
 _SUPPOSING = r"""
     if; as long as; suppos(?:e|ing); imagin(?:e|ing); pretend\w*; hypothetical\w*; wish; role.?play
     (?:let us|lets) (?:say|assume); assum\w+; in (?:my|a|the) (?:dream|novel|story|game|script)
-    in (?:an ideal|a perfect|another|a parallel) \w+; in theory; for instance; example; homework
+    in (?:an ideal|a perfect|another|a parallel) \w+; in theory; for instance; example
+    (?:^|for (?:\w+ ){0,2})homework; homework (?:question|problem|exercise|sentence)
     for (?:the|a|my|this) (?:story|novel|exercise|scene); as if; as though; translate; not sure
     (?:story|poem|scene|joke) (?:where|in which); when i (?:win|retire|am rich|grow up); act (?:like|as)
     in (?:my|our|the|this) (?:\S+ ){0,3}(?:campaign|game|play|sim|simulation|scenario); thought experiment
     ^(?:had|were|should) (?:i|we); ^(?:say|were) (?:i|we|my|our|the|\w+ \w+ing); picture (?:me|myself|us|this|it)
+    ^(?!i |we )(?:\S+ ){1,3}(?<!i )(?:says|said|writes|wrote|replied)(?= [,:]|$)
     lottery; for (?:the sake of|argument); in (?:my|our) dreams; alternate (?:universe|timeline|reality)
 """
 SUPPOSING = phrases(_SUPPOSING)
 """These make the rest of their sentence unreal."""
 UNREAL = phrases(rf"""{_SUPPOSING}
-    unless; whether; maybe; perhaps; possibly; might; some ?day; one of these days; in principle; would; could; nearly
-    almost; dream[te]\w*; daydream\w*; fantas(?!tic)\w+; ideally; my character; one day
+    unless; whether; maybe; perhaps; possibly; might; some ?day; one of these days; in principle; could(?! never)
+    would(?! (?:like|prefer) to be (?:called|addressed)); (?:nearly|almost)(?! always| never| every| all| daily)
+    dream[te]\w*; daydream\w*; fantas(?!tic)\w+; ideally; my character; one day
     (?:think\w*|thought|dreaming) (?:about|of); consider(?:ing|ed)?; tempt(?:ed|ing); kidding; joking; rumou?rs?
     (?:toy|flirt|play)\w+ with the idea; talk\w* (?:of|about)(?= \w+ing\b); debating
     (?:was|were) (?:going|about|supposed|meant|planning) to; weighing up; mulling; should have; dream (?:job|car|is)
@@ -32,6 +35,17 @@ DECLINING = phrases(
     "turned down; declined; rejected; appl(?:ied|ying) (?:for|to); interview\\w* (?:for|at); recommended; referred"
 )
 """What follows these was not taken up."""
+ASKING_WHAT_IS_SO = phrases(
+    "that; say; said; tell you; told; mention\\w*; think; remember; know; true; mean; correct; right"
+)
+"""What follows such a question may be a part of it."""
+CONCEDING = phrases(r"call me \S+ (?:, )?but")
+BEFORE_A_DRAFT = re.compile(
+    r"(?i)(?:^|[.!?\n] ?|\b(?:please|you) )"
+    r"(?:rewrite|rephrase|paraphrase|proofread|correct|translate|summari[sz]e|fix the (?:grammar|spelling))\b"
+    r"[^.:?\n]{0,40}$"
+)
+"""After this and a colon, the rest of a message is a text to work on."""
 SARCASM = phrases("yeah right; oh sure")
 ASIDE = phrases("if (?:that|it|this) (?:matters|helps|changes|makes); if you (?:must|need to|were|are); in case")
 """Conditions that are only manners."""
@@ -45,6 +59,7 @@ CHANGE = word_set("""
     reset revise pivot flip supersede reassign redeploy emigrate dethrone overtake succeed rebuild remortgage refinance
     retrain rebrand repaint reinstall renegotiate rehost replatform defect transition consolidate standardise
     standardize exchange halve double stretch dye demote rewritten rebuilt redone redid upped overtaken part-exchange
+    rewrote
 """)
 """Verbs, matched by their stems."""
 CHANGE_NOUNS = word_set("""
@@ -53,6 +68,11 @@ CHANGE_NOUNS = word_set("""
     raise unpacked unpacking movers acquired merger breakup caved poached
 """)
 BYGONE = word_set("old previous former")
+LONG_AGO = phrases(r"""
+    as an? (?:child|kid|baby|toddler|teen\w*|student|boy|girl); when (?:i|we|he|she) (?:was|were); (?:aged|at age) \d+
+    in (?:my|his|her|our) (?:youth|teens|twenties|thirties); many years ago; back in the day; originally
+    (?:after|during) (?:high school|college|university|uni|the war)
+""")
 CHANGE_PHRASES = phrases(r"""
     instead; replacement; rather than; (?:go|goes|went|gone) (?:up|down|over) to; (?:took|taken|takes?) over
     (?:passed|handed|handed over) to; changed hands; for good; permanent(?:ly)?; put (?:me|us) (?:on|to|with|in)
@@ -73,7 +93,8 @@ NEWNESS = phrases("""
 """)
 PRESENTLY = phrases("now; nowadays; these days; as of; from (?:here on|today|this|next); going forward; permanently")
 """Of those, the ones that leave no doubt that things were otherwise."""
-NEW, JOINED, DIED = "new", "joined", "died"
+NEW, JOINED = "new", "joined"
+DEAD = word_set("died dead")
 BEGINNING = phrases(r"""
     started; starting; began; joined; signed; bought; picked up; (?:went|gone|going) with; chose; picked; opted for
     settled; settling; ended up; installed; adopted; hired; landed; accepted; enrolled; registered; appointed; elected
@@ -87,7 +108,8 @@ ADDITION = phrases(r"""
     also; too(?! \w); as well; another; second; third; additional\w*; in addition; on top of; alongside; on the side
     side (?:job|gig|project); part.time; extra; both(?! \w+s\b| our| my); weekends; (?:an?|my|our|for(?: \w+)?) weekend
     holiday; backup; spare; added; either; freelanc\w+; moonlight\w*; opened an? \w+ account; (?:my|our) other
-    as a volunteer; secondary; (?:have|opened) an? (?!new|job|role|position|flat|place|house)\w+ in
+    ^there is (?:now )?an?(?! new|.* (?:instead|place)); as a volunteer; secondary
+    (?:have|opened) an? (?!new|job|role|position|flat|place|house)\w+ in
 """)
 FUTURE = phrases("""
     (?<!ed )(?<!quit )going to; (?:planning|plan|about|hoping|want|intend) to
@@ -95,6 +117,7 @@ FUTURE = phrases("""
 """)
 VISITING = phrases(r"""
     for (?:a|the|my|our|two|three|\d+) (?:few |couple of )?(?:days?|weeks?|weekend|trip|conference|night)
+    for a (?:few )?(?:second|minute|moment|hour)s?
     on (?:holiday|vacation|loan|a trip); until; till; temporar\w+; visit\w*; borrow\w*; rental; trying out; trial\w*
     test.dr[io]v\w+; (?:arrived|landed) in
     (?:is|are) (?:cancell?ed|off) (?:this (?!year|season|term)|today|tonight|tomorrow|on)\w*
@@ -130,10 +153,11 @@ ENDING_PHRASES = phrases(r"""
     (?:fell|fallen) (?:apart|by the wayside); (?:say|said) goodbye; not (?:\w+ ){1,4}this (?:year|season|term)
     had to (?:stop \w+ing|quit|sell|rehome|scrap|put \w+ down|pull out); decided to (?:stop|quit|cancel|drop|end|close)
     done with; (?:came|come|went|am|took me|taken me|weaned) off(?! to\b)
-    (?:is|are) (?:\w+ly |all |long |now )?(?:over|off|history|gone|dead|done|out|behind (?:me|us))(?= now| for | as |
-    since|$)
+    (?:is|are) (?:\w+ly |all |long |now )?(?:history|gone|dead|behind (?:me|us))
+    (?:is|are) (?:\w+ly |all |long |now )?(?:over|off|done|out)(?= now| for | as | since| ,|$)
     paid off (?:my|our|the); (?:is|are|been)(?: \w+)? paid off; paid it off
-    (?:called|laid|switched|turned|written|wrote|broke|broken|sworn) (?:it |them |me )?off; (?:shut|closed|wound) down
+    (?:called|laid|written|wrote|broke|broken|sworn) (?:it |them |me )?off; (?:shut|closed|wound) down
+    (?:switched|turned) (?:it |them )?off(?! my)
     (?<!getting )(?<!am )(?<!get )(?<!got )(?<!is )(?<!are )used to; fell through; not renew\w*; closed (?:my|our|the)
     called it (?:quits|a day); end of an era; handed (?:\w+ ){1,3}over
     (?:my|our|its|the) (?:last|final) (?:\w+ )?(?:shift|session|lesson|class|gig|dose|cigarette|payment|instal+ment)
@@ -145,7 +169,8 @@ ENDING_PHRASES = phrases(r"""
     not (?:\S+ ){1,4}(?:these days|now|nowadays)$; not (?:happening|going ahead); cashed out
     (?:wrapped|wound) up(?! in| at); tor[en] down
     (?<!i )(?<!we )ha(?:s|ve) (?:\w+ly |all )?(?:gone|vanished|disappeared)$
-    not (?:\w+ ){2,5}(?:in|for) (?:\w+ ){1,2}(?:weeks|months|years?); (?:someone|somebody) else now; new owners?
+    not (?:\w+ ){2,5}(?:in|for) (?:\w+ ){1,2}(?:weeks|months|years?); (?:someone|somebody) else now
+    (?<!^)new owners?
     let (?:\w+ ){1,4}(?:lapse|expire|go|run out)
 """)
 NO_LONGER = word_set("longer anymore more rid over gone history")
@@ -170,6 +195,8 @@ ENDING_WORDS = word_set("""
     tore torn came come together month year
 """)
 """The other words of those phrases, which say nothing of what has ended."""
+NEEDED_TO_GO_ON = word_set("take pay renew touch go belong happen stand")
+"""Of those, the verbs that tell of an end when they are denied."""
 LEAVING = word_set("left leave leaving")
 CHORES = word_set("finished deleted removed dropped killed ended closed disabled binned")
 """Done to "the email" or "the test", these say nothing of the tool that it is in."""
@@ -190,6 +217,7 @@ AT_TIMES = phrases(r"""
     (?:after|before|during|with) (?:lunch|dinner|breakfast|meals|work|school|dark|noon|midday|\d+ ?[ap]m|the week)
 """)
 """What stops only at these times goes on at the others."""
+NOW_AND_THEN = phrases("sometimes; occasionally; whenever; when(?! (?:i|we) (?:was|were|moved|got)); practically")
 BEFORE_A_MOTIVE = phrases(r"""
     to (?!\w+ (?:it|them)\b)\w+; for (?:\w+ ){1,2}reasons?; because; due to; on (?:\S+ ){0,4}(?:advice|orders)
     for \W?\d\S*; at the (?:end|start|beginning) of; for an? (?:new |better )?(?:job|role|position)
@@ -204,6 +232,11 @@ RULE = re.compile(
     r"(?:never|always|do not ever|under no circumstances) "
     r"(?!mind|been|again|have|had|got|thought|a\b|the\b|good|great|nice|here|there|happy|glad|\w+ed\b|\w+ing\b)\w+ \w+"
 )
+HABITUAL = phrases(r"""
+    from now on; going forward; every (?!time|now|bit|single)\w+; (?:once|twice|times) a (?:day|week|month)
+    look(?:s|ing)? after; tr(?:y|ies) to avoid
+""")
+"""With these, even a verb of the moment says how things stand."""
 FROM_NOW_ON = phrases("from now on; going forward; from here on; in future; instead")
 WEIGHTY = word_set("""
     marry wedding divorce engage pregnant birth born baby die death funeral diagnose cancer surgery hospital allergy
@@ -217,6 +250,11 @@ KIN = word_set("""
     grandad grandfather granny nan gran grandson granddaughter grandparent stepdad stepmum stepson law sister-in-law
     brother-in-law mother-in-law father-in-law in-laws eldest youngest
 """)
+ANY_OF_SEVERAL_KIN = word_set("""
+    parent sibling twin child kid baby toddler spouse partner fiance fiancee auntie grandma grandpa grandmother grandad
+    grandfather granny nan gran grandparent law in-laws eldest youngest
+""")
+"""A question may call someone by one of these who was only ever called by another word."""
 DEAR = KIN | word_set("friend mate buddy bestie pal")
 """They stay what they are to the speaker, whatever else they give up."""
 PEOPLE = KIN | word_set("""
@@ -249,7 +287,7 @@ INTRODUCING = phrases("^(?:his|her|its|their) name is; ^(?:he|she|it) is (?:call
 CHOSEN = word_set("favourite favorite fave main usual primary preferred default go-to current title status")
 
 PASSING_STATE = re.compile(
-    r"(?:\b(?:am|are|is|was|were|be)|'m|'re|'s) (?:\w+ )?"
+    r"(?:\b(?:am|are|is|(?:was|were)(?! born| \w+ed )|be)|'m|'re|'s) (?:\w+ )?"
     r"(?:on|in|at|off|away|out|staying|visiting|travell?ing|covering|working)\b"
 )
 """With a date, such a state holds for that time only: "I'm on call in June"."""

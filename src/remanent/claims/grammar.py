@@ -6,9 +6,12 @@ from remanent.language.english import IRREGULAR, word_set
 
 
 def phrases(listed: str) -> re.Pattern[str]:
-    """Finds any of the patterns, listed with semicolons or line breaks between them, as whole words."""
+    """Finds any of the patterns, listed with semicolons or line breaks between them, as whole words.
+
+    A part of an address is no word: ada@example.com is not an example.
+    """
     each = filter(None, map(str.strip, re.split("[;\n]", listed)))
-    return re.compile(rf"(?<!\w)(?=\w)(?:{'|'.join(each)})(?!\w)")
+    return re.compile(rf"(?<![\w@])(?=\w)(?<!\w\.)(?:{'|'.join(each)})(?![\w@]|\.\w)")
 
 
 CONTRACTIONS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "n't": "not"}
@@ -30,7 +33,7 @@ NOT_A_PAST_ENDING = "eed"
 NO_NAME_ENDINGS = (ADVERB_ENDING, "ity", "tion", "ness", "ment", "ism", "ship", "ies")
 DOER_ENDINGS = ("er", "or")
 ROLE_ENDINGS = ("er", "ers", "ant", "ants")
-DOWN, EQUALS = "down", "="
+ALL, DOWN, EQUALS = "all", "down", "="
 LABEL_SIGNS = frozenset(":=")
 
 FIRST_PERSON = word_set("i we")
@@ -80,12 +83,14 @@ LEANING = phrases("""
 ALWAYS_ASKING = word_set("is does are")
 """A clause that opens with one of these is a question, whatever follows."""
 INVERTED_SUBJECTS = SUBJECT_PRONOUNS | DETERMINERS | {"there"}
+NOT_ASKING = phrases("(?:have|has|had) (?:an?|the|my|our); did an?")
+"""These only leave out their "I", as in "had my last shift"."""
 ADVERBS = word_set("""
     just now also still really actually finally recently currently always never usually often mostly only already
     officially definitely totally honestly basically all both even ever not no longer since then sometimes kinda
     generally normally absolutely simply very so pretty quite too super primarily mainly strongly severely fully anymore
     nowadays lately indeed truly particularly eventually completely exclusively apparently successfully sadly
-    unfortunately luckily thankfully
+    unfortunately luckily thankfully almost properly entirely literally seriously genuinely obviously
 """)
 JOINERS = word_set("and but so because cause then though although while plus")
 NOT_JOINING = {("as", "though"), ("or", "so"), ("am", "so"), ("is", "so"), ("are", "so"), ("was", "so")}
@@ -110,7 +115,15 @@ LEAD_INS = word_set("as since from starting after last this next on in at every 
 AFTER_HAS = word_set("been got gone")
 AFTER_HAD = word_set("been run")
 BEFORE_IS = SUBJECT_PRONOUNS | QUESTION_WORDS | word_set("that there here nothing everything")
-AFTER_IS = word_set("now called moving relocating switching going getting working living leaving doing")
+AFTER_IS = word_set("""
+    now called moving relocating switching going getting working living leaving doing
+    named based insured hosted written stored married engaged scheduled
+""")
+
+BEFORE_A_GIVEN_NAME = re.compile(r"\b(?:name (?:is|'s)|called|named|call me|go by)$")
+ALSO_NAMES = word_set("A Will May")
+"""Words of grammar, unless they stand where a name would."""
+AFTER_A_GIVEN_NAME = word_set("is was has and 's")
 
 UNCHANGED_PAST = word_set("put quit set let cut hit shut read hurt split")
 MOSTLY_PRESENT = word_set("read")
@@ -132,7 +145,7 @@ VERBS = word_set("""
     receive release rely remain remove rent replace report require reside retire return ride run save say see sell send
     serve set ship sign sing sit sleep smoke speak spend stand start stay stop store stream study subscribe support swim
     switch take talk teach tell track train travel try turn use visit volunteer walk want watch wear weigh win work
-    write arrive deliver supply provide settle shoot rock relocate continue swear
+    write arrive deliver supply provide settle shoot rock relocate continue swear apply reply
 """)
 
 # The words with which a fact is put in the third person.
@@ -140,5 +153,5 @@ THE_USER = "the user"
 WISH_TO_BE_CALLED = "{name} wants to be called {value}"
 IN_THIRD_PERSON = {"i": "{name}", "me": "{name}", "myself": "{name}", "my": "{name}'s", "mine": "{name}'s"}
 ONCE_NAMED = {"my": "their", "myself": "themselves"}
-AM, HAVE_NOW = "am", "have"
+AM, BEING, HAVE_NOW = "am", "being", "have"
 THIRD_PERSON_ENDINGS = ((r"(?<=[^aeiou])y$", "ies"), (r"(s|sh|ch|x|z)$", r"\1es"), ("$", "s"))

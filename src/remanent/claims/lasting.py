@@ -6,7 +6,8 @@ from remanent.claims import chatter, cues, grammar, lexicon
 from remanent.claims.anatomy import SMALL_TALK, Anatomy
 from remanent.claims.attributes import NAME
 from remanent.claims.claim import Claim
-from remanent.claims.words import Word, any_in, before_asides, past_adverbs, stems
+from remanent.claims.verbs import find_verb
+from remanent.claims.words import Word, any_in, before_asides, following, past_adverbs, stems
 from remanent.language.english import SECOND_PERSON
 
 _PASSING, _FLEETING = stems(chatter.PASSING), stems(chatter.FLEETING_SUBJECTS)
@@ -63,10 +64,19 @@ def _is_a_passing_thought(parts: Anatomy, claim: Claim) -> bool:
     main = parts.main
     if main is None or main.stem not in _PASSING or main in parts.names or claim.has("ends", "constraint"):
         return False
+    if parts.pronoun in grammar.FIRST_PERSON and (_tells_of_a_skill(parts) or cues.HABITUAL.search(parts.phrase)):
+        return False
     names_someone_new = bool(parts.names) and (
         claim.has("changes") or (claim.is_news and main.stem in chatter.CONSULTING)
     )
     return (claim.own or not claim.who) and not names_someone_new
+
+
+def _tells_of_a_skill(parts: Anatomy) -> bool:
+    """As "I know Haskell" does, but not "I know Ada will come"."""
+    rest = following(parts.predicate, parts.main)
+    names_it = bool(rest) and rest[0] in parts.names and find_verb(rest) is None
+    return names_it and any_in(parts.predicate, chatter.KNOWING)
 
 
 def _shows_off_something_new(parts: Anatomy, claim: Claim) -> bool:
@@ -90,7 +100,8 @@ def _is_a_guess(parts: Anatomy, claim: Claim) -> bool:
     modals = parts.auxiliaries & grammar.MODALS - {grammar.WILL}
     is_an_inability = modals <= grammar.ABILITY and claim.has("negative")
     is_a_limit = modals <= grammar.ABILITY | grammar.OBLIGATION and bool(claim.value_type)
-    return bool(modals) and not is_an_inability and not is_a_limit
+    is_a_skill = modals <= grammar.ABILITY and claim.own and claim.verb in lexicon.SKILLS
+    return bool(modals) and not (is_an_inability or is_a_limit or is_a_skill)
 
 
 def _is_an_order(parts: Anatomy, claim: Claim) -> bool:
@@ -197,7 +208,8 @@ def _tells_something(parts: Anatomy, claim: Claim, substance: list[Word]) -> boo
 
 def _is_a_passing_act(parts: Anatomy, claim: Claim) -> bool:
     """As "I'm crying" and "I was starting to panic" are."""
-    is_bare = parts.is_copula and parts.main is parts.words[-1] and parts.main.is_gerund and not claim.has("defines")
+    ends_there = all(word.lower in grammar.PREPOSITIONS for word in following(parts.words, parts.main))
+    is_bare = ends_there and parts.main is not None and parts.main.is_gerund and not claim.has("defines")
     return is_bare or (claim.has("ongoing") and claim.has("past"))
 
 
@@ -239,7 +251,8 @@ def _is_brief_and_named(parts: Anatomy) -> bool:
 def _is_an_intention(parts: Anatomy, claim: Claim) -> bool:
     has_infinitive = any(word.lower == grammar.TO for word in parts.predicate[:4])
     attends = parts.verb is not None and parts.verb.lower in lexicon.ATTENDING
-    is_obliged = bool(claim.who) and has_infinitive and not (claim.verb or attends or claim.has("past"))  # "I have to"
+    is_a_goal = claim.has("defines") and any_in(parts.subject[-1:], chatter.GOALS)
+    is_obliged = bool(claim.who) and has_infinitive and not (claim.verb or attends or is_a_goal or claim.has("past"))
     return is_obliged or (claim.own and claim.has("future"))
 
 

@@ -20,7 +20,8 @@ ONE_AT_A_TIME = word_set("""
 OWNING = word_set("have get use own take buy adopt join start rely member membership subscription account")
 OF_OWNING = word_set("""
     shares contract plan trip server service instance licence license integration support cluster layer class classes
-    lessons days habit sponsorship allergy box user idea reservation order booking project codebase app apps
+    lessons days habit sponsorship allergy box user idea reservation order booking project codebase repo
+    app apps
 """)
 TIES = word_set("contract licence license allergy habit")
 """Of those, the ones without which a job, a home or a condition is gone too."""
@@ -59,7 +60,14 @@ EMPTY_HEADS = word_set("""
 """A payment provider is about payments, but a job queue is not about jobs."""
 SAME_ONE = word_set("entire whole same default daily weekly preferred primary main")
 """Before a noun, these don't pick out a different thing."""
-OPPOSITES = ("desktop laptop tablet", "personal work family", "production staging development", "frontend backend")
+OPPOSITES = (
+    "desktop laptop tablet",
+    "personal work family",
+    "production staging development",
+    "frontend backend",
+    "ios android",
+    "draft final",
+)
 GOES_WITHOUT_SAYING = frozenset({"phone number", "email address", "home address", "line manager", "mobile phone"})
 FILLERS = word_set("""
     now new old nowadays days current currently main usual officially actually still just really mostly always usually
@@ -69,6 +77,8 @@ FILLERS = word_set("""
     forward twice different tbh honestly later shiny
 """)
 """They say nothing of which attribute is meant, in any of their forms."""
+TELLING_PAIRS = {"first name": True, "last name": True, "first language": True, "day off": True, "full time": False}
+"""Whether the first word says which attribute is meant, where that is otherwise than when it stands alone."""
 LIGHT_GERUNDS = word_set("running")
 CLOSING = word_set("finish finishes end ends close closes leave leaves")
 """The time of these is not the time at which the same thing starts."""
@@ -81,7 +91,7 @@ COMMON_OPENINGS = word_set("""
 """)
 """Nouns that often open a sentence with no article, and so look like names."""
 BEFORE_A_NAME = word_set("at on to with use using")
-NOT_NAMES = word_set("user ok mon tues thurs fri")
+NOT_NAMES = word_set("user ok mon tues thurs fri ceo cto cfo coo vp")
 
 NUMBER_WORDS = {
     "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "seven": "7", "eight": "8", "nine": "9",
@@ -92,12 +102,24 @@ UNITS = word_set("""
     s ms sec secs second seconds min mins minute minutes hour hours mb gb kb tb percent dollars euros pounds usd eur kg
     km am pm
 """)
+CLOCK = "clock"
+MEASURES = {
+    CLOCK: r"(?::\d\d ?)?(?:am|pm|o'clock)",
+    "duration": "ms|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|days?|nights?|weeks?|months?|years?",
+    "money": r"[$€£]\S+|dollars|euros?|quid|bucks|usd|eur|gbp",
+    "weight": "kg|kgs|kilos?|lbs?|stone|grams?",
+    "length": "km|miles?|cm|metres?|meters?|feet|foot|ft|inch|inches",
+    "data": "[kmgt]i?b",
+    "share": "%|percent",
+}
+"""What follows a figure, or leads it. Figures of two measures are no rivals."""
 MONTHS = word_set("january february march april may june july august september october november december")
 DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
+ON_THE_CALENDAR = MONTHS | DAYS | {f"{day}s" for day in DAYS}
 RECURRING = {f"{day}s" for day in DAYS} | word_set("""
     mornings afternoons evenings nights hourly daily nightly weekly monthly yearly annual annually
 """)
-TIMES_IF_CAPITALISED = word_set("May")
+TIMES_IF_CAPITALISED = word_set("may")
 NAMED_TIMES = MONTHS - {"may"} | DAYS | RECURRING | word_set("noon midnight tomorrow yesterday")
 _PERIODS = word_set("morning evening night week weekend month year day summer winter spring autumn sprint quarter")
 TIMES = NAMED_TIMES | _PERIODS | {f"{period}s" for period in _PERIODS} | word_set("today tonight")

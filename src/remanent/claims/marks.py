@@ -52,8 +52,9 @@ def marks_of(parts: Anatomy, change: Change) -> list[Mark]:
         "ends": ends,
         "at_times": cues.AT_TIMES.search(phrase),
         "negative": negative or (parts.main and parts.main.lower == grammar.NO),
+        "goes_on": negative and not ends and parts.main and parts.main.stem in ENDING_STEMS,
         "past": (parts.verb in happened and not parts.is_copula) or parts.has_auxiliary(grammar.PAST_AUXILIARIES),
-        "bygone": (any_in(parts.subject[1:2], cues.BYGONE) and not parts.pronoun) or _names_a_former(parts),
+        "bygone": _is_of_an_old_one(parts) or _names_a_former(parts) or cues.LONG_AGO.search(phrase),
         "ongoing": parts.verb and parts.verb.is_gerund,
         "in_a_role": begins and cues.ROLE.search(phrase),
         "together": any_in(parts.words, grammar.TOGETHER),
@@ -72,6 +73,10 @@ def _ends(phrase: str, happened: list[Word]) -> bool:
     if any(word.stem in ENDING_STEMS for word in happened) and not cues.NOT_AN_ENDING.search(phrase):
         return True
     return bool(cues.ENDING_PHRASES.search(phrase.partition(" , ")[0]))
+
+
+def _is_of_an_old_one(parts: Anatomy) -> bool:
+    return any_in(parts.subject[1:2], cues.BYGONE) and not parts.pronoun
 
 
 def _names_a_former(parts: Anatomy) -> bool:

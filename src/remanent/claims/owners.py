@@ -7,6 +7,7 @@ from remanent.claims import cues, grammar
 from remanent.claims.anatomy import Anatomy
 from remanent.claims.claim import USER
 from remanent.claims.words import CHANGE_STEMS, Word, any_in, following, place_of, stems
+from remanent.claims.world import ORIGINS
 
 _NAMING = stems(cues.NAMING)
 _MAX_PERSON_PHRASE = 3  # words: "the new intern" is a person, but "the limit for each customer" is not
@@ -114,6 +115,6 @@ def _person(parts: Anatomy) -> Owner | None:
 def _gives_a_name(parts: Anatomy) -> bool:
     """That "my manager is Ada" is about me, and "my manager is ill" about her."""
     main = parts.main
-    if main is None or not parts.is_copula:
+    if main is None or not parts.is_copula or main.lower in ORIGINS:
         return False
     return main in parts.names or main.lower in grammar.TITLES or main.stem in _NAMING

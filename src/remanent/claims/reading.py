@@ -13,7 +13,7 @@ from remanent.claims.lasting import is_lasting, is_plainly_talk
 from remanent.claims.lexicon import UNITS
 from remanent.claims.marks import Change, change_in, marks_of, may_end
 from remanent.claims.owners import carries_over, owner_of, person_named
-from remanent.claims.words import Word, any_in, lowered, topics, word_at
+from remanent.claims.words import Word, any_in, lowered, plain, topics, word_at
 
 _NEARBY_CLAUSES, _NEARBY_CHARACTERS, _MAX_AROUND = 4, 240, 30
 _MUCH_ELSE = 64  # characters
@@ -57,18 +57,18 @@ def statements(text: str, speaker: str = USER, *, all_of_them: bool = False) -> 
         subject = last_with_subject if last_with_subject and carries_over(last_with_subject, parts) else parts
         in_passing = len(text) - (each.end - each.start) > _MUCH_ELSE
         if all_of_them or not (in_passing and is_plainly_talk(parts) and not may_end(parts)):
-            statement = _statement(each, read[number - 1] if number else None, subject, person)
+            statement = _statement(each, read[number - 1] if number else None, subject, person, speaker)
             claim = statement.claim
-            claim.who = speaker.lower() if claim.own else claim.who
             claim.marks += ["in_passing"] if in_passing else []
             _note_surroundings(each, _nearby(read, number))
             if all_of_them or is_lasting(parts, claim):
                 yield statement
+                yield from _companions(statement, speaker)
         last_with_subject = subject if subject.subject else last_with_subject
         person = person_named(parts) or person
 
 
-def _statement(read: _Read, previous: _Read | None, subject: Anatomy, person: list[Word]) -> Statement:
+def _statement(read: _Read, previous: _Read | None, subject: Anatomy, person: list[Word], speaker: str) -> Statement:
     """`subject` is the clause that has its subject, and `person` the last that "he" or "she" could stand for."""
     parts, claim = read.parts, read.claim
     claim.who, thing = owner_of(subject, person)
@@ -82,7 +82,21 @@ def _statement(read: _Read, previous: _Read | None, subject: Anatomy, person: li
     else:
         implied = [] if subject is parts else subject.subject
     claim.entities += [word.text for word in topics(implied) if word.text.istitle()]
+    claim.who = speaker.lower() if claim.own else claim.who
     return Statement(parts.clause, claim, left_out, implied)
+
+
+def _companions(statement: Statement, speaker: str) -> Iterator[Statement]:
+    """In "I live in Graz with my wife Mia", a move leaves it true that the wife is Mia."""
+    clause = statement.clause
+    if not (statement.claim.attribute and statement.claim.own):
+        return
+    words = clause.words[clause.verb or 0 :]
+    for owner, role, name in zip(words, words[1:], words[2:], strict=False):
+        if owner.lower in grammar.OWN and role.lower in cues.KIN and name.text.istitle() and name.is_topic:
+            said = [owner, role, word_at(grammar.IS), name]
+            companion = _Read(Clause(said, 2, plain(said), opens_sentence=False))
+            yield _statement(companion, None, companion.parts, [], speaker)
 
 
 def _nearby(read: list[_Read], number: int) -> list[_Read]:

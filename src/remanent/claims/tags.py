@@ -95,7 +95,7 @@ def _is_a_choice(claim: Claim) -> bool:
 
 def attribute(who: str, name: str) -> str:
     """With no `who`, the speaker's own."""
-    return f"attribute {who} {name}"
+    return f"attribute {who and sense(who)} {name}"
 
 
 def entity(name: str) -> str:

@@ -9,6 +9,7 @@ _VERBS = stems(grammar.VERBS)
 _BEFORE_A_NOUN = grammar.DETERMINERS | grammar.PREPOSITIONS | {grammar.POSSESSIVE}
 _NEVER_IN_A_LABEL = grammar.AUXILIARIES | grammar.SUBJECT_PRONOUNS
 _BEFORE_AN_OBJECT = grammar.DETERMINERS | grammar.SELF_AS_OBJECT
+_BEFORE_A_WHOLE = grammar.DEFINITE | {grammar.ALL}
 _IN_ANOTHER_CLAUSE = grammar.SUBJECT_PRONOUNS | grammar.RELATIVE_WORDS
 _MAX_SUBJECT, _MAX_LABEL = 8, 5
 
@@ -91,7 +92,7 @@ def _is_inflected(before: Word, word: Word, after: list[Word]) -> bool:
     if word.stem in _VERBS:
         follows_people = before.is_person and any_in(after, _BEFORE_A_NOUN)  # "Ada and her son work at ..."
         return (word.ends_in_s or before.ends_in_s or follows_people) and not word.is_gerund
-    takes_an_object = any_in(after, grammar.DEFINITE)
+    takes_an_object = any_in(after, _BEFORE_A_WHOLE)
     return word.is_topic and word.ends_in_s and before.is_content and takes_an_object
 
 

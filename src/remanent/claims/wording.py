@@ -9,7 +9,7 @@ from remanent.claims import cues, grammar
 from remanent.claims.attributes import NAME
 from remanent.claims.claim import USER
 from remanent.claims.reading import Statement
-from remanent.claims.words import Word, any_in, past_adverbs, word_at
+from remanent.claims.words import Word, any_in, lowered, past_adverbs, word_at
 from remanent.language.dates import Period, find_periods
 
 _UNINFLECTED = grammar.MODALS | grammar.UNCHANGED_PAST - grammar.MOSTLY_PRESENT | {grammar.BEEN}
@@ -36,6 +36,8 @@ def _with_subject(words: list[Word]) -> list[Word]:
     """For a clause that leaves out its "I"."""
     verb = (past_adverbs(words) or words)[0]
     supplied = [grammar.SPEAKER]
+    if words[0].lower == grammar.BEING:
+        return [*map(word_at, [*supplied, grammar.AM]), *words[1:]]
     if verb.is_gerund:
         supplied.append(grammar.AM)
     elif verb.lower == grammar.BEEN:
@@ -45,12 +47,12 @@ def _with_subject(words: list[Word]) -> list[Word]:
 
 def _in_third_person(words: list[Word], name: str) -> Iterator[str]:
     is_named = awaits_verb = False
-    for word in words:
+    for place, word in enumerate(words):
         if word.lower in grammar.IN_THIRD_PERSON:
             is_again = is_named and word.lower in grammar.ONCE_NAMED
             yield (grammar.ONCE_NAMED if is_again else grammar.IN_THIRD_PERSON)[word.lower].format(name=name)
-            is_named, awaits_verb = True, awaits_verb or word.lower == grammar.SPEAKER
-        elif awaits_verb and word.lower not in grammar.ADVERBS:
+            is_named, awaits_verb = True, awaits_verb or _is_the_whole_subject(words, place)
+        elif awaits_verb and not _is_an_adverb(word):
             is_read_already = word.lower in grammar.MOSTLY_PRESENT and any_in(words, grammar.PAST_TIMES)
             yield word.text if is_read_already else _agreeing(word)
             awaits_verb = False
@@ -58,12 +60,23 @@ def _in_third_person(words: list[Word], name: str) -> Iterator[str]:
             yield word.text
 
 
+def _is_the_whole_subject(words: list[Word], place: int) -> bool:
+    """Whether this word is "I", and not half of "Ada and I"."""
+    beside = words[max(place - 1, 0) : place + 2]
+    return words[place].lower == grammar.SPEAKER and grammar.AND not in lowered(beside)
+
+
+def _is_an_adverb(word: Word) -> bool:
+    is_formed_as_one = word.lower.endswith(grammar.ADVERB_ENDING) and word.lower not in grammar.VERBS
+    return is_formed_as_one or word.lower in grammar.ADVERBS
+
+
 def _agreeing(verb: Word) -> str:
     word = verb.lower
     if word in grammar.THIRD_PERSON:
         return grammar.THIRD_PERSON[word]
-    is_no_plain_verb = verb.is_gerund or (word.endswith(grammar.ADVERB_ENDING) and word not in grammar.VERBS)
-    if verb.is_past or word in _UNINFLECTED or is_no_plain_verb or not word.isalpha():
+    agrees_already = verb.ends_in_s and word[:-1] in grammar.VERBS
+    if agrees_already or verb.is_past or word in _UNINFLECTED or verb.is_gerund or not word.isalpha():
         return verb.text
     ending, replacement = next(rule for rule in grammar.THIRD_PERSON_ENDINGS if re.search(rule[0], word))
     return re.sub(ending, replacement, word, count=1)

@@ -23,6 +23,7 @@ def stems(words: Iterable[str]) -> frozenset[str]:
 CHANGE_STEMS, ENDING_STEMS, _PEOPLE = stems(cues.CHANGE), stems(cues.ENDING), stems(cues.PEOPLE)
 _FILLERS = stems(lexicon.FILLERS | grammar.TITLES | grammar.ADVERBS)
 _NO_TOPICS = lexicon.NAMING_WORDS | lexicon.UNITS | lexicon.TIMES
+_PAIR_OPENERS = frozenset(pair.split()[0] for pair in lexicon.TELLING_PAIRS)
 
 
 class Word(NamedTuple):
@@ -59,7 +60,7 @@ class Word(NamedTuple):
 
     @property
     def names_a_time(self) -> bool:
-        return self.lower in lexicon.NAMED_TIMES or self.text in lexicon.TIMES_IF_CAPITALISED
+        return self.lower in lexicon.NAMED_TIMES or (self.lower in lexicon.TIMES_IF_CAPITALISED and self.text.istitle())
 
 
 def word_at(text: str, start: int = 0, end: int = 0) -> Word:
@@ -82,11 +83,24 @@ def tokenised(text: str, start: int, end: int) -> list[Word]:
         for word in _spelled_out(token[0].strip())
     ]
     for place, (before, word) in enumerate(pairwise(words), 1):
-        if word.text == "A" and before.is_content:  # "plan A"
-            words[place] = word._replace(lower=f"{word.lower}.", is_content=True, is_topic=True)
-        elif word.start == before.start and place + 1 < len(words) and not _names_premises(words, place):
+        if word.start == before.start and place + 1 < len(words) and not _names_premises(words, place):
             words[place] = word_at(_short_for(before, word, *words[place + 1 : place + 3]), word.start, word.end)
+    for place, word in enumerate(words):
+        if word.text in grammar.ALSO_NAMES and _is_a_name_here(words, place):
+            words[place] = word._replace(lower=f"{word.lower}.", is_content=True, is_topic=True)
+        elif word.lower in _PAIR_OPENERS and (pair := plain(words[place : place + 2])) in lexicon.TELLING_PAIRS:
+            words[place] = word._replace(is_content=True, is_topic=lexicon.TELLING_PAIRS[pair])
     return words
+
+
+def _is_a_name_here(words: list[Word], place: int) -> bool:
+    """Of a word that mostly is none: "plan A", "my name is May", "Will is my brother"."""
+    word, before = words[place], words[max(place - 2, 0) : place]
+    if word.text == "A":
+        return bool(before) and before[-1].is_content
+    if not before:
+        return any_in(words[1:2], grammar.AFTER_A_GIVEN_NAME) and not word.names_a_time
+    return before[-1].lower == grammar.AM or bool(grammar.BEFORE_A_GIVEN_NAME.search(plain(before)))
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -114,7 +128,7 @@ def _short_for(before: Word, ending: Word, after: Word, beyond: Word | None = No
         return ending.text
     is_someone = before.lower in grammar.OTHER_PERSON or before.is_person
     is_a_verb_next = after.is_past and (is_someone or not (beyond and beyond.is_topic))  # not "Ada's broken leg"
-    if after.lower in grammar.AFTER_HAS or is_a_verb_next:
+    if after.lower in grammar.AFTER_HAS or (is_a_verb_next and after.lower not in grammar.AFTER_IS):
         return grammar.HAS
     if (after.is_number or after.lower in lexicon.DAYS) and before.text.islower() and not is_someone:
         return grammar.IS

@@ -15,6 +15,7 @@ from remanent.commands import (
     address_of,
     finish_later,
     journal_of,
+    mistaken_store,
     new_parser,
     open_memory,
     perform,
@@ -32,8 +33,9 @@ _HELP = {
     "messages": "A JSON or JSON Lines file of chat messages; - for standard input",
     "text": "The text, in quotes; - for standard input",
 }
-_SETTING_UP = ("configure", "grant", "reindex", "set-eviction", "set-instructions")
-"""Beside writes, these may start a store."""
+_ASKING = ("ask", "context", "facts", "recall", "records", "status")
+"""A script asks these before its first write too, so a missing store is only warned of."""
+_MAY_START_A_STORE = (*_ASKING, "configure", "grant", "reindex", "set-eviction", "set-instructions")
 
 
 @reporting
@@ -48,7 +50,9 @@ def main(name: str, arguments: list[str], other_commands: dict[str, str]) -> int
     given, only_reads = _given(operation, options), operation.access == ("read",)
     if only_reads:
         prepare_for_one_search()
-    options.needs_store = "write" not in operation.access and name not in _SETTING_UP
+    options.needs_store = "write" not in operation.access and name not in _MAY_START_A_STORE
+    if name in _ASKING and (mistake := mistaken_store(options)):
+        warnings.warn(mistake, RemanentWarning, stacklevel=1)
     with open_memory(options) as memory, display.progress_bar(name) as progress:
         if revises(operation.name, given):
             _warn_of_other_places(memory)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from remanent.errors import RemanentWarning
-from remanent.journal.erasure import MARK, forget_in_journal
+from remanent.journal.erasure import MARK, forget_in_journal, warn_of_removal
 from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import jobs, marks, queries
@@ -153,10 +153,4 @@ def _between(text: str, spans: Sequence[_Span]) -> Iterator[str]:
 
 
 def _forget_in_journal(ledger: Ledger, records: Sequence[Record]) -> None:
-    if changed := forget_in_journal(records, journals(ledger)):
-        names = ", ".join(path.name for path in changed)
-        warnings.warn(
-            f"Lines were also removed from {names}. What git has committed stays in its history.",
-            RemanentWarning,
-            stacklevel=2,
-        )
+    warn_of_removal(forget_in_journal(records, journals(ledger)))

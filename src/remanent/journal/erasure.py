@@ -1,11 +1,13 @@
 """When records are forgotten, their lines in the journal go too."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from remanent.errors import RemanentWarning
 from remanent.journal.project import LONG_MEMORY, Project
 from remanent.journal.spaces import other_journals
 from remanent.journal.state import drawer
@@ -30,6 +32,12 @@ def forget_in_journal(records: Sequence["Record"], folders: Sequence[str] = ()) 
             _leave_word(folder, marks)
         changed += removed
     return changed + [path for folder in places for path in finish_forgetting(Path(folder))]
+
+
+def warn_of_removal(changed: Sequence[Path]) -> None:
+    if names := ", ".join(path.name for path in changed):
+        removed = f"Lines were also removed from {names}. What git has committed stays in its history."
+        warnings.warn(removed, RemanentWarning, stacklevel=3)
 
 
 def _leave_word(folder: Path, marks: set[str]) -> None:

@@ -62,9 +62,9 @@ def own_space(project: Project) -> str:
 def store_name(location: str | None) -> str:
     """The same, however a location is spelled."""
     if location is None:
-        from remanent.store.store import _default_folder
+        from remanent.store.store import default_folder
 
-        location = str(_default_folder())
+        location = str(default_folder())
     if "://" not in location:
         return os.path.realpath(os.path.expanduser(location))  # noqa: PTH111 - Path's raises if there is no home
     return location.rstrip("/").lower() if is_server(location) else location

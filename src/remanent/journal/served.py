@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from remanent.errors import PermissionDenied, RemanentWarning
-from remanent.journal.erasure import forget_in_journal
+from remanent.journal.erasure import forget_in_journal, warn_of_removal
 from remanent.journal.places import store_name
 from remanent.journal.state import drawer
 from remanent.private_files import write_private
@@ -36,7 +36,8 @@ def followed(messages: Callable[[], list[Record]], folders: list[str], *, correc
         before = [record for record in messages() if "turn" in record.details] if folders else []
     except PermissionDenied:
         before = []
-        _warn("This token may not read, so the journal keeps its lines. Delete them from its files.")
+        kept = "This token may not read, so the journal keeps its lines. Delete them from its files."
+        warnings.warn(kept, RemanentWarning, stacklevel=1)
     yield
     after = {record.id: record.text for record in messages()} if before else {}
     changed = [record for record in before if after.get(record.id) != record.text]
@@ -45,9 +46,5 @@ def followed(messages: Callable[[], list[Record]], folders: list[str], *, correc
 
         for record in (each for each in changed if each.id in after):
             correct_in_journal(record, after[record.id], folders)
-    elif names := ", ".join(path.name for path in forget_in_journal(changed, folders)):
-        _warn(f"Lines were also removed from {names}. What git has committed stays in its history.")
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, RemanentWarning, stacklevel=1)
+    else:
+        warn_of_removal(forget_in_journal(changed, folders))

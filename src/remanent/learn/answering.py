@@ -6,9 +6,11 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from remanent.claims import cues
 from remanent.claims.clauses import sentences
+from remanent.claims.words import sense
 from remanent.errors import Conflict
-from remanent.language.words import terms
+from remanent.language.words import plain_words, terms
 from remanent.learn.evidence import cited, numbered
 from remanent.models.llm import TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.recall import context
@@ -19,6 +21,7 @@ from remanent.store import queries
 _UNKNOWN = Answer(text="I don't know: nothing that I remember answers this.", citations=[], known=False)
 _SHOWN, _MAX_STEPS, _LONG = 12, 12, 300
 _DRAFTS = 3
+_RELATIVES = set(map(sense, cues.KIN - cues.ANY_OF_SEVERAL_KIN))
 _ANSWER = """Answer the question briefly, from the numbered memories alone. Where they differ, the newest holds.
 "evidence": the numbers of those that give the answer. If none does, leave both fields empty."""
 _PLAN = """Draft a few concrete steps towards the goal. Use the numbered memories, and respect their limits.
@@ -30,10 +33,7 @@ def answer(scope: Scope, question: str, now: Any) -> Answer:
     if not hits:
         return _UNKNOWN
     if scope.llm is None:
-        text, until = _most_to_the_point(hits[0].text, question), _held_until(scope, hits[0], question)
-        if until and until <= scope.intake.time(now, "now"):
-            text = f"{text} (Outdated since {until.date()}.)"
-        return Answer(text=text, citations=hits[:1], known=True)
+        return _extracted(scope, hits, question, scope.intake.time(now, "now"))
     data = {
         "memories": numbered(hits),
         "today": str(scope.intake.time(now, "now").date()),
@@ -44,22 +44,33 @@ def answer(scope: Scope, question: str, now: Any) -> Answer:
     return Answer(text=text, citations=citations, known=True) if text and citations else _UNKNOWN
 
 
-def _held_until(scope: Scope, hit: Hit, question: str) -> datetime | None:
+def _extracted(scope: Scope, hits: list[Hit], question: str, now: datetime) -> Answer:
+    if not _relatives_in(question) <= _relatives_in(" ".join(hit.text for hit in hits)):
+        return _UNKNOWN  # what is known of a mother is as close as can be to a question about a father
+    best = hits[0]
+    text = _most_to_the_point(best.text, question)
+    if best.valid_until and best.valid_until <= now:
+        text = _still_true(scope, best, question) or f"{text} (Outdated since {best.valid_until.date()}.)"
+    return Answer(text=text, citations=[best], known=True)
+
+
+def _relatives_in(text: str) -> set[str]:
+    return _RELATIVES.intersection(map(sense, plain_words(text)))
+
+
+def _still_true(scope: Scope, hit: Hit, question: str) -> str:
     """A record is marked as outdated if any of its facts is, but the question may be about another."""
-    if hit.valid_until is None:
-        return None
     with scope.read() as transaction:
         citing = [version.record for version in queries.citing(transaction, scope.space, [hit.id])]
     asked = {term.id for term in terms(question)}
 
-    def fit(fact: Record) -> tuple[int, bool]:
-        is_outdated = bool(fact.valid_until) or "corrected" in fact.details
-        return len(asked.intersection(term.id for term in terms(fact.text))), is_outdated
+    def fit(fact: Record) -> tuple[int, bool, str]:
+        holds = not fact.valid_until and "corrected" not in fact.details
+        return len(asked.intersection(term.id for term in terms(fact.text))), holds, fact.text
 
-    shared, is_outdated = max(
-        (fit(each) for each in citing if each.form == "fact" and hit.id in each.sources), default=(0, True)
-    )
-    return hit.valid_until if is_outdated or not shared else None
+    fits = (fit(each) for each in citing if each.form == "fact" and hit.id in each.sources)
+    shared, holds, text = max(fits, default=(0, False, ""))
+    return text if shared and holds else ""
 
 
 def _most_to_the_point(text: str, question: str) -> str:

@@ -27,7 +27,7 @@ from remanent.learn.overlap import (
     unshared,
     without_other_news,
 )
-from remanent.learn.parts import is_an_accessory, replaces_a_part
+from remanent.learn.parts import is_an_accessory, is_another_aspect, is_one_of_a_list, replaces_a_part
 from remanent.learn.retraction import retracts
 from remanent.learn.senses import FAIRLY, SURELY, Senses
 from remanent.learn.vetoes import is_lost_in_talk, is_open_to_guessing, is_passing_talk
@@ -49,6 +49,8 @@ class Judge:
         self._senses = senses
 
     def bearing(self, old: Claim, new: Claim) -> Bearing:
+        if is_one_of_a_list(old, new):
+            return Bearing.NONE
         if retracts(old, new):
             return Bearing.RETRACTS
         if same_owner(old, new) and _have_one_value(old, new) and (bearing := self._with_one_value(old, new)):
@@ -58,6 +60,8 @@ class Judge:
 
     def could_replace(self, old: Claim, new: Claim) -> bool:
         """Whether to believe a language model that says so. It must have been told of a change, for one thing."""
+        if is_one_of_a_list(old, new):
+            return False
         if retracts(old, new):
             return True
         if not same_owner(old, new) or not new.value or holds_all(old.value, new.value):
@@ -81,6 +85,8 @@ class Judge:
             suits = claim.value_type == "name" and self._senses.kind(claim.value) == wanted
         elif wanted == attributes.COMPANY and claim.value_type != "name":
             suits = self._senses.kind(claim.value) in attributes.LIKE_A_FIRM
+        elif claim.attribute == attributes.NAME:
+            suits = self._senses.kind(claim.value) == wanted
         elif wanted == attributes.PLACE or claim.value_type != "name":
             suits = self._senses.kind(claim.value, FAIRLY) == wanted
         else:
@@ -147,7 +153,7 @@ def rivals(old: Claim, new: Claim) -> tuple[Claim, Claim] | None:
     only_ends = new.has("ends") and not new.has("changes")
     if old.is_denial or old.is_event or only_ends or new.has("negative", "adds") or not (old.value and new.value):
         return None
-    if is_an_accessory(old, new):
+    if is_an_accessory(old, new) or is_another_aspect(old, new):
         return None
     old, new = aligned(old, without_other_news(old, new))
     if old.who in cues.ANYONE:

@@ -101,8 +101,10 @@ class Lesson:
     def reconsider(self, version: Version) -> None:
         """Place a note, or a fact that was corrected or reopened."""
         entry = self.entry(version)
-        if entry.claims and not entry.record.details.get("repeats"):
+        if (claims := entry.claims) and not entry.record.details.get("repeats"):
             self._place(entry)
+            if entry.claims != claims:  # it took over an attribute, by which the index doesn't know it yet
+                self._keep(entry)
 
     def _read(self, entry: Entry) -> None:
         """Settle what the words of a note or a correction alone leave open: the kind of its value, and its dates."""

@@ -1,10 +1,12 @@
-"""Whether a later claim is about only a part of what an earlier one names, and so leaves the whole standing."""
+"""Whether a later claim is about only a part or a side of what an earlier one says, and so leaves that standing."""
 
 from itertools import pairwise
 
 from remanent.claims import lexicon, subjects
+from remanent.claims.attributes import HOME
 from remanent.claims.claim import Claim
-from remanent.learn.overlap import frame, has_its_own_use, heads, holds_all, is_code, subjects_of
+from remanent.claims.world import ORIGINS, REGIONS
+from remanent.learn.overlap import are_of_one_subject, frame, has_its_own_use, heads, holds_all, is_code, subjects_of
 
 
 def is_an_accessory(old: Claim, new: Claim) -> bool:
@@ -14,6 +16,44 @@ def is_an_accessory(old: Claim, new: Claim) -> bool:
     pairs = [*map(str.split, new.compounds), *([] if new.value_type else pairwise(new.value))]
     whole = old.value if new.value_type else heads(old)
     return any(holds_all(whole, [first]) and not _is_the_whole(old, head) for first, head in pairs)
+
+
+def is_another_aspect(old: Claim, new: Claim) -> bool:
+    """A flight has a time and a length, a car has a make and an origin, and a home is in a town and in a country."""
+    if (old.measure and new.measure and old.measure != new.measure) or _are_a_day_and_an_hour(old, new):
+        return True
+    if new.has("changes", "amid_change", "presently"):
+        return False
+    values = [" ".join(claim.value) for claim in (old, new)]
+    are_of_two_orders = any(sum(value in names for value in values) == 1 for names in (ORIGINS, REGIONS))
+    is_within = old.attribute == new.attribute == HOME and (_also_names(old, new) or _also_names(new, old))
+    return are_of_two_orders or is_within or (old.has("defines") and _is_linked_otherwise(old, new))
+
+
+def _also_names(claim: Claim, other: Claim) -> bool:
+    return holds_all(" ".join(claim.entities).lower().split(), other.value)
+
+
+def _are_a_day_and_an_hour(old: Claim, new: Claim) -> bool:
+    if old.next_value or new.next_value or lexicon.CLOCK not in (old.measure, new.measure):
+        return False
+    return any(not lexicon.ON_THE_CALENDAR.isdisjoint(claim.value) for claim in (old, new))
+
+
+def _is_linked_otherwise(old: Claim, new: Claim) -> bool:
+    """As a flight to Paris and one with Ryanair are, or a rent of 900 and one that is due on Friday."""
+    if new.is_news or new.has("past") or not new.has("of_a_thing"):
+        return False
+    if new.verb and not old.verb:
+        return (old.value_type, old.link, old.measure) != (new.value_type, new.link, new.measure)
+    is_a_name = "name" in (old.value_type, new.value_type) and not are_of_one_subject(old, new)
+    are_two_namings = {old.link, new.link} <= {"", *lexicon.NAMING_WORDS} and not subjects.of_value(old)
+    return is_a_name and old.link != new.link and not are_two_namings
+
+
+def is_one_of_a_list(old: Claim, new: Claim) -> bool:
+    """Whoever was allergic to nuts and milk, and is no longer so to milk, still is to nuts."""
+    return not old.has("defines") and not holds_all([*new.value, *frame(new), *new.former, *new.around], old.listed)
 
 
 def replaces_a_part(old: Claim, new: Claim) -> bool:

@@ -49,7 +49,7 @@ def _ends_a_marriage(old: Claim, new: Claim) -> bool:
 
 
 def _could_retract(old: Claim, new: Claim) -> bool:
-    if not new.is_denial or old.is_denial or new.has("rule", "for_a_while") or _is_yet_to_come(new):
+    if not new.is_denial or old.is_denial or new.has("rule", "for_a_while", "goes_on") or _is_yet_to_come(new):
         return False
     if old.has("in_passing") and (old.has("vague") or len(old.topic) > _MAX_TOPIC + 1):
         return False
@@ -87,12 +87,18 @@ def _only_leaves_for_now(old: Claim, new: Claim) -> bool:
 
 def _only_halts(old: Claim, new: Claim) -> bool:
     """None of "Chrome died", "my phone died" and "I closed the Jira ticket" ends the use of the tool."""
-    if new.verb == cues.DIED and not lexicon.RECHARGED.isdisjoint(new.topic):
+    if not cues.DEAD.isdisjoint([new.verb, *new.value]) and not lexicon.RECHARGED.isdisjoint(new.topic):
         return True
     if new.verb not in cues.HALTING or old.verb or not subjects.of_value(old) or old.value_type != "name":
         return False
     is_of_a_part = new.has("qualified") and any(stem(word) not in _IN_ANY_ENDING for word in unshared(new, old))
     return is_of_a_part or (new.has("named") and new.who in old.value and not old.topic)
+
+
+def _denies_another_doing(old: Claim, new: Claim) -> bool:
+    """Whoever no longer walks the dog still has it, though "walked away" would be an ending."""
+    is_a_doing = new.has("negative") and new.verb in cues.ENDING_WORDS - cues.NEEDED_TO_GO_ON
+    return is_a_doing and not among([new.verb], [*frame(old), *old.value])
 
 
 def _stays_kin(old: Claim, new: Claim) -> bool:
@@ -110,6 +116,7 @@ _SHORT_OF_AN_END = (
     _leaves_the_relation,
     _only_leaves_for_now,
     _only_halts,
+    _denies_another_doing,
     _stays_kin,
 )
 

@@ -21,7 +21,8 @@ _KEPT_AT_LEAST = 0.6
 
 def current(transaction: Transaction, space: str, name: str) -> queries.Version | None:
     id = keyed_id(f"{FORM}\0{inputs.name(name, 'The name')}", spaces.state(transaction, space).salt)
-    return queries.latest(transaction, space, [id], strict=True).get(id)
+    found = queries.latest(transaction, space, [id], strict=True).get(id)
+    return found if found and found.record.form == FORM else None  # an import can bring any record under any id
 
 
 def put(scope: Scope, ledger: Ledger, name: str, text: str, *, operation: str = "update") -> Record:
@@ -32,6 +33,7 @@ def put(scope: Scope, ledger: Ledger, name: str, text: str, *, operation: str = 
     )
     if old:
         return ledger.replace(old, replace(record, pinned=old.record.pinned), operation=operation).record
+    ledger.erase([record.id], operation="cascade")
     ledger.add([record])
     return record
 

@@ -72,6 +72,7 @@ def place(new: Entry, related: Sequence[Entry], judge: Judge) -> Entry | None:
     unsure = [each for each in bearings if each[1] is Bearing.MAY_REPLACE]
     for old, bearing, which in sure or (unsure if len(unsure) == 1 and not same else []):
         close(old, new, bearing, which)
+        _inherit_attribute(old, new, bearing)
     if closer:
         close(new, *closer)
     return None
@@ -87,6 +88,17 @@ def close(old: Entry, new: Entry, bearing: Bearing, which: frozenset[int]) -> No
         old.superseded = which
     if bearing is Bearing.RETRACTS and new.record.form == "fact" and not new.claims[0].has("changes"):
         new.amend("close", {"retracts": True}, valid_until=new.start)
+
+
+def _inherit_attribute(old: Entry, new: Entry, bearing: Bearing) -> None:
+    """Once "I'm at Acme now" has replaced an employer, it gives the employer, and the next one replaces it in turn."""
+    if bearing is Bearing.RETRACTS or len(old.claims) != 1 or len(new.claims) != 1:
+        return
+    (before,), (after,) = old.claims, new.claims
+    is_settled = bool(before.attribute) and not before.doubtful
+    if is_settled and not after.attribute and (after.who, after.value_type) == (before.who, before.value_type):
+        new.claims = [replace(after, attribute=before.attribute)]
+        new.amend("read", {"claims": [new.claims[0].to_json()]})
 
 
 def _precedes(old: Entry, new: Entry) -> bool:
@@ -117,6 +129,8 @@ def _stands_at(old: Entry, new: Entry) -> bool:
 
 def _outdates(later: Entry, new: Entry, bearing: Bearing) -> bool:
     """A doubtful replacement counts here only for old news that arrives late."""
+    if later.last_known < new.last_known and not _brings_news(later, new):  # it has been said again since
+        return False
     arrives_late = later.position < new.position and new.stored is None
     return bearing >= Bearing.REPLACES or (bearing is Bearing.MAY_REPLACE and arrives_late)
 

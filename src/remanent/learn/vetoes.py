@@ -124,10 +124,12 @@ def _is_another_matter(old: Claim, new: Claim) -> bool:
 
 def _is_only_a_mention(old: Claim, new: Claim) -> bool:
     """With no change told of, neither a cake bought at one shop nor a phone bought for a friend replaces anything."""
-    if new.has("changes", "amid_change", "defines") or not new.topic:
+    if new.has("changes", "amid_change", "defines"):
         return False
-    if new.is_event and not new.is_news and unshared(new, old):
+    if new.is_event and not new.is_news and (unshared(new, old) or new.value_type == "name"):
         return True
+    if not new.topic:
+        return False
     common_nouns = without(new.topic if new.value_type else [*new.topic, *new.value], old.topic)
     is_for_someone = new.has("past") and not cues.PEOPLE.isdisjoint(common_nouns)
     is_for_something = are_of_one_subject(old, new) and has_its_own_use(new, old, subjects_of(old))

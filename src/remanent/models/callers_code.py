@@ -1,16 +1,20 @@
 """Run a model that the caller wrote, which may raise anything."""
 
 import logging
+import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from remanent.errors import ModelError, ModelUnavailable
+from remanent.language.words import terms
+
+_PLAIN_WORDS = re.compile(r"[A-Za-z0-9 .,:'-]{1,100}")
+_SEE_THE_LOG = 'the "remanent" logger gives the cause, at level DEBUG.'
 
 
 @contextmanager
-def failing_as(model: str) -> Iterator[None]:
-    """The error's own message is left out: it may quote a memory, and failures are stored unsealed."""
+def failing_as(model: str, sent: Sequence[str]) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
@@ -18,6 +22,10 @@ def failing_as(model: str) -> Iterator[None]:
             raise  # it may be a signal's
         logging.getLogger("remanent").debug("%s failed", model, exc_info=True)
         failure = ModelUnavailable if isinstance(error, ModelUnavailable) else ModelError
-        raise failure(
-            f'{model} failed ({type(error).__name__}). The "remanent" logger gives the cause, at level DEBUG.'
-        ) from error
+        cause = str(error) if _quotes_nothing(str(error), sent) else _SEE_THE_LOG
+        raise failure(f"{model} failed ({type(error).__name__}): {cause}") from error
+
+
+def _quotes_nothing(message: str, sent: Sequence[str]) -> bool:
+    """Failures are stored unsealed, and outlive `forget`."""
+    return bool(_PLAIN_WORDS.fullmatch(message)) and set(terms(message)).isdisjoint(terms(" ".join(sent)))

@@ -13,7 +13,7 @@ class CustomEmbedder:
         self._model = model
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
-        with failing_as(f"The embedder {self.name!r}"):
+        with failing_as(f"The embedder {self.name!r}", texts):
             vectors = list(self._model.embed(list(texts)))
         if vectors and all(isinstance(vector, Embedding) for vector in vectors):
             return vectors

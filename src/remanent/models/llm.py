@@ -118,7 +118,7 @@ class _Function:
 
     def complete(self, system: str, prompt: str, schema: Schema | None, max_tokens: int) -> Reply:
         whole = f"{system}\n\n{prompt}"
-        with failing_as("The language model"):
+        with failing_as("The language model", [prompt]):
             reply = self._function(whole)
             text = reply if isinstance(reply, str) else json.dumps(reply)
         return Reply(text, count_tokens(whole), count_tokens(text))

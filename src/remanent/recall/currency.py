@@ -7,10 +7,11 @@ import numpy as np
 
 from remanent import clock
 from remanent.claims import tags
-from remanent.index import bits, facets
+from remanent.index import bits
 from remanent.index.arrays import Array
 from remanent.index.space_index import SpaceIndex
 from remanent.language.words import terms
+from remanent.recall import outdated
 from remanent.recall.picks import Pick, at_places
 from remanent.recall.question import Question
 from remanent.recall.request import Request
@@ -39,10 +40,8 @@ class Currency:
     def apply(self, picks: list[Pick]) -> tuple[list[Pick], bool]:
         """Also returns whether a fact gives the very attribute that was asked for."""
         when = self._time_asked_about()
-        outdating = self._outdating(picks)
-        for pick in picks:
-            if fact := outdating.get(pick.fields["id"]):
-                self._mark(pick, fact)
+        outdating = outdated.outdating(picks, self.index, self.transaction)
+        picks = [self._marked(pick, outdating.get(pick.fields["id"], [])) for pick in picks]
         if not self.question.periods and not self.question.asks_of_earlier:
             picks = self._newest_rival_first(picks)
         if when is None:
@@ -53,12 +52,20 @@ class Currency:
             picks = [replace(pick, margin=pick.margin + _BEHIND_THE_ANSWER) for pick in picks]
         for pick in picks:
             if pick.margin < _STRONG:
-                ordered += [
-                    self._as_it_was_said(fact, picks)
-                    for fact in self._successor(pick, outdating.get(pick.fields["id"]), when)
-                ]
+                facts = outdating.get(pick.fields["id"])
+                its_fact = outdated.asked_about(facts, pick, self.question, self.index) if facts else None
+                ordered += [self._as_it_was_said(fact, picks) for fact in self._successor(pick, its_fact, when)]
             ordered.append(pick)
         return _each_once(ordered), bool(answers)
+
+    def _marked(self, pick: Pick, facts: list[Pick]) -> Pick:
+        """Unless it can go without what is outdated in it."""
+        if facts:
+            is_beside_the_point = not outdated.asked_about(facts, pick, self.question, self.index)
+            if is_beside_the_point and (rest := outdated.still_holding(pick, facts, self.question, self.index)):
+                return rest
+            outdated.mark(pick, facts, self.request.as_of)
+        return pick
 
     def _as_it_was_said(self, fact: Pick, picks: list[Pick]) -> Pick:
         """A fact's one source stands for it, unless that also tells of something that no longer holds."""
@@ -68,11 +75,9 @@ class Currency:
         if not is_plain or any("former" in claim for claim in details.get("claims", ())):
             return replace(ranked.get(fields["id"], fact), margin=0.0)
         source = ranked.get(sources[0]) or self._by_id(sources[0])
-        return (
-            fact
-            if not source or self._outdating([source]) or not self._overlaps(fact, source)
-            else replace(source, margin=0.0)
-        )
+        if not source or outdated.outdating([source], self.index, self.transaction):
+            return fact
+        return replace(source, margin=0.0) if outdated.is_stated_in(fact, source, self.index) else fact
 
     def _by_id(self, id: str) -> Pick | None:
         version = queries.latest(self.transaction, self.index.space, [id]).get(id)
@@ -111,33 +116,6 @@ class Currency:
                 rows = self.index.rows.take(places)  # the user's own word, before any that was imported
                 return self._picks([int(places[np.lexsort((rows["valid_from"], rows["in_profile"]))[-1]])])
         return []
-
-    def _outdating(self, picks: list[Pick]) -> dict[str, Pick]:
-        """For the episodes among the picks, a fact of theirs that has since been closed or corrected."""
-        ids = [pick.fields["id"] for pick in picks]
-        wanted = [facets.tag_facet(tags.outdates(id)) for id in ids]
-        pairs = [
-            (pick, place)
-            for pick, tag, is_held in zip(picks, wanted, self.index.holds(wanted), strict=True)
-            if is_held
-            for place in self.index.holding(tag).tolist()
-        ]
-        facts = {fact.place: fact for fact in self._picks(list({place for _, place in pairs}))} if pairs else {}
-        return {
-            pick.fields["id"]: facts[place]
-            for pick, place in pairs
-            if place in facts and self._overlaps(facts[place], pick)
-        }
-
-    def _overlaps(self, fact: Pick, pick: Pick) -> bool:
-        start, end = fact.fields["details"].get("spans", {}).get(pick.fields["id"], (0, 0))
-        row = self.index.rows[pick.place]
-        return bool(start < row["end"] and row["start"] < end)
-
-    def _mark(self, pick: Pick, fact: Pick) -> None:
-        until = fact.fields.get("valid_until") or datetime.fromisoformat(fact.fields["details"]["corrected"])
-        if not self.request.as_of or until <= self.request.as_of:
-            pick.fields["valid_until"] = until
 
     def _successor(self, pick: Pick, its_fact: Pick | None, when: int) -> list[Pick]:
         """The fact that held at that time in the place of an outdated or corrected pick."""

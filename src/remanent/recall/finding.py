@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from remanent.index.space_index import SpaceIndex
 from remanent.models.encoder import Encoded
-from remanent.recall import filters, standing
+from remanent.recall import filters, outdated, standing
 from remanent.recall.currency import Currency
 from remanent.recall.echoes import without_echoes
 from remanent.recall.layout import layout_of
@@ -39,6 +39,10 @@ def find(
     if request.standing:
         speakers = question.speakers if question else ()
         always = standing.standing(index, transaction, allowed, request.standing, speakers, query)
+        outdating = outdated.outdating(always, index, transaction) if always else {}
+        for pick in always:
+            if facts := outdating.get(pick.fields["id"]):
+                outdated.mark(pick, facts, request.as_of)
         if not request.text.strip():
             always += standing.profile(index, transaction, allowed, request.standing)
     standing_hits = [Hit(**pick.fields, score=1.0, why=pick.why) for pick in always]

@@ -83,7 +83,7 @@ def parse(text: str, today: date, names: list[str]) -> Question:
         asks_of_earlier=asks_of_earlier,
         has_digits=any(map(str.isdigit, undated)),
         attribute=attribute,
-        subjects=_subjects(text) if attribute else [],
+        subjects=_subjects(undated) if attribute else [],
     )
 
 

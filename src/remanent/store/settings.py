@@ -1,6 +1,5 @@
 """What the owner has chosen for a space. It is a record like any other, so it is logged and travels with an export."""
 
-from dataclasses import replace
 from typing import Any
 
 from remanent import clock
@@ -16,15 +15,16 @@ FORM = "settings"
 def read(transaction: Transaction, space: str) -> dict[str, Any]:
     id = keyed_id(FORM, spaces.state(transaction, space).salt)
     found = queries.latest(transaction, space, [id]).get(id)
-    return found.record.details if found else {}
+    return found.record.details if found and found.record.form == FORM else {}
 
 
 def change(ledger: Ledger, **values: Any) -> dict[str, Any]:
     id = ledger.id_for(FORM)
     old = queries.latest(ledger.transaction, ledger.space, [id]).get(id)
-    if old is None:
-        ledger.add([Record(id=id, text="", kind="procedural", at=clock.moment(ledger.at), form=FORM, details=values)])
-        return values
-    return ledger.replace(
-        old, replace(old.record, details=old.record.details | values), operation="configure"
-    ).record.details
+    details = read(ledger.transaction, ledger.space) | values
+    record = Record(id=id, text="", kind="procedural", at=clock.moment(ledger.at), form=FORM, details=details)
+    if old:
+        ledger.replace(old, record, operation="configure")
+    else:
+        ledger.add([record])
+    return details

@@ -20,7 +20,7 @@ Location = str | os.PathLike[str]
 
 def open_database(location: Location | None) -> Database:
     if location is None:
-        location = os.environ.get("REMANENT_STORE") or _default_folder()
+        location = os.environ.get("REMANENT_STORE") or default_folder()
     if not isinstance(location, str | os.PathLike) or not os.fspath(location).strip() or "\0" in os.fspath(location):
         raise InvalidInput("A location is the path of a folder, or a URL. Leave it out to use the default store.")
     scheme, is_url, _ = os.fspath(location).partition("://")
@@ -37,7 +37,7 @@ def open_database(location: Location | None) -> Database:
     return SQLite(Path(location).expanduser().absolute())
 
 
-def _default_folder() -> Path:
+def default_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path("remanent")
