@@ -155,6 +155,13 @@ def test_a_change_in_one_matter_retires_nothing_in_another(memory, news):
         ("I'm allergic to peanuts.", "I used to be allergic to milk."),
         ("I'm allergic to peanuts and milk.", "I'm no longer allergic to milk."),
         ("I take metformin and lisinopril.", "I stopped taking metformin."),
+        ("I'm allergic to peanuts.", "I switched to sunflower butter instead of peanuts."),
+        ("I'm vegetarian.", "I'm vegan this week."),
+        ("Always run the tests before committing.", "I deleted the tests."),
+        ("My manager is Sam.", "My manager's manager is Kim."),
+        ("The timeout is 30s.", "The timeout is 5s in tests."),
+        ("Standup is at 9.", "Standup is at 10 on Fridays."),
+        ("I use Python at work.", "I use Slack at work."),
         ("I smoke.", "I haven't quit smoking."),
         ("My first name is Ada.", "My last name is Lovelace."),
         ("My name is Ada.", "Please call me back later."),
@@ -236,6 +243,13 @@ def test_a_change_answers_only_questions_about_what_changed(memory):
     assert (about_the_dog.text, about_the_dog.valid_until) == ("My dog is called Rex.", None)
     newer, older = memory.recall("Am I in Lisbon?")
     assert "Ghent" in newer.text and older.valid_until
+
+
+@pytest.mark.parametrize("message", ["I use Vim. {}", "{} I use Vim."])
+def test_the_part_of_a_message_that_holds_is_given_exactly(memory, message):
+    memory.add(message.format(".5 mg is the melatonin dose."), at="2025-01-10")
+    memory.add("I've switched to Zed.", at="2025-06-10")
+    assert memory.recall("melatonin dose")[0].text == ".5 mg is the melatonin dose."
 
 
 def test_a_move_leaves_the_family(memory, tell):

@@ -126,6 +126,15 @@ def test_a_copy_does_not_take_the_space_of_an_original_that_has_moved(repository
     assert repository_at("renamed").space == space != repository_at("copy").space
 
 
+def test_a_copy_put_where_the_original_was_does_not_take_its_space(repository, repository_at):
+    space, root = repository.space, repository.root
+    shutil.copytree(root, root.with_name("backup"))
+    root.rename(root.with_name("moved"))
+    assert repository_at("moved").space == space
+    root.with_name("backup").rename(root)
+    assert repository_at(root.name).space != space == repository_at("moved").space
+
+
 def test_sync_finds_the_turns_that_wait_however_the_store_is_spelled(repository, folder):
     repository.work(WORK)
     assert "wait for another store" in repository.run("journal", "sync", "--store", folder.with_name("other"))

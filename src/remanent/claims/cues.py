@@ -134,6 +134,7 @@ BEFORE_FORMER = re.compile(
     r"|\b(?P<loose>from|(?P<loose_verb>dropped|ditched|left))$"
 )
 """What stands before the value that a change leaves behind. The loose ones do so only where a change is told."""
+SWAPPING, SWITCHED_TO = phrases("(?:replaced|swapped|traded|dropped|ditched) (?:with|for)"), ("switched", "to")
 AFTER_FORMER = word_set("to with for by , in now over as")
 
 ENDING = word_set("""

@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from remanent.claims import chatter, cues, grammar, lexicon
+from remanent.claims import chatter, cues, grammar, lexicon, subjects
 from remanent.claims.anatomy import SMALL_TALK, Anatomy
 from remanent.claims.attributes import NAME
 from remanent.claims.claim import Claim
 from remanent.claims.verbs import find_verb
-from remanent.claims.words import Word, any_in, before_asides, following, past_adverbs, stems
+from remanent.claims.words import Word, any_in, before_asides, following, lowered, past_adverbs, place_of, stems
 from remanent.language.english import SECOND_PERSON
 
 _PASSING, _FLEETING = stems(chatter.PASSING), stems(chatter.FLEETING_SUBJECTS)
@@ -139,7 +139,13 @@ def _is_a_passing_resolve(parts: Anatomy, claim: Claim) -> bool:
 
 def _substance(parts: Anatomy) -> list[Word]:
     words = parts.words[:-1] if _ends_by_hailing(parts) else parts.words
-    return [w for w in words if w.is_content and w.stem not in SMALL_TALK and w.lower not in grammar.ADVERBS]
+    return [
+        word
+        for word in words
+        if word.is_content
+        and word.lower not in grammar.ADVERBS
+        and (word.stem not in SMALL_TALK or word.lower in subjects.ALWAYS_NAMES)  # "AWS" has the stem of "awful"
+    ]
 
 
 def _ends_by_hailing(parts: Anatomy) -> bool:
@@ -249,7 +255,8 @@ def _is_brief_and_named(parts: Anatomy) -> bool:
 
 
 def _is_an_intention(parts: Anatomy, claim: Claim) -> bool:
-    has_infinitive = any(word.lower == grammar.TO for word in parts.predicate[:4])
+    opening = parts.predicate[:4]
+    has_infinitive = grammar.TO in lowered(opening[: place_of(opening, grammar.DEFINITE)])  # not "the bus to work"
     attends = parts.verb is not None and parts.verb.lower in lexicon.ATTENDING
     is_a_goal = claim.has("defines") and any_in(parts.subject[-1:], chatter.GOALS)
     is_obliged = bool(claim.who) and has_infinitive and not (claim.verb or attends or is_a_goal or claim.has("past"))

@@ -9,7 +9,7 @@ from remanent.claims import cues, grammar
 from remanent.claims.attributes import NAME
 from remanent.claims.claim import USER
 from remanent.claims.reading import Statement
-from remanent.claims.words import Word, any_in, lowered, past_adverbs, word_at
+from remanent.claims.words import Word, any_in, lowered, past_adverbs, plain, word_at
 from remanent.language.dates import Period, find_periods
 
 _UNINFLECTED = grammar.MODALS | grammar.UNCHANGED_PAST - grammar.MOSTLY_PRESENT | {grammar.BEEN}
@@ -23,6 +23,8 @@ def worded(statement: Statement, source: str, speaker: str, said: date) -> str:
     if claim.attribute == NAME and claim.own and clause.verb == 0:
         value = " ".join(word.text for word in words if word.lower in claim.value)
         return _as_sentence(grammar.WISH_TO_BE_CALLED.format(name=name, value=value))
+    if claim.former:
+        words = _as_a_switch(words)
     if statement.implied:
         words = statement.implied + words
     elif clause.verb == 0 and claim.own and not claim.has("rule"):
@@ -30,6 +32,14 @@ def worded(statement: Statement, source: str, speaker: str, said: date) -> str:
     gaps = [_gap(source, before, word) for before, word in pairwise(words)]
     text = "".join(gap + shown for gap, shown in zip(["", *gaps], _in_third_person(words, name), strict=False))
     return with_dates(_as_sentence(text), said)
+
+
+def _as_a_switch(words: list[Word]) -> list[Word]:
+    """Without its former value, "replaced Jenkins with Drone" would read "replaced with Drone"."""
+    for place, pair in enumerate(pairwise(words)):
+        if cues.SWAPPING.fullmatch(plain(pair)):
+            return [*words[:place], *map(word_at, cues.SWITCHED_TO), *words[place + 2 :]]
+    return words
 
 
 def _with_subject(words: list[Word]) -> list[Word]:

@@ -31,7 +31,7 @@ class _Trail(NamedTuple):
 def project_space(project: Project) -> str:
     note = _note_of(project)
     name, trail = _noted(note), _trail(note)
-    if name and trail.note == str(note) and str(project.folder) in trail.journals:
+    if name and trail.note == str(note) and str(project.folder) in trail.journals and not _is_taken(name, note, trail):
         return name
     stem = "projects/" + re.sub(r"[^\w.-]", "", project.main.name)
     origin = re.search(_ORIGIN, _read(project.shared_git / "config"))

@@ -112,8 +112,11 @@ class Judge:
         return Bearing.REPEATS if is_one_attribute or _says_the_same(old, new) else Bearing.NONE
 
     def _between_rivals(self, old: Claim, new: Claim) -> Bearing:
+        if new.has("for_a_while") and not new.has("changes", "begins"):
+            return Bearing.NONE
         if _names_as_former(old, new):
-            stands = are_contrasted(old, new) or is_passing_talk(old) or replaces_a_part(old, new)
+            is_kept_to = old.has("constraint") and not new.has("constraint")  # "cashews instead of peanuts"
+            stands = is_kept_to or are_contrasted(old, new) or is_passing_talk(old) or replaces_a_part(old, new)
             return Bearing.NONE if stands else Bearing.REPLACES
         if self.have_attributes(old, new):
             is_replaced = old.attribute == new.attribute and not _is_a_second_hat(new)

@@ -139,7 +139,7 @@ def _may_belong_to(claim: Claim, other: Claim) -> bool:
         is_their_setting = other.has("of_a_thing") and claim.has("changes") and claim.value_type in ("number", "time")
         return other.own or other.who in claim.topic or (is_their_setting and bool(shared(other, claim)))
     if claim.has("of_a_thing") and not claim.own and other.own:  # "the dog's walker", and then "my new dog walker"
-        return claim.who in other.topic
+        return claim.who in other.topic and claim.who not in claim.topic
     is_thing = not (claim.own or claim.who in cues.PEOPLE or claim.attribute or other.attribute)
     return is_thing and other.own and claim.who in other.topic
 

@@ -6,7 +6,16 @@ from remanent.claims import lexicon, subjects
 from remanent.claims.attributes import HOME
 from remanent.claims.claim import Claim
 from remanent.claims.world import ORIGINS, REGIONS
-from remanent.learn.overlap import are_of_one_subject, frame, has_its_own_use, heads, holds_all, is_code, subjects_of
+from remanent.learn.overlap import (
+    are_of_one_subject,
+    frame,
+    has_its_own_use,
+    heads,
+    holds_all,
+    is_code,
+    subjects_of,
+    unshared,
+)
 
 
 def is_an_accessory(old: Claim, new: Claim) -> bool:
@@ -27,7 +36,18 @@ def is_another_aspect(old: Claim, new: Claim) -> bool:
     values = [" ".join(claim.value) for claim in (old, new)]
     are_of_two_orders = any(sum(value in names for value in values) == 1 for names in (ORIGINS, REGIONS))
     is_within = old.attribute == new.attribute == HOME and (_also_names(old, new) or _also_names(new, old))
-    return are_of_two_orders or is_within or (old.has("defines") and _is_linked_otherwise(old, new))
+    if are_of_two_orders or is_within:
+        return True
+    return not new.is_news and (_is_a_special_case(old, new) or _is_linked_otherwise(old, new))
+
+
+def _is_a_special_case(old: Claim, new: Claim) -> bool:
+    """As "the timeout is 5 in tests" and "standup is at 10 on Fridays" are."""
+    has_its_own_time = (
+        new.next_type == "time" and not old.next_value and not lexicon.MONTHS.intersection(new.next_value)
+    )
+    is_narrowed = has_its_own_time or bool(unshared(new, old))
+    return old.value_type == new.value_type == "number" and is_narrowed and not new.has("past")
 
 
 def _also_names(claim: Claim, other: Claim) -> bool:
@@ -42,7 +62,10 @@ def _are_a_day_and_an_hour(old: Claim, new: Claim) -> bool:
 
 def _is_linked_otherwise(old: Claim, new: Claim) -> bool:
     """As a flight to Paris and one with Ryanair are, or a rent of 900 and one that is due on Friday."""
-    if new.is_news or new.has("past") or not new.has("of_a_thing"):
+    if not old.has("defines"):  # one uses Python at work, and Slack too
+        before, after = subjects.of_value(old), subjects.of_value(new)
+        return bool(before and after) and before.isdisjoint(after) and not old.attribute
+    if new.has("past") or not new.has("of_a_thing"):
         return False
     if new.verb and not old.verb:
         return (old.value_type, old.link, old.measure) != (new.value_type, new.link, new.measure)

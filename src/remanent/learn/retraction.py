@@ -95,6 +95,11 @@ def _only_halts(old: Claim, new: Claim) -> bool:
     return is_of_a_part or (new.has("named") and new.who in old.value and not old.topic)
 
 
+def _only_breaks_the_rule(old: Claim, new: Claim) -> bool:
+    """That the tests were deleted doesn't end "always run the tests"."""
+    return old.has("rule") and new.has("past") and new.verb in cues.HALTING | cues.USING_UP
+
+
 def _denies_another_doing(old: Claim, new: Claim) -> bool:
     """Whoever no longer walks the dog still has it, though "walked away" would be an ending."""
     is_a_doing = new.has("negative") and new.verb in cues.ENDING_WORDS - cues.NEEDED_TO_GO_ON
@@ -116,6 +121,7 @@ _SHORT_OF_AN_END = (
     _leaves_the_relation,
     _only_leaves_for_now,
     _only_halts,
+    _only_breaks_the_rule,
     _denies_another_doing,
     _stays_kin,
 )

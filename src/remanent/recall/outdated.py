@@ -16,7 +16,7 @@ from remanent.recall.question import Question
 from remanent.store.database import Transaction
 
 _JOINER = "|".join(sorted(grammar.JOINERS))
-_LOOSE_ENDS = re.compile(rf"^[\s.,;:!]*(?:(?:{_JOINER})\s+)?|[,;:]?\s+(?:{_JOINER})$|[,;:]$")
+_LOOSE_ENDS = re.compile(rf"^[.,;:!]*\s+(?:(?:{_JOINER})\s+)?|[,;:]?\s+(?:{_JOINER})$|[,;:]$")
 
 
 def outdating(picks: list[Pick], index: SpaceIndex, transaction: Transaction) -> dict[str, list[Pick]]:

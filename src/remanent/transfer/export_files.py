@@ -16,7 +16,7 @@ _TELLING_BYTES = 8192
 
 
 def is_standard_output(place: str) -> bool:
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, AttributeError):  # a program with no console has no `sys.stdout`
         return place == "-" or os.path.samestat(Path(place).stat(), os.fstat(sys.stdout.fileno()))
     return False
 
