@@ -130,9 +130,10 @@ def test_a_copy_put_where_the_original_was_does_not_take_its_space(repository, r
     space, root = repository.space, repository.root
     shutil.copytree(root, root.with_name("backup"))
     root.rename(root.with_name("moved"))
-    assert repository_at("moved").space == space
+    moved = repository_at("moved")
+    assert moved.space == space
     root.with_name("backup").rename(root)
-    assert repository_at(root.name).space != space == repository_at("moved").space
+    assert repository.space != space == moved.space
 
 
 def test_sync_finds_the_turns_that_wait_however_the_store_is_spelled(repository, folder):
