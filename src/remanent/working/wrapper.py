@@ -14,11 +14,14 @@ from io import IOBase
 from typing import Any, TypeVar
 
 from remanent import messages
-from remanent.errors import InvalidInput
+from remanent.errors import InvalidInput, NotFound
+from remanent.language.fence import one_line, without_fenced
+from remanent.records import Context, Hit
 from remanent.trust.redact import mask
 from remanent.working import apis, structure
 from remanent.working.port import Port
 from remanent.working.values import Message
+from remanent.working.watch import Watch
 
 _Client = TypeVar("_Client")
 _log = logging.getLogger("remanent")
@@ -37,15 +40,27 @@ def _never_failing(consequence: str) -> Iterator[None]:
 class _Recorder:
     def __init__(self, memory: Port, thread: str, budget: int) -> None:
         self.memory, self.thread, self._budget = memory, thread, budget
-        self._contexts: dict[str, str] = {}
+        self._watch = Watch(memory)
+        self._contexts: dict[str, tuple[Context, int | None]] = {}
 
     def context(self, query: str, besides: list[str], *, is_new_turn: bool) -> str:
-        """The same for each call of one turn's tool loop, whose prompts then share their start."""
-        context = None if is_new_turn else self._contexts.get(query)
+        """The same through a turn's tool loop, whose prompts then share their start, until some of it is erased."""
+        context, mark = None, None
+        if not is_new_turn and (kept := self._contexts.get(query)):
+            context, checked_at = kept
+            if (mark := self._watch.mark()) != checked_at and not all(map(self._still_holds, context.hits)):
+                context = None
         if context is None:
-            context = self.memory.context(query or None, budget=self._budget, besides=besides).text
-            self._contexts = dict([*self._contexts.items(), (query, context)][-_TURNS_KEPT:])
-        return context
+            context = self.memory.context(query or None, budget=self._budget, besides=besides)
+        self._contexts = dict([*self._contexts.items(), (query, (context, mark))][-_TURNS_KEPT:])
+        return context.text
+
+    def _still_holds(self, hit: Hit) -> bool:
+        try:
+            stored = self.memory.get(hit.id).text
+        except NotFound:
+            return False
+        return hit.text in stored or hit.text.rstrip("… ") in one_line(without_fenced(stored))  # it may be clipped
 
 
 class _Call:

@@ -24,6 +24,7 @@ from langgraph.checkpoint.serde.encrypted import EncryptedSerializer
 
 from remanent import inputs
 from remanent.async_memory import AsyncMemory
+from remanent.integrations.langgraph.indexed import Indexed
 from remanent.integrations.langgraph.said import said_in
 from remanent.memory import Memory
 from remanent.records import Origin
@@ -32,7 +33,6 @@ from remanent.working.awaited import awaited
 from remanent.working.port import synchronous
 from remanent.working.values import Address, Entry, Put
 
-_TEXTS_KEPT = 50_000
 _LEAST_TRUSTED_FIRST: tuple[Origin, ...] = ("tool", "assistant", "user")
 
 
@@ -53,7 +53,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
         super().__init__(serde=serde)
         self._memory: Memory = synchronous(memory)
         self._index = not isinstance(serde, EncryptedSerializer) if index is None else index
-        self._indexed: set[int] = set()
+        self._indexed = Indexed(self._memory)
 
     def put(
         self,
@@ -80,19 +80,16 @@ class Checkpointer(BaseCheckpointSaver[str]):
             last = group[-1][0]
             label = [task_path, task_id, [write[:2] for write in group]]
             payload = self._pack(label, [value for _, _, value in group])
-            origin, text = self._new_text(path[0], group) if self._index else ("assistant", "")
             key = f"{checkpoint} {task_id} {last}"
+            origin, text = self._new_text(Address(path, key), group) if self._index else ("assistant", "")
             puts.append(Put(path, key, text, payload, origin=origin, overwrite=last < 0, part_of=checkpoint))
         if puts:
             self._memory.put_entries("write", puts)
 
-    def _new_text(self, thread: str, writes: Sequence[tuple[int, str, Any]]) -> tuple[Origin, str]:
-        """A subgraph hands back all of its state, so what this process has already indexed is left out."""
+    def _new_text(self, address: Address, writes: Sequence[tuple[int, str, Any]]) -> tuple[Origin, str]:
         said = [each for _, name, value in writes if not name.startswith("__") for each in said_in(value, name)]
-        new = {text: origin for origin, text in said if text and hash((thread, text)) not in self._indexed}
-        if len(self._indexed) > _TEXTS_KEPT:
-            self._indexed.clear()
-        self._indexed.update(hash((thread, text)) for text in new)
+        origins = {text: origin for origin, text in said if text}
+        new = {text: origins[text] for text in self._indexed.claim(address, origins)}
         origin: Origin = next((each for each in _LEAST_TRUSTED_FIRST if each in new.values()), "assistant")
         return origin, "\n".join(new)[: inputs.MAX_TEXT]
 
@@ -160,7 +157,6 @@ class Checkpointer(BaseCheckpointSaver[str]):
 
     def _erase(self, addresses: Sequence[Address]) -> None:
         self._memory.erase_entries("checkpoint", addresses)
-        self._indexed.clear()
 
     def copy_thread(self, source_thread_id: str, target_thread_id: str) -> None:
         for listed in reversed(self._listed([str(source_thread_id)])):
