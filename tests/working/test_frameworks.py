@@ -58,13 +58,16 @@ ITEMS = st.sampled_from(
             "content": [{"type": "output_text", "text": "a"}],
         },
         {"id": "__fake_id__", "type": "function_call", "call_id": "c", "name": "f", "arguments": '{ "a":1 }'},
-        {"type": "function_call_output", "call_id": "c", "output": [{"type": "input_image", "image_url": "data:,"}]},
         {"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "gAAAA"},
         {"id": "only_a_reference"},
     ]
 )
+EXCHANGE = [
+    {"type": "function_call", "call_id": "d", "name": "f", "arguments": "{}"},
+    {"type": "function_call_output", "call_id": "d", "output": [{"type": "input_image", "image_url": "data:,"}]},
+]
 STEPS = st.one_of(
-    st.tuples(st.just("add_items"), st.lists(ITEMS, max_size=4)),
+    st.tuples(st.just("add_items"), st.lists(ITEMS, max_size=4) | st.just(EXCHANGE)),
     st.tuples(st.just("get_items"), st.none() | st.integers(-1, 3)),
     st.sampled_from([("pop_item",), ("get_items",), ("get_items",), ("clear_session",)]),
 )
