@@ -8,7 +8,7 @@ from remanent import Conflict, InvalidInput, Memory, NotFound, RemanentError, Re
 from remanent.operations import OPERATIONS
 from remanent.store import holding, queries
 from remanent.working import structure
-from remanent.working.erasure import Holders
+from remanent.working.erasure import Holders, sought
 from remanent.working.values import Address, Put
 
 SYSTEM = {"role": "system", "content": "You are terse."}
@@ -243,7 +243,9 @@ def test_the_state_that_holds_a_message_is_found(memory, secret):
     states = [entry.id for entry in reversed(memory.read_entries("state", ["t"]))]
 
     with memory._scope.read() as transaction:
-        found = [Holders("default").of(transaction, {record.text}) for record in records]
+        found = [
+            Holders("default").of(transaction, sought(transaction, "default", each, [each.text])) for each in records
+        ]
     assert found == [states[:1], states[1:2], states[2:3], []]
 
 
@@ -267,7 +269,7 @@ def test_writers_go_on_while_forget_searches_and_what_they_store_is_searched_too
     (other,) = memory.read_entries("state", ["t"], key="other")
     memory.forget(record.id)
     assert [each.name for each in thread.checkpoints()] == ["other", "held"]
-    assert [other.id in dict(rows) for rows in read] == [True, False]
+    assert [other.id in [id for id, _, _ in rows] for rows in read] == [True, False]
 
 
 @pytest.mark.behaviour

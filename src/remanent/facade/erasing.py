@@ -16,13 +16,14 @@ from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
 from remanent.store.listing import walk
 from remanent.store.queries import Version
-from remanent.upkeep.cascade import erase_with_derived, withdraw
+from remanent.upkeep import cascade
+from remanent.upkeep.cascade import erase_with_derived
 from remanent.upkeep.testimony import EVICTED, REPEAT
-from remanent.working.erasure import Holders
+from remanent.working import resent, rewording
+from remanent.working.erasure import Holders, Sought, sought
 
 _READ_FROM_TEXT = ("claims", "by", "confirmed", "repeats", "retracts", "steps")
 _FROM_AROUND = ("around", "what_changed")
-_GAP = "[forgotten]"
 _Span = tuple[int, ...]
 _WHOLE = (0, sys.maxsize)
 
@@ -35,8 +36,8 @@ class _Traces(NamedTuple):
     """Those of them that were not evicted."""
     cut: list[Record]
     """Each source, as the words that are taken out of it."""
-    texts: set[str]
-    """Those words, and all that the records ever said."""
+    texts: set[Sought]
+    """Those words, their sources, and all that the records ever said."""
 
 
 def forget(scope: Scope, ids: Sequence[str]) -> int:
@@ -49,18 +50,34 @@ def forget(scope: Scope, ids: Sequence[str]) -> int:
             raise scope.not_found(ids[0])
         rests = {id: list(_between(source.record.text, traces.places[id])) for id, source in traces.sources.items()}
         emptied = [id for id, rest in rests.items() if not re.search(r"\w", "".join(rest))]
+        resent.bar(scope, ledger, [*ids, *traces.places])
         erased = erase_with_derived(ledger, [*ids, *emptied])
         for id in set(ids).difference(erased, queries.forgotten(ledger.transaction, ledger.space, ids)):
             ledger.note_erased(id, "forget")  # it was evicted, which neither scrubs at once nor bars its return
         for id, spans in traces.places.items():
             if id in rests:
-                _cut(ledger, id, _GAP.join(rests[id]))
+                _cut(ledger, id, rewording.GAP.join(rests[id]))
             else:
+                ledger.note_erased(id, "redact")  # it was evicted, and a backup may have it whole
                 erased += erase_with_derived(ledger, _quoting(ledger, id, spans), operation="cascade")
             _clean_other_facts(ledger, id)
         erased += erase_with_derived(ledger, holders.of(ledger.transaction, traces.texts), operation="cascade")
         _forget_in_journal(ledger, traces.records + traces.cut)
     return len(erased)
+
+
+class StoredCopies:
+    """The stored state that holds what a bundle forgets. It is here because `transfer` may not import `working`."""
+
+    def __init__(self) -> None:
+        self._texts: set[Sought] = set()
+
+    def note(self, ledger: Ledger, id: str) -> None:
+        self._texts |= _traces(ledger.transaction, ledger.space, [id]).texts
+
+    def take(self, ledger: Ledger) -> list[str]:
+        texts, self._texts = self._texts, set()
+        return Holders(ledger.space).of(ledger.transaction, texts)
 
 
 def clear(scope: Scope) -> int:
@@ -97,8 +114,13 @@ def _traces(transaction: Transaction, space: str, ids: Sequence[str]) -> _Traces
         for source, quote in fact.details.get(EVICTED, {}).items()
         if fact.id in ids or source in ids
     ]
-    said = [change.text for record in records for change in queries.history(transaction, space, record.id)]
-    return _Traces(records, places, sources, cut, {*filter(None, said), *(each.text for each in cut)})
+    texts: set[Sought] = set()
+    for record in records:
+        said = [change.text or "" for change in queries.history(transaction, space, record.id)]
+        texts |= sought(transaction, space, record, said)
+    for record in (*cut, *(source.record for source in sources.values())):
+        texts |= sought(transaction, space, record, [record.text])
+    return _Traces(records, places, sources, cut, texts)
 
 
 def _stated_at(records: Sequence[Record], citing: Sequence[Record]) -> Iterator[tuple[str, Any]]:
@@ -115,11 +137,9 @@ def _stated_at(records: Sequence[Record], citing: Sequence[Record]) -> Iterator[
 
 def _cut(ledger: Ledger, id: str, rest: str) -> None:
     """Leave a source with only the rest of its text, if it is still there."""
-    erase_with_derived(ledger, withdraw(ledger, [id], keep_corrections=True), operation="cascade")
     for source in queries.latest(ledger.transaction, ledger.space, [id]).values():
-        ledger.redact(
-            source, replace(source.record, text=rest, details=details_for_new_text(source.record)), jobs.LEARN
-        )
+        left = replace(source.record, text=rest, details=details_for_new_text(source.record))
+        cascade.cut(ledger, left, rewording.cut(source, rest), jobs.LEARN)
 
 
 def _quoting(ledger: Ledger, evicted: str, spans: Sequence[_Span]) -> list[str]:

@@ -13,6 +13,7 @@ from remanent.records import Record
 from remanent.store import queries
 from remanent.store.ledger import Ledger
 from remanent.upkeep.cascade import erase_with_derived, withdraw
+from remanent.working import rewording
 
 _CORRECTABLE = ("message", "note", "fact", "reflection", "plan", "file", "block", "passage")
 
@@ -24,11 +25,13 @@ class Revising(Base):
         scope = self._scope
         corrected = scope.intake.text(text)
         with scope.change() as ledger:
-            record = scope.latest(ledger.transaction, id).record
+            current = scope.latest(ledger.transaction, id)
+            record = current.record
             if record.form not in _CORRECTABLE:
                 raise InvalidInput(
                     f"A record of the form {record.form!r} is changed through what wrote it, not by `update`."
                 )
+            payload = rewording.corrected(current, corrected)
             _withdraw_wording(ledger, record, scope.intake.screened(replace(record, text=corrected)))
             old = scope.latest(ledger.transaction, id)
             details = erasing.details_for_new_text(old.record)
@@ -40,9 +43,7 @@ class Revising(Base):
                 from remanent.journal.correcting import correct_in_journal
 
                 correct_in_journal(record, corrected, erasing.journals(ledger))
-            return ledger.replace(
-                old, new, *scope.learning, payload=b"" if record.form == "message" else old.payload
-            ).record
+            return ledger.replace(old, new, *scope.learning, payload=payload).record
 
     @operation("erase")
     def forget(self, id: str) -> int:

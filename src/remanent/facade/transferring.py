@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from remanent import inputs
 from remanent.facade.base import Base
+from remanent.facade.erasing import StoredCopies
 from remanent.operations import operation
 from remanent.records import Exported, Progress, Record
 from remanent.store.queries import Version
@@ -45,7 +46,9 @@ class Transferring(Base):
             if bundle_import.is_bundle(path):
                 self._scope.require_whole_store()
                 secret = Secret.given(passphrase, key_file)
-                return bundle_import.run(self._scope, path, secret, owner, trust, _Identities(), progress)
+                return bundle_import.run(
+                    self._scope, path, secret, owner, trust, _Identities(), StoredCopies(), progress
+                )
             return import_path(path, self.import_batch, progress, date_order, text_column)
 
     def export(

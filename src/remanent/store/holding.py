@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from remanent.store import codec, spaces
 from remanent.store.database import Row, Transaction
 
-_SELECT = "SELECT id, body, position FROM records WHERE space = ? AND latest > 0"
+_SELECT = "SELECT id, form, body, position FROM records WHERE space = ? AND latest > 0"
 _PAGE = 64  # a payload may be large
 
 
 def payloads(
     transaction: Transaction, space: str, forms: Sequence[str], *, after: int, ids: Sequence[str] = ()
-) -> Iterator[tuple[str, bytes]]:
-    """The id and payload of each record of these forms that was first stored past `after`, and of each in `ids`."""
+) -> Iterator[tuple[str, str, bytes]]:
+    """The id, form and payload of each record of these forms first stored past `after`, and of each in `ids`."""
     unseal = spaces.vault_of(transaction, space).open
-    for id, body, _ in _rows(transaction, space, forms, after, ids):
-        yield id, codec.payload(unseal(body))
+    for id, form, body, _ in _rows(transaction, space, forms, after, ids):
+        yield id, form, codec.payload(unseal(body))
 
 
 def _rows(transaction: Transaction, space: str, forms: Sequence[str], after: int, ids: Sequence[str]) -> Iterator[Row]:
@@ -26,4 +26,4 @@ def _rows(transaction: Transaction, space: str, forms: Sequence[str], after: int
         reached = after
         while rows := transaction.run(sql, space, form, reached):
             yield from rows
-            reached = rows[-1][2]
+            reached = rows[-1][3]

@@ -99,11 +99,11 @@ class Ledger:
             self._log(operation, id, replaces=seq)
         return [id for _, id in erased]
 
-    def redact(self, old: Version, record: Record, *then: jobs.Need) -> None:
+    def redact(self, old: Version, record: Record, *then: jobs.Need, payload: bytes = b"") -> None:
         """Store a record's next version, and erase all the earlier ones."""
         self.erase([record.id], operation="redact")
         self._records += 1
-        row = self._row(record, b"", "redacted", old._replace(seq=0))
+        row = self._row(record, payload, "redacted", old._replace(seq=0))
         self._put([(record, row)], self.head, then)
 
     def clear(self) -> int:
@@ -128,7 +128,7 @@ class Ledger:
         self._state = self._state._replace(evicts=evicts)
 
     def note_erased(self, id: str, operation: str) -> None:
-        """Log a record that was erased before it could be stored here."""
+        """Log the erasure of a record that is not stored here."""
         self._log(operation, id)
 
     def rotate(self, public: bytes) -> None:

@@ -170,7 +170,8 @@ def page(
 def position(transaction: Transaction, space: str, id: str) -> int | None:
     """Where a record stands or stood: the log remembers erased ones too."""
     entries = _entries_of(transaction, space, [id], "replaces, operation")
-    return max((seq for seq, replaces, operation in entries if not replaces and operation != "redacted"), default=None)
+    firsts = (seq for seq, replaces, operation in entries if not replaces and operation not in ("redact", "redacted"))
+    return max(firsts, default=None)
 
 
 def expired(transaction: Transaction, space: str) -> list[str]:
@@ -186,6 +187,12 @@ def derived_from(transaction: Transaction, space: str, ids: Sequence[str]) -> li
 def citing(transaction: Transaction, space: str, ids: Sequence[str]) -> list[Version]:
     """The records that `derived_from` names."""
     return list(latest(transaction, space, derived_from(transaction, space, ids)).values())
+
+
+def versions(transaction: Transaction, space: str, ids: Sequence[str]) -> list[Version]:
+    """All that are kept of these records."""
+    rows = transaction.run_for_each(f"{SELECT} AND r.id IN ({{}})", space, ids)
+    return list(reading.versions(transaction, space, rows))
 
 
 def history(transaction: Transaction, space: str, id: str) -> list[Change]:

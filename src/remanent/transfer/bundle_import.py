@@ -10,6 +10,7 @@ from remanent.transfer import restoring
 from remanent.transfer.bundle_format import MAGIC, Reader
 from remanent.transfer.importers.report import ImportReport
 from remanent.transfer.rekeying import Identities
+from remanent.transfer.replaying import Copies
 from remanent.trust.vault import Secret
 
 
@@ -30,6 +31,7 @@ def run(
     owner: str | None,
     trust: bool | None,
     identities: Identities,
+    copies: Copies,
     progress: Progress | None,
 ) -> ImportReport:
     store = scope.engine.store
@@ -39,4 +41,4 @@ def run(
             raise Tampered(f"This bundle is signed by {reader.owner.hex()}, not by the owner that you named.")
         is_ours = reader.owner in [key.public for key in store.keys.held()] if trust is None else trust
         keeps_origins = True if trust is None and (owner or is_ours) else trust
-        return restoring.restore(scope, reader, restoring.Trust(keeps_origins, is_ours), identities, progress)
+        return restoring.restore(scope, reader, restoring.Trust(keeps_origins, is_ours), identities, copies, progress)

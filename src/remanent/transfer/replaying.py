@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from datetime import datetime
+from typing import NamedTuple, Protocol
 
 from remanent import clock
 from remanent.records import Change, Record
@@ -33,14 +34,25 @@ class Rights(NamedTuple):
     sets_eviction: bool
 
 
+class Copies(Protocol):
+    """Finds the checkpoints and other stored state that hold a record's words."""
+
+    def note(self, ledger: Ledger, id: str) -> None:
+        """Called before the record is forgotten or cut."""
+
+    def take(self, ledger: Ledger) -> list[str]:
+        """The ids of what holds any of those that were noted since the last call."""
+
+
 class Replay:
     """One transaction's worth."""
 
-    def __init__(self, ledger: Ledger, lineage: Lineage, rights: Rights) -> None:
-        self._ledger, self._lineage, self._rights = ledger, lineage, rights
+    def __init__(self, ledger: Ledger, lineage: Lineage, rights: Rights, copies: Copies) -> None:
+        self._ledger, self._lineage, self._rights, self._copies = ledger, lineage, rights, copies
         self._first = ledger.head + 1
         self._stored: dict[str, Version | None] = {}
         self._forgotten: set[str] = set()
+        self._cut: dict[str, datetime] = {}
         self.added = self.erased = 0
         self.facts: list[int] = []
         """Where in the log it wrote what may bear on the space's own facts."""
@@ -49,7 +61,8 @@ class Replay:
         ledger, ids = self._ledger, [step.id for step in steps]
         stored = queries.latest(ledger.transaction, ledger.space, ids)
         self._stored = dict.fromkeys(ids) | stored
-        self._forgotten = self._erased_here([step.record for step in steps if step.record])
+        records = [step.record for step in steps if step.record]
+        self._forgotten, self._cut = self._erased_here(records), self._cut_here(records)
         signer = ledger.author, ledger.at
         for step in steps:
             if self._lineage.trusted:
@@ -59,6 +72,30 @@ class Replay:
             else:
                 self._erase(step)
         ledger.author, ledger.at = signer
+        self._erase_copies()
+
+    def _note_copies(self, id: str) -> None:
+        """A stranger could otherwise erase any state, by bringing its words and forgetting them."""
+        if self._lineage.trusted:
+            self._copies.note(self._ledger, id)
+
+    def _erase_copies(self) -> None:
+        """Those that were made here. The bundle's log speaks for its own."""
+        ledger = self._ledger
+        found = queries.latest(ledger.transaction, ledger.space, self._copies.take(ledger))
+        ours = [id for id, version in found.items() if not self._lineage.wrote(version.position)]
+        self.erased += len(cascade.erase_with_derived(ledger, ours, operation="cascade"))
+
+    def _cut_here(self, records: Sequence[Record]) -> dict[str, datetime]:
+        """When words were last forgotten from each record that has since gone, other than by the bundle's own log."""
+        named = [id for record in records for id in (record.id, *record.sources)]
+        return {
+            id: change.at
+            for id in queries.logged(self._ledger.transaction, self._ledger.space, named, "redact")
+            if not self._latest(id)
+            for change in self._history(id)
+            if change.operation == "redact" and not self._lineage.wrote(change.sequence)
+        }
 
     def _erased_here(self, records: Sequence[Record]) -> set[str]:
         """What was forgotten, or withdrawn along with its sources, other than by the bundle's own log."""
@@ -77,6 +114,12 @@ class Replay:
 
     def _write(self, step: Step, record: Record) -> None:
         ledger, old, trusted = self._ledger, self._latest(step.id), self._lineage.trusted
+        if record.id in self._cut:
+            if step.operation != "redacted" or clock.moment(step.at) != self._cut[record.id]:
+                return  # only from that very cut on is it known to lack the words
+            del self._cut[record.id]
+        if not old and not self._cut.keys().isdisjoint(record.sources):
+            return
         is_forgotten = not self._forgotten.isdisjoint((record.id, *record.sources)) and not (old and trusted)
         if is_forgotten or (record.form == SETTINGS and not trusted):
             self._forgotten.add(record.id)
@@ -99,12 +142,18 @@ class Replay:
             ledger.set_evicts(bool(record.details.get("eviction")))
 
     def _replace(self, step: Step, record: Record, old: Version) -> None:
-        is_redaction = step.operation == "redacted"
-        if record.text != old.record.text and step.operation not in BY_LEARNING:
-            self._withdraw([record.id], keep_corrections=True, keep_copies=not is_redaction)
+        is_redaction, is_reworded = step.operation == "redacted", record.text != old.record.text
+        if is_redaction and is_reworded:
+            if record.form != "fact":  # a fact is only told anew, by its other sources
+                self._note_copies(record.id)
+            self.erased += len(cascade.cut(self._ledger, record, step.payload))
+            self._stored.clear()
+            return
+        if is_reworded and step.operation not in BY_LEARNING:
+            self._withdraw([record.id], keep_corrections=True, keep_copies=True)
             old = self._latest(record.id) or old
         if is_redaction:
-            self._ledger.redact(old, record)
+            self._ledger.redact(old, record, payload=step.payload)
         else:
             self._ledger.replace(old, record, operation=step.operation, payload=step.payload)
         self._stored[record.id] = Version(self._ledger.head, old.position, record, step.payload)
@@ -116,6 +165,7 @@ class Replay:
             if self._lineage.trusted and not is_noted:
                 ledger.note_erased(step.id, "forget")
                 if self._rights.changes_any:  # it may have been evicted here
+                    self._note_copies(step.id)
                     self._withdraw([step.id], keep_corrections=False, keep_copies=False)
         elif self._may_change(step, old):
             self.erased += 1
@@ -124,6 +174,8 @@ class Replay:
                 self._stored.clear()
                 return
             is_forgetting = step.operation in ("forget", "cascade")
+            if step.operation == "forget":
+                self._note_copies(step.id)
             self._stored[step.id] = None
             self._withdraw(
                 ledger.erase([step.id], operation=step.operation),

@@ -16,7 +16,7 @@ from remanent.transfer.bundle_format import Reader
 from remanent.transfer.importers.report import ImportReport
 from remanent.transfer.lineage import Lineage, is_empty
 from remanent.transfer.rekeying import Identities, Rekeying
-from remanent.transfer.replaying import Replay, Rights, Step
+from remanent.transfer.replaying import Copies, Replay, Rights, Step
 
 _AT_ONCE = 2000
 _Item = dict[str, Any]
@@ -29,7 +29,7 @@ class Trust(NamedTuple):
 
 
 def restore(
-    scope: Scope, reader: Reader, trust: Trust, identities: Identities, progress: Progress | None
+    scope: Scope, reader: Reader, trust: Trust, identities: Identities, copies: Copies, progress: Progress | None
 ) -> ImportReport:
     """A bundle of one space goes into this one."""
     total, counts = 0, Counter[str]()
@@ -41,7 +41,7 @@ def restore(
         if "salt" not in head:
             raise InvalidInput("This bundle's spaces are out of order.")
         target = replace(scope, space=name if head.get("of_store") else scope.space)
-        for done in _restore_space(target, head, items, trust, identities):
+        for done in _restore_space(target, head, items, trust, identities, copies):
             counts.update(done)
             if progress:
                 progress(counts["read"], total)
@@ -52,7 +52,7 @@ def restore(
 
 
 def _restore_space(
-    scope: Scope, head: _Item, items: Iterator[_Item], trust: Trust, identities: Identities
+    scope: Scope, head: _Item, items: Iterator[_Item], trust: Trust, identities: Identities, copies: Copies
 ) -> Iterator[dict[str, int]]:
     salt, mark = bytes.fromhex(head["salt"]), f"imported {head['signer']} {head['salt'][:8]}"
     is_copy = None
@@ -66,7 +66,8 @@ def _restore_space(
             if is_copy is None:
                 is_copy = lineage.trusted and lineage.wrote_everything(ledger)
             steps = _steps(scope, batch, lineage, Rekeying(ledger, salt, mark, identities))
-            replay = Replay(ledger, lineage, Rights(trust.is_ours, sets_eviction=is_copy or bool(trust.keeps_origins)))
+            rights = Rights(trust.is_ours, sets_eviction=is_copy or bool(trust.keeps_origins))
+            replay = Replay(ledger, lineage, rights, copies)
             lineage.begin(ledger)
             replay.run(steps)
             lineage.reached = max(lineage.reached, batch[-1]["seq"])

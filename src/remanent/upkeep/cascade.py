@@ -22,6 +22,22 @@ def erase_with_derived(ledger: Ledger, ids: Sequence[str], *, operation: str = "
     return erased
 
 
+def cut(ledger: Ledger, rest: Record, payload: bytes, *then: jobs.Need) -> list[str]:
+    """Leave a record, and its unchanged copies in forks, with only the rest of its words. Returns what else went."""
+    transaction, space = ledger.transaction, ledger.space
+    texts = {each.text for each in _records(ledger, [rest.id]).values()}
+    citing = (version.record for version in queries.citing(transaction, space, [rest.id]))
+    ids = [rest.id, *(each.id for each in citing if each.form == "message" and each.text in {rest.text, *texts})]
+    erased = erase_with_derived(ledger, withdraw(ledger, ids, keep_corrections=True), operation="cascade")
+    for id, old in queries.latest(transaction, space, ids).items():
+        if id == rest.id:
+            ledger.redact(old, rest, *then, payload=payload)
+        else:
+            details = {name: value for name, value in old.record.details.items() if name in rest.details}
+            ledger.redact(old, replace(old.record, text=rest.text, details=details), payload=payload)
+    return erased
+
+
 def withdraw(
     ledger: Ledger,
     ids: Sequence[str],
@@ -41,6 +57,8 @@ def withdraw(
     for id, version in versions.items():
         record = version.record
         others = tuple(source for source in record.sources if source not in withdrawn)
+        if record.form == "message" and id in withdrawn:  # a copy that is cut along with its original
+            continue
         if keep_copies and not _follows_a_correction(record, withdrawn):
             continue
         is_kept = keep_corrections and _is_the_users(record) and id not in unsaid

@@ -127,13 +127,18 @@ def fork(ledger: Ledger, thread: str, to: str, before: int | None) -> int:
     if any(in_order(ledger.transaction, ledger.space, to)):
         raise Conflict(f"The thread {to!r} already has messages. Fork to a new name.")
     originals = _before(before, in_order(ledger.transaction, ledger.space, thread))
-    copies = [
+    made = [
         replace(each.record, id=new_id(), thread=to, sources=(*each.record.sources, each.record.id))
         for each in originals
     ]
-    ledger.add(copies, payloads={copy.id: each.payload for copy, each in zip(copies, originals, strict=True)})
-    _note_instructions(ledger, to, copies)
-    return len(copies)
+    ledger.add(made, payloads={copy.id: each.payload for copy, each in zip(made, originals, strict=True)})
+    _note_instructions(ledger, to, made)
+    return len(made)
+
+
+def copies(transaction: Transaction, space: str, ids: Sequence[str]) -> list[Version]:
+    """Those of these messages in forks."""
+    return [version for version in queries.citing(transaction, space, ids) if version.record.form == MESSAGE]
 
 
 def pop(ledger: Ledger, thread: str) -> list[Message]:

@@ -40,7 +40,11 @@ class Header(NamedTuple):
 
 
 def header_of(version: Version) -> Header:
-    path, *rest = json.loads(version.payload[: version.payload.index(b"\0")].decode())
+    return header_in(version.payload)
+
+
+def header_in(payload: bytes) -> Header:
+    path, *rest = json.loads(payload[: payload.index(b"\0")].decode())
     return Header(tuple(path), *rest)
 
 

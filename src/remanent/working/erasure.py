@@ -1,17 +1,46 @@
-"""Find the stored state that holds a copy of a record's text."""
+"""Find the stored state that holds a copy of a record. The same words alone don't make one."""
 
-import json
-import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
 
-from remanent.store import holding, spaces
+from remanent.records import Record
+from remanent.store import holding, queries, spaces
 from remanent.store.database import Transaction
+from remanent.working import conversation, entries
+from remanent.working.wording import Wording
 
 _FORMS = ("checkpoint", "write", "state", "item")
-_DISTINCTIVE = 12
-# A record's text is the message's parts on separate lines, with marks for secrets and attachments.
-_SEAMS = re.compile(r"\n|\[REDACTED:[a-z-]+\]|^\[\w+\]$", re.MULTILINE)
-_CALL = re.compile(r"[\w.-]+\(\{.*\}\)")
-_JSON_VALUE = re.compile(r'"((?:[^"\\]|\\.)*)"(:?)')
+
+
+class Sought(NamedTuple):
+    """A text, and where it was said."""
+
+    text: str
+    form: str
+    origin: str
+    threads: frozenset[str]
+    key: str = ""
+    """That of a pending write, which its copies in other threads keep."""
+
+
+class _Holder(NamedTuple):
+    id: str
+    form: str
+    thread: str
+    key: str
+    quotes: bool
+
+
+def sought(transaction: Transaction, space: str, record: Record, texts: Iterable[str]) -> set[Sought]:
+    threads, key = {record.thread}, ""
+    if record.form == "write":
+        for version in queries.latest(transaction, space, [record.id]).values():
+            header = entries.header_of(version)
+            threads, key = set(header.path[:1]), header.key
+    else:
+        threads |= {copy.record.thread for copy in conversation.copies(transaction, space, [record.id])}
+    return {Sought(text, record.form, record.origin, frozenset(filter(None, threads)), key) for text in texts if text}
 
 
 class Holders:
@@ -19,42 +48,53 @@ class Holders:
 
     def __init__(self, space: str) -> None:
         self._space = space
-        self._texts: set[str] = set()
+        self._sought: set[Sought] = set()
         self._read_upto = 0
         self._found: list[str] = []
 
-    def of(self, transaction: Transaction, texts: set[str]) -> list[str]:
-        """The ids of the checkpoints, pending writes and LangGraph items whose values hold any of these texts."""
-        if not (wanted := list(filter(None, map(_pieces, texts)))):
+    def of(self, transaction: Transaction, wanted: set[Sought]) -> list[str]:
+        """The ids of the checkpoints, pending writes and LangGraph items that hold a copy of any of these."""
+        if not wanted:
             return []
-        after, ids = (self._read_upto, self._found) if texts == self._texts else (0, [])
-        self._texts, self._read_upto = texts, spaces.state(transaction, self._space).head
-        stored = holding.payloads(transaction, self._space, _FORMS, after=after, ids=ids)
-        self._found = list(dict.fromkeys(id for id, payload in stored if _holds(payload, wanted)))
-        return self._found
+        after, ids = (self._read_upto, self._found) if wanted == self._sought else (0, [])
+        self._sought, self._read_upto = wanted, spaces.state(transaction, self._space).head
+        wordings = {each: Wording(each.text) for each in wanted}
+        held: dict[Sought, list[_Holder]] = {each: [] for each in wanted}
+        for id, form, payload in holding.payloads(transaction, self._space, _FORMS, after=after, ids=ids):
+            value = payload.partition(b"\0")[2]  # past the entry's header
+            for each, wording in wordings.items():
+                if wording.is_in(value):
+                    header = entries.header_in(payload)
+                    held[each].append(
+                        _Holder(id, form, "".join(header.path[:1]), header.key, wording.is_quoted_in(value))
+                    )
+        self._found = list({holder.id for holders in held.values() for holder in holders})
+        return sorted({id for each, holders in held.items() for id in self._copies(transaction, each, holders)})
+
+    def _copies(self, transaction: Transaction, wanted: Sought, holders: list[_Holder]) -> Iterator[str]:
+        threads = wanted.threads | {each.thread for each in holders if each.form == "write" and each.key == wanted.key}
+
+        @cache
+        def has_its_own(thread: str, is_graph: bool) -> bool:
+            return (_has_write if is_graph else _has_message)(transaction, self._space, thread, wanted)
+
+        for id, form, thread, _, quotes in holders:
+            if form == "item":
+                is_copy = quotes and wanted.form != "item"
+            else:
+                is_copy = thread in threads or (quotes and not has_its_own(thread, form != "state"))
+            if is_copy:
+                yield id
 
 
-def _holds(payload: bytes, wanted: list[list[set[bytes]]]) -> bool:
-    value = payload.partition(b"\0")[2]  # past the entry's header
-    return any(all(any(map(value.__contains__, spellings)) for spellings in pieces) for pieces in wanted)
+def _has_message(transaction: Transaction, space: str, thread: str, wanted: Sought) -> bool:
+    """Whether the thread has these words in a message of its own, which is then what its state holds."""
+    return any(each.record.text == wanted.text for each in conversation.in_order(transaction, space, thread))
 
 
-def _pieces(text: str) -> list[set[bytes]]:
-    """What a holder must have all of, each in any of its spellings."""
-    lines = [
-        "\n".join(value for value, is_key in _JSON_VALUE.findall(line) if not is_key).replace("\\n", "\n")
-        if _CALL.fullmatch(line)
-        else line
-        for line in text.split("\n")
-    ]
-    pieces = [piece for piece in map(str.strip, _SEAMS.split("\n".join(lines))) if piece]
-    if sum(len(piece.encode()) for piece in pieces) >= _DISTINCTIVE:
-        return [{piece.encode(), *(each[1:-1] for each in _as_json(piece))} for piece in pieces]
-    # "ok" is part of many words, so a short text counts only as a whole string: in JSON, or in MessagePack.
-    if pieces and len(whole := text.encode()) < 32:
-        return [{bytes([0xA0 + len(whole)]) + whole, *_as_json(text)}]
-    return []
-
-
-def _as_json(text: str) -> list[bytes]:
-    return [json.dumps(text, ensure_ascii=escaped).encode() for escaped in (True, False)]
+def _has_write(transaction: Transaction, space: str, thread: str, wanted: Sought) -> bool:
+    """Likewise for a graph's thread. Not for a message from outside LangGraph: a node may have stored it from there."""
+    return wanted.form in ("write", "item") and any(
+        wanted.text in each.record.text and each.record.origin in ("user", wanted.origin)
+        for each in entries.within(transaction, space, "write", (thread,), deep=True)
+    )

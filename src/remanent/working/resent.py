@@ -4,11 +4,13 @@ A message's id comes from what it says, so any process knows it again. When the 
 takes in all that came before them, and the hour: that tells a second "yes", or tomorrow's greeting, from a retry.
 """
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from remanent import clock
+from remanent.errors import RemanentWarning
 from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import queries
@@ -31,13 +33,15 @@ def record(
     new: list[Draft] = []
     taken: set[str] = set()
     with scope.change() as ledger:
-        added = _gists_added_directly(scope, ledger, thread, len(messages))
-        lately_added, just_added = set(added), set(added[: len(messages) - turn])
+        added = _gists_under_other_ids(scope, ledger, thread, len(messages))
+        last_of_history = gists[turn - 1] if turn else None
+        since_history = takewhile(lambda each: last_of_history not in each, added[: len(messages) - turn])
+        lately_added, just_added = set().union(*added), set().union(*since_history)
         for number, (message, gist) in enumerate(zip(messages, gists, strict=True)):
             if gist is None:
                 continue
             before, follows = follows, _digest(follows + gist)
-            identity = f"{thread}\0\0{gist}"
+            identity = _identity(thread, gist)
             # The log knows erased ids too, so resent history doesn't bring back what was forgotten.
             if number < turn and (gist in lately_added or _was_ever_stored(ledger, identity)):
                 continue
@@ -50,6 +54,27 @@ def record(
             details = {**draft.record.details, "follows": ledger.id_for(before)}
             new.append(draft._replace(record=replace(draft.record, details=details), identity=free))
         return conversation.add(scope, ledger, thread, new)
+
+
+def bar(scope: Scope, ledger: Ledger, ids: Sequence[str]) -> None:
+    """Before these are forgotten or cut: log the ids that they, and their copies, would get if they were resent."""
+    transaction, space = ledger.transaction, ledger.space
+    copies = [copy.record.id for copy in conversation.copies(transaction, space, ids)]
+    with warnings.catch_warnings(action="ignore", category=RemanentWarning):  # a tampered record can go too
+        versions = queries.versions(transaction, space, [*ids, *copies])
+    identities = {
+        _identity(each.record.thread, gist)
+        for each in versions
+        if each.record.form == conversation.MESSAGE and each.record.thread
+        if (gist := _gist(scope, conversation.message_of(each)))
+    }
+    for identity in sorted(identities):
+        if not _was_ever_stored(ledger, identity):
+            ledger.note_erased(ledger.id_for(identity), "forget")
+
+
+def _identity(thread: str, gist: str) -> str:
+    return f"{thread}\0\0{gist}"
 
 
 def _gist(scope: Scope, message: Message) -> str | None:
@@ -70,10 +95,20 @@ def _digest(text: str) -> str:
     return digest(text, digits=32)
 
 
-def _gists_added_directly(scope: Scope, ledger: Ledger, thread: str, count: int) -> list[str | None]:
-    """Messages that came by `add` have other ids. They are known by being at the thread's end. The newest first."""
-    end = islice(conversation.backwards(ledger.transaction, ledger.space, thread), count)
-    return [None if "follows" in each.record.details else _gist(scope, conversation.message_of(each)) for each in end]
+def _gists_under_other_ids(scope: Scope, ledger: Ledger, thread: str, count: int) -> list[set[str]]:
+    """For each message at the thread's end, newest first: all that it has said, unless its id tells that.
+
+    It doesn't for one that came by `add` or by a fork, or that has been changed since.
+    """
+    end = list(islice(conversation.backwards(ledger.transaction, ledger.space, thread), count))
+    versions = [each for each in end if "follows" not in each.record.details or each.record.sources]
+    if changed := [each.record.id for each in end if each.seq != each.position]:
+        versions += queries.versions(ledger.transaction, ledger.space, changed)
+    gists: dict[str, set[str]] = {each.record.id: set() for each in end}
+    for version in versions:
+        if gist := _gist(scope, conversation.message_of(version)):
+            gists[version.record.id].add(gist)
+    return list(gists.values())
 
 
 def _was_ever_stored(ledger: Ledger, identity: str) -> bool:

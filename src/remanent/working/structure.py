@@ -15,6 +15,7 @@ SYSTEM_ROLES = ("system", "developer")
 _THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
 _NAMES = frozenset({"type", "role", "id", "call_id", "tool_call_id", "tool_use_id", "file_id", "status"})
 _SEALS = frozenset({"signature", "thought_signature", "encrypted_content", "encrypted_index"})
+_FORMATS = frozenset({"name", "at", "media_type", "mimeType", "format", "detail"})
 _ARGUMENTS = ("input", "arguments")
 _TOKENS_PER_MESSAGE = 4
 _TOKENS_PER_ATTACHMENT = 1600  # about the most that providers charge for an image
@@ -102,21 +103,21 @@ def _masked_arguments(arguments: Any, mask_data: Callable[[Any], Any]) -> Any:
     return arguments if (safe := mask_data(parsed)) == parsed else json.dumps(safe, ensure_ascii=False)
 
 
-def _blocks(message: Message, field: str) -> list[Message]:
-    blocks = message.get(field)
-    return [block for block in blocks if isinstance(block, dict)] if isinstance(blocks, list) else []
+def blocks(message: Message, field: str) -> list[Message]:
+    found = message.get(field)
+    return [block for block in found if isinstance(block, dict)] if isinstance(found, list) else []
 
 
 def calls(message: Message) -> set[str]:
     """The ids of the tool calls that a message makes."""
-    uses = [block for block in _blocks(message, "content") if _type(block).endswith("tool_use")]
-    ids = [block.get("id") for block in (*_blocks(message, "tool_calls"), *uses)]
+    uses = [block for block in blocks(message, "content") if _type(block).endswith("tool_use")]
+    ids = [block.get("id") for block in (*blocks(message, "tool_calls"), *uses)]
     return {str(id) for id in (*ids, _type(message).endswith("_call") and message.get("call_id")) if id}
 
 
 def results(message: Message) -> set[str]:
     """The ids of the tool calls that a message answers."""
-    ids = [message.get("tool_call_id"), *(block.get("tool_use_id") for block in _blocks(message, "content"))]
+    ids = [message.get("tool_call_id"), *(block.get("tool_use_id") for block in blocks(message, "content"))]
     return {str(id) for id in (*ids, _type(message).endswith("_output") and message.get("call_id")) if id}
 
 
@@ -144,6 +145,13 @@ def _strings(value: Any, signed: bool = False) -> Iterator[tuple[Any, Any, bool]
             yield from _strings(inner, signed)
         elif inner is not None:
             yield value, key, signed
+
+
+def free_strings(message: Message) -> Iterator[tuple[Any, Any]]:
+    """The holder and key of each string that may have anyone's words: no id, kind, seal or attachment."""
+    for holder, key, _ in _strings(message):
+        if isinstance(holder[key], str) and key not in _NAMES | _SEALS | _FORMATS and not _is_attached(holder, key):
+            yield holder, key
 
 
 def attachments(message: Message) -> list[str]:
