@@ -1,5 +1,7 @@
 """Forgetting, where it meets older and newer bundles."""
 
+import json
+
 import pytest
 from support.samples import bytes_in, said, texts
 
@@ -87,6 +89,17 @@ def test_an_older_backup_brings_back_no_forgotten_word_of_an_evicted_message(mem
     memory.import_from(tmp_path / "old.remanent")
     memory.flush()
     assert texts(memory.records()) == ["hi?"] and memory.facts() == [] and memory.verify().ok
+
+
+def test_nor_does_the_file_that_it_was_imported_from(source, tmp_path):
+    path = tmp_path / "chat.json"
+    path.write_text(json.dumps(said(TEXT, at="2024-01-01")))
+    source.import_from(path)
+    source.flush()
+    forget(source, "fact")
+    evict_all_but_a_greeting(source)
+    source.import_from(path)
+    assert texts(source.records()) == ["hi?"]
 
 
 def test_a_backup_from_after_the_cut_restores_what_was_left(source, tmp_path):

@@ -52,7 +52,7 @@ def forget(scope: Scope, ids: Sequence[str]) -> int:
         emptied = [id for id, rest in rests.items() if not re.search(r"\w", "".join(rest))]
         resent.bar(scope, ledger, [*ids, *traces.places])
         erased = erase_with_derived(ledger, [*ids, *emptied])
-        for id in set(ids).difference(erased, queries.forgotten(ledger.transaction, ledger.space, ids)):
+        for id in set(ids).difference(erased, queries.logged(ledger.transaction, ledger.space, ids, "forget")):
             ledger.note_erased(id, "forget")  # it was evicted, which neither scrubs at once nor bars its return
         for id, spans in traces.places.items():
             if id in rests:

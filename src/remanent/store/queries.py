@@ -46,17 +46,20 @@ def _entries_of(transaction: Transaction, space: str, ids: Sequence[str], column
     return sorted(transaction.run_for_each(sql, space, [seq for (seq,) in found]))
 
 
-def logged(transaction: Transaction, space: str, ids: Sequence[str], operation: str | None = None) -> set[str]:
+def logged(transaction: Transaction, space: str, ids: Sequence[str], *operations: str) -> set[str]:
     """Those that the log names, since the space was last cleared."""
     entries = _entries_of(transaction, space, ids, "record_id, operation")
-    found = [(id, seq) for seq, id, done in entries if operation in (None, done)]
+    found = [(id, seq) for seq, id, done in entries if not operations or done in operations]
     cleared = last_cleared(transaction, space) if found else 0
     return {id for id, seq in found if seq > cleared}
 
 
 def forgotten(transaction: Transaction, space: str, ids: Sequence[str]) -> set[str]:
-    """The log is the list of what must not come back: a stable id is a keyed hash of its source's identity."""
-    return logged(transaction, space, ids, "forget")
+    """The log is the list of what must not come back: a stable id is a keyed hash of its source's identity.
+
+    That includes a record from which words were cut: its source still has them.
+    """
+    return logged(transaction, space, ids, "forget", "redact")
 
 
 def has_learned_since(transaction: Transaction, space: str, seq: int) -> bool:

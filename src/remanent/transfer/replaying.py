@@ -161,8 +161,8 @@ class Replay:
     def _erase(self, step: Step) -> None:
         ledger, old = self._ledger, self._latest(step.id)
         if old is None:
-            is_noted = step.operation != "forget" or queries.forgotten(ledger.transaction, ledger.space, [step.id])
-            if self._lineage.trusted and not is_noted:
+            is_forget = step.operation == "forget" and self._lineage.trusted
+            if is_forget and not queries.logged(ledger.transaction, ledger.space, [step.id], "forget"):
                 ledger.note_erased(step.id, "forget")
                 if self._rights.changes_any:  # it may have been evicted here
                     self._note_copies(step.id)
