@@ -7,6 +7,7 @@ from remanent.claims import grammar, lexicon
 from remanent.claims.anatomy import Anatomy
 from remanent.claims.claim import Claim, ValueType
 from remanent.claims.words import (
+    VERB_STEMS,
     Word,
     any_in,
     first_run,
@@ -14,11 +15,9 @@ from remanent.claims.words import (
     lowered,
     place_of,
     plain,
-    stems,
     topics,
 )
 
-_VERBS = stems(grammar.VERBS)
 _AND = frozenset({grammar.AND})
 _LINKS = grammar.PREPOSITIONS | lexicon.NAMING_WORDS
 _IN_A_DATE = lexicon.MONTHS | {lexicon.AGO}
@@ -127,4 +126,4 @@ def _is_between_items(word: Word) -> bool:
 
 def _is_a_further_verb(words: list[Word]) -> bool:
     """As in "Jenkins, and takes forever"."""
-    return len(words) > 1 and words[0].stem in _VERBS and words[0].text.islower()
+    return len(words) > 1 and words[0].stem in VERB_STEMS and words[0].text.islower()

@@ -3,9 +3,8 @@
 from itertools import pairwise
 
 from remanent.claims import grammar
-from remanent.claims.words import Word, any_in, past_adverbs, place_of, stems
+from remanent.claims.words import VERB_STEMS, Word, any_in, past_adverbs, place_of
 
-_VERBS = stems(grammar.VERBS)
 _BEFORE_A_NOUN = grammar.DETERMINERS | grammar.PREPOSITIONS | {grammar.POSSESSIVE}
 _NEVER_IN_A_LABEL = grammar.AUXILIARIES | grammar.SUBJECT_PRONOUNS
 _BEFORE_AN_OBJECT = grammar.DETERMINERS | grammar.SELF_AS_OBJECT
@@ -45,16 +44,16 @@ def _opens_with_verb(words: list[Word], *, after_adverb: bool) -> bool:
     if len(words) < 2 or any_in(words[1:4], grammar.AUXILIARIES):
         return False
     if first.may_be_past:
-        is_a_name = first.text.istitle() and first.stem not in _VERBS and words[1].is_past  # "Memcached died"
+        is_a_name = first.text.istitle() and first.stem not in VERB_STEMS and words[1].is_past  # "Memcached died"
         return not is_a_name
     if first.is_gerund and _has_a_later_verb(words):  # "painting helps me relax"
         return False
     leads_on = first.text.islower() and len(words) > 2 and words[1].lower in _BEFORE_A_NOUN
-    return first.stem in _VERBS and (first.is_gerund or (first.ends_in_s and (after_adverb or leads_on)))
+    return first.stem in VERB_STEMS and (first.is_gerund or (first.ends_in_s and (after_adverb or leads_on)))
 
 
 def _has_a_later_verb(words: list[Word]) -> bool:
-    is_next = words[1].ends_in_s and words[1].stem in _VERBS and any_in(words[2:3], _BEFORE_AN_OBJECT)
+    is_next = words[1].ends_in_s and words[1].stem in VERB_STEMS and any_in(words[2:3], _BEFORE_AN_OBJECT)
     return is_next or (any_in(words, grammar.BE) and not any_in(words, _IN_ANOTHER_CLAUSE))
 
 
@@ -89,7 +88,7 @@ def _is_inflected(before: Word, word: Word, after: list[Word]) -> bool:
         return True
     if word.may_be_past and any_in(after, grammar.DETERMINERS):
         return True
-    if word.stem in _VERBS:
+    if word.stem in VERB_STEMS:
         follows_people = before.is_person and any_in(after, _BEFORE_A_NOUN)  # "Ada and her son work at ..."
         return (word.ends_in_s or before.ends_in_s or follows_people) and not word.is_gerund
     takes_an_object = any_in(after, _BEFORE_A_WHOLE)

@@ -21,6 +21,7 @@ def stems(words: Iterable[str]) -> frozenset[str]:
 
 
 CHANGE_STEMS, ENDING_STEMS, _PEOPLE = stems(cues.CHANGE), stems(cues.ENDING), stems(cues.PEOPLE)
+VERB_STEMS = stems(grammar.VERBS)
 _FILLERS = stems(lexicon.FILLERS | grammar.TITLES | grammar.ADVERBS)
 _NO_TOPICS = lexicon.NAMING_WORDS | lexicon.UNITS | lexicon.TIMES
 _PAIR_OPENERS = frozenset(pair.split()[0] for pair in lexicon.TELLING_PAIRS)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from remanent.claims import tags
 from remanent.claims.claim import Claim
-from remanent.language.words import terms
+from remanent.language.words import term_ids
 from remanent.learn.extraction import Finding, as_fact, findings, is_source
 from remanent.learn.lesson import fact_identity
 from remanent.records import Record
@@ -38,10 +38,10 @@ class Repinning:
     def _heir(self, fact: Record) -> Finding | None:
         """Of the new statements on the same matter, the closest in words."""
         matters = {matter for claim in tags.claims_of(fact) for matter in _matters(claim)}
-        words = {term.id for term in terms(fact.text)}
+        words = term_ids(fact.text)
         return max(
             (finding for finding in self._new if matters & _matters(finding.claim)),
-            key=lambda finding: len(words.intersection(term.id for term in terms(finding.text))),
+            key=lambda finding: len(words & term_ids(finding.text)),
             default=None,
         )
 

@@ -55,6 +55,10 @@ def terms(text: str) -> list[Term]:
     return [term for chunk in chunks(text) for term in chunk.terms]
 
 
+def term_ids(text: str) -> set[int]:
+    return {term.id for term in terms(text)}
+
+
 def plain_words(text: str) -> list[str]:
     """Words without their case, accents or possessive ending; stop words too."""
     return [word for chunk in chunks(text) for word in chunk.words]

@@ -10,7 +10,7 @@ from remanent.claims import cues
 from remanent.claims.clauses import sentences
 from remanent.claims.words import sense
 from remanent.errors import Conflict
-from remanent.language.words import plain_words, terms
+from remanent.language.words import plain_words, term_ids, terms
 from remanent.learn.evidence import cited, numbered
 from remanent.models.llm import TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.recall import context
@@ -62,11 +62,11 @@ def _still_true(scope: Scope, hit: Hit, question: str) -> str:
     """A record is marked as outdated if any of its facts is, but the question may be about another."""
     with scope.read() as transaction:
         citing = [version.record for version in queries.citing(transaction, scope.space, [hit.id])]
-    asked = {term.id for term in terms(question)}
+    asked = term_ids(question)
 
     def fit(fact: Record) -> tuple[int, bool, str]:
         holds = not fact.valid_until and "corrected" not in fact.details
-        return len(asked.intersection(term.id for term in terms(fact.text))), holds, fact.text
+        return len(asked & term_ids(fact.text)), holds, fact.text
 
     fits = (fit(each) for each in citing if each.form == "fact" and hit.id in each.sources)
     shared, holds, text = max(fits, default=(0, False, ""))
@@ -76,7 +76,7 @@ def _still_true(scope: Scope, hit: Hit, question: str) -> str:
 def _most_to_the_point(text: str, question: str) -> str:
     if len(text) < _LONG:
         return text
-    asked = {term.id for term in terms(question)}
+    asked = term_ids(question)
     parts = [text[start:end].strip() for start, end in sentences(text)]
     best = max(range(len(parts)), key=lambda number: len(asked & {term.id for term in terms(parts[number])}), default=0)
     return " ".join(parts[best : best + 2]) or text

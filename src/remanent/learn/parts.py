@@ -76,7 +76,9 @@ def _is_linked_otherwise(old: Claim, new: Claim) -> bool:
 
 def is_one_of_a_list(old: Claim, new: Claim) -> bool:
     """Whoever was allergic to nuts and milk, and is no longer so to milk, still is to nuts."""
-    return not old.has("defines") and not holds_all([*new.value, *frame(new), *new.former, *new.around], old.listed)
+    if not old.listed or old.has("defines"):
+        return False
+    return not holds_all([*new.value, *frame(new), *new.former, *new.around], old.listed)
 
 
 def replaces_a_part(old: Claim, new: Claim) -> bool:

@@ -22,6 +22,8 @@ from remanent.learn.overlap import (
 
 _IN_ANY_ENDING = stems(cues.ENDING_WORDS | lexicon.OWNING | lexicon.OF_OWNING | lexicon.TIMES)
 _BESIDE_A_STATE = lexicon.OF_OWNING - lexicon.TIES  # no class is a language, and no shares are a car
+_DOING_AWAY = cues.HALTING | cues.USING_UP
+_OTHER_DOINGS = cues.ENDING_WORDS - cues.NEEDED_TO_GO_ON
 _COUNTS = lexicon.NUMBER_WORDS.keys()  # as in "three months without"
 _MAX_TOPIC = 3  # words
 
@@ -97,12 +99,12 @@ def _only_halts(old: Claim, new: Claim) -> bool:
 
 def _only_breaks_the_rule(old: Claim, new: Claim) -> bool:
     """That the tests were deleted doesn't end "always run the tests"."""
-    return old.has("rule") and new.has("past") and new.verb in cues.HALTING | cues.USING_UP
+    return old.has("rule") and new.has("past") and new.verb in _DOING_AWAY
 
 
 def _denies_another_doing(old: Claim, new: Claim) -> bool:
     """Whoever no longer walks the dog still has it, though "walked away" would be an ending."""
-    is_a_doing = new.has("negative") and new.verb in cues.ENDING_WORDS - cues.NEEDED_TO_GO_ON
+    is_a_doing = new.has("negative") and new.verb in _OTHER_DOINGS
     return is_a_doing and not among([new.verb], [*frame(old), *old.value])
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from remanent import inputs
 from remanent.errors import Conflict, InvalidInput, ModelError, NotFound, PermissionDenied
 from remanent.hashing import keyed_id
-from remanent.language.words import terms
+from remanent.language.words import term_ids
 from remanent.models.llm import TEXT, shape
 from remanent.records import Origin, Record
 from remanent.scope import Scope
@@ -77,7 +77,7 @@ def _revised(scope: Scope, text: str, feedback: str) -> str:
             )["instructions"]
         except ModelError:
             return _appended(text, feedback)  # `status` shows the failure
-        before, asked, after = ({term.id for term in terms(each)} for each in (text, feedback, revised))
+        before, asked, after = (term_ids(each) for each in (text, feedback, revised))
         if (
             len(before & after) >= _KEPT_AT_LEAST * len(before) - len(asked)
             and asked & after

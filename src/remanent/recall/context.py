@@ -6,7 +6,7 @@ from dataclasses import replace
 from remanent.language import english
 from remanent.language.fence import fenced, one_line, without_fenced
 from remanent.language.tokens import clip, count_tokens
-from remanent.language.words import plain_words, terms
+from remanent.language.words import plain_words, term_ids
 from remanent.recall.finding import MAX_MARGIN, Found
 from remanent.records import Context, Hit
 
@@ -41,8 +41,8 @@ def _is_small_talk(hit: Hit) -> bool:
 
 def closest(found: Found, query: str) -> list[Hit]:
     """The hits that hold all of the query's words or, if none does, those that stand with the best."""
-    asked = {term.id for term in terms(query)}
-    exact = [hit for hit in found.hits if asked and asked <= {term.id for term in terms(hit.text)}]
+    asked = term_ids(query)
+    exact = [hit for hit in found.hits if asked and asked <= term_ids(hit.text)]
     return exact or [
         hit for hit, margin in zip(found.hits, found.margins, strict=True) if margin <= _CLOSE and found.relevance >= 0
     ]

@@ -10,7 +10,7 @@ from remanent.claims.attributes import hints_for
 from remanent.claims.claim import Claim
 from remanent.index import facets
 from remanent.index.space_index import SpaceIndex
-from remanent.language.words import terms
+from remanent.language.words import term_ids
 from remanent.recall.picks import Pick, at_places
 from remanent.recall.question import Question
 from remanent.store.database import Transaction
@@ -54,7 +54,7 @@ def mark(pick: Pick, facts: list[Pick], as_of: datetime | None) -> None:
 
 def asked_about(facts: list[Pick], pick: Pick, question: Question, index: SpaceIndex) -> Pick | None:
     """The fact through which the pick answers the question; None if it does so by something else that it says."""
-    asked, said = {term.id for term in question.terms}, _term_ids(pick.fields["text"])
+    asked, said = {term.id for term in question.terms}, term_ids(pick.fields["text"])
     fact, core = max(((fact, _core(fact, pick, index)) for fact in facts), key=lambda each: len(each[1] & asked))
     others = said - core
     if asked.isdisjoint(said | core):
@@ -71,8 +71,8 @@ def still_holding(pick: Pick, facts: list[Pick], question: Question, index: Spac
     stretches = [
         _LOOSE_ENDS.sub("", text[start:end].rstrip()) for start, end in zip(edges[::2], edges[1::2], strict=True)
     ]
-    asked = {term.id for term in question.terms} & _term_ids(text)
-    kept = next((stretch for stretch in stretches if asked and asked <= _term_ids(stretch)), None)
+    asked = {term.id for term in question.terms} & term_ids(text)
+    kept = next((stretch for stretch in stretches if asked and asked <= term_ids(stretch)), None)
     return replace(pick, fields=pick.fields | {"text": kept}) if kept else None
 
 
@@ -86,15 +86,11 @@ def _core(fact: Pick, source: Pick, index: SpaceIndex) -> set[int]:
     claims = [Claim(**fields) for fields in fact.fields["details"].get("claims", ())]
     if not claims or "corrected" in fact.fields["details"]:
         start, end = (max(edge - int(index.rows["start"][source.place]), 0) for edge in _span(fact, source))
-        return _term_ids(f"{fact.fields['text']} {source.fields['text'][start:end]}")
-    return _term_ids(" ".join(word for claim in claims for word in _words_for(claim)))
+        return term_ids(f"{fact.fields['text']} {source.fields['text'][start:end]}")
+    return term_ids(" ".join(word for claim in claims for word in _words_for(claim)))
 
 
 def _words_for(claim: Claim) -> list[str]:
     """An attribute's topic is only what was said by the way: "with my husband"."""
     topic = hints_for(claim.attribute) if claim.attribute else claim.topic
     return [*claim.value, claim.verb, *topic, *subjects.of_value(claim), *([] if claim.own else [claim.who])]
-
-
-def _term_ids(text: str) -> set[int]:
-    return {term.id for term in terms(text)}

@@ -166,10 +166,8 @@ def mcp_server(memory_for: Callable[[Any], Memory], project: Project | None = No
 
 
 def _typed(name: str, value: Any) -> Any:
-    """As JSON Schema has it: 3.0 is an integer, and "false" is no boolean."""
+    """As JSON Schema has it, 3.0 is an integer."""
     wanted = _TYPES.get(name, _TEXT).get("type")
-    if wanted == "boolean" and not isinstance(value, bool):
-        raise InvalidInput(f"`{name}` is true or false, without quotes.")
     return int(value) if wanted == "integer" and isinstance(value, float) and value.is_integer() else value
 
 

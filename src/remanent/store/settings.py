@@ -14,14 +14,18 @@ FORM = "settings"
 
 def read(transaction: Transaction, space: str) -> dict[str, Any]:
     id = keyed_id(FORM, spaces.state(transaction, space).salt)
-    found = queries.latest(transaction, space, [id]).get(id)
+    return _chosen(queries.latest(transaction, space, [id]).get(id))
+
+
+def _chosen(found: queries.Version | None) -> dict[str, Any]:
+    """An import can bring any record under any id."""
     return found.record.details if found and found.record.form == FORM else {}
 
 
 def change(ledger: Ledger, **values: Any) -> dict[str, Any]:
     id = ledger.id_for(FORM)
     old = queries.latest(ledger.transaction, ledger.space, [id]).get(id)
-    details = read(ledger.transaction, ledger.space) | values
+    details = _chosen(old) | values
     record = Record(id=id, text="", kind="procedural", at=clock.moment(ledger.at), form=FORM, details=details)
     if old:
         ledger.replace(old, record, operation="configure")
