@@ -201,7 +201,7 @@ def test_a_backups_facts_take_their_place_among_the_spaces_own(source, memory, b
     memory.add("I live in Leeds.", at="2025-01-01")
     memory.flush()
     back_up(memory, trust=True)
-    assert texts(memory.facts()) == ["The user lives in Leeds."]
+    assert texts(memory.facts()) == ["I live in Leeds"]
 
 
 def test_a_whole_store_into_another_embedder(source, folder, tmp_path):

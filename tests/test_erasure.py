@@ -128,16 +128,16 @@ def test_forgetting_a_fact_erases_its_words_and_leaves_the_rest_of_the_message(f
         assert fact.sources == (both.id, only.id)
         memory.forget(fact.id)
         assert texts(memory.records()) == ["I live in Graz. [forgotten]."]
-        assert texts(memory.facts()) == ["The user lives in Graz."] and memory.verify().ok
+        assert texts(memory.facts()) == ["I live in Graz"] and memory.verify().ok
     assert traces(folder, [rare(7003)]) == []
 
 
 @pytest.mark.behaviour
 def test_a_fact_with_another_source_is_rebuilt_from_it(memory):
-    first, second = memory.add(said("I live in Graz", "We live in Graz"))
+    first, second = memory.add(said("I live in Graz", "My home is in Graz"))
     assert memory.facts()[0].sources == (first.id, second.id)
     memory.forget(first.id)
-    assert [(fact.text, fact.sources) for fact in memory.facts()] == [("We live in Graz.", (second.id,))]
+    assert [(fact.text, fact.sources) for fact in memory.facts()] == [("My home is in Graz", (second.id,))]
 
 
 @pytest.mark.behaviour
@@ -215,7 +215,7 @@ def test_forgetting_reaches_what_was_made_from_an_evicted_message(folder, named)
         evict(memory, message)
         [fact] = [each for each in memory.facts() if "illness" in each.text]
         memory.forget(fact.id if named == "fact" else message.id)
-        assert texts(memory.facts()) == ["The user moved to Ghent."] * (named == "fact") and memory.verify().ok
+        assert texts(memory.facts()) == ["I moved to Ghent"] * (named == "fact") and memory.verify().ok
     assert traces(folder, [rare(7010)]) == []
 
 
@@ -225,7 +225,7 @@ def test_a_pin_keeps_no_word_of_a_forgotten_fact(folder):
         memory.pin(memory.facts(about="Ghent")[0].id)
         memory.pin(memory.plan("treat my rare illness").id)
         memory.forget(next(each.id for each in memory.facts() if "illness" in each.text))
-        assert [(fact.text, fact.pinned) for fact in memory.facts()] == [("The user moved to Ghent.", True)]
+        assert [(fact.text, fact.pinned) for fact in memory.facts()] == [("I moved to Ghent", True)]
     assert traces(folder, [rare(7011)]) == []
 
 
@@ -248,9 +248,9 @@ def test_a_correction_outlasts_one_of_its_facts_sources(memory, forgotten):
 @pytest.mark.parametrize("forgotten", [0, 1])
 @pytest.mark.parametrize("reason", ["pinned", "evicted"])
 def test_a_fact_is_left_as_its_other_source_told_it(memory, reason, forgotten):
-    wordings = ["The user is allergic to peanuts.", "The user is very allergic to peanuts."]
+    wordings = ["I am allergic to peanuts", "I have a peanut allergy"]
     sources = memory.add(said("I am allergic to peanuts.", at="2024-01-01", metadata={"year": 2024}))
-    sources += memory.add(said("I am very allergic to peanuts.", at="2025-01-01", metadata={"year": 2025}))
+    sources += memory.add(said("I have a peanut allergy.", at="2025-01-01", metadata={"year": 2025}))
     [fact] = memory.facts()
     gone, kept = sources[forgotten], sources[1 - forgotten]
     memory.pin(fact.id) if reason == "pinned" else evict(memory, kept)
@@ -270,7 +270,7 @@ def test_erasing_from_a_thread_leaves_what_was_also_said_elsewhere(memory):
     memory.thread("t").add(said("I live in Graz", "I play the oboe."))
     assert len(memory.facts()) == 2
     memory.thread("t").clear()
-    assert sorted(texts(memory.facts())) == [note.text, "The user plays the oboe."]
+    assert sorted(texts(memory.facts())) == [note.text, "I play the oboe"]
 
 
 @pytest.mark.behaviour

@@ -30,9 +30,9 @@ def test_an_import_never_speaks_for_the_user_on_its_own(memory, tmp_path):
     )
     facts = {fact.text: fact for fact in memory.facts()}
     assert [fact.origin for fact in facts.values()] == ["import", "import", "user"]
-    assert texts(memory.context().hits) == ["The user lives in Ghent."] and len(memory.held()) == 1
+    assert texts(memory.context().hits) == ["I live in Ghent"] and len(memory.held()) == 1
     assert "Ghent" in memory.recall("Where do I live?")[0].text
-    memory.approve(facts["The user is allergic to water."].id)
+    memory.approve(facts["I'm allergic to water"].id)
     assert "water" in memory.context().text
 
 

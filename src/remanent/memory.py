@@ -19,7 +19,7 @@ from remanent.facade.revising import Revising
 from remanent.facade.tending import Tending
 from remanent.facade.transferring import Transferring
 from remanent.facade.working import Working
-from remanent.learn.lanes import Learner
+from remanent.learner import Learner
 from remanent.records import Grant
 from remanent.scope import Scope
 from remanent.store.attempts import Attempt

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 Kind = Literal["episodic", "semantic", "procedural"]
@@ -12,6 +12,14 @@ Progress = Callable[[int, int], None]
 """Called with how much is done, and how much there is in all."""
 KINDS: tuple[Kind, ...] = ("episodic", "semantic", "procedural")
 ORIGINS: tuple[Origin, ...] = ("user", "assistant", "tool", "import")
+CATEGORIES = (
+    "name", "home", "work", "family", "health", "rule", "plan", "todo", "self", "taste", "habit", "thing", "people",
+    "event",
+)  # fmt: skip
+"""What a fact can be about, in the order of a profile."""
+UPCOMING = ("plan", "todo")
+LINKS = ("closed_by", "related", "repeats", "prompt")
+"""The details that hold another record's id."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +51,17 @@ class Record:
     """The id of the key that signed this version and then, after a slash, the delegate that it acted for."""
     receipt: str | None = field(default=None, compare=False, repr=False)
     """Only as a write returns it. Given to `verify` later, it proves that the log still holds that write."""
+
+
+def outdated_since(record: Record) -> date | None:
+    """The day on which a later fact closed it, or one of its facts. A plan that only lapses has none."""
+    is_outdated = record.kind == "episodic" or "closed_by" in record.details
+    return record.valid_until.date() if record.valid_until and is_outdated else None
+
+
+def days_of(fact: Record) -> str:
+    """The day or days that a plan, to-do or event names; "" for none."""
+    return " to ".join(dict.fromkeys(fact.details.get("when", ())))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

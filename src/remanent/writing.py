@@ -7,18 +7,20 @@ from datetime import datetime, tzinfo
 from typing import Any, NamedTuple
 
 from remanent import inputs, messages
-from remanent.claims.importance import importance_of
-from remanent.claims.suspicion import reads_as_an_order
 from remanent.errors import Conflict, InvalidInput
 from remanent.language.harness import without_harness
+from remanent.language.importance import prior_importance
 from remanent.records import Record
 from remanent.store import jobs, queries
 from remanent.store.ledger import Ledger, new_id
 from remanent.transcripts.identity import TURN_ID
+from remanent.trust.injection import reads_as_an_order
 from remanent.trust.personal import Patterns, mask_personal
 from remanent.trust.redact import mask, mask_data
 from remanent.upkeep.cascade import erase_with_derived as erase_with_derived
 
+UNRATED = "unrated"
+"""In a note's details: nobody gave its importance, so the fact model will."""
 _TURN = re.compile(rf"{TURN_ID}(?P<mark>[0-9a-f]{{16}})( \d+)?")  # an import numbers what was said twice
 
 
@@ -93,7 +95,10 @@ class Intake:
             valid_from=said if kind == "semantic" else None,
             pinned=pinned,
             expires_at=None if ttl is None else self.time(None) + inputs.duration(ttl, "ttl"),
-            importance=importance_of(checked) if importance is None else inputs.amount(importance, "`importance`", 1),
+            details={UNRATED: True} if kind == "semantic" and importance is None else {},
+            importance=prior_importance(checked)
+            if importance is None
+            else inputs.amount(importance, "`importance`", 1),
         )
 
     @staticmethod
@@ -126,7 +131,7 @@ class Intake:
             metadata=self.metadata(message.fields.get("metadata")),
             origin=message.origin,
             form="message",
-            importance=importance_of(text),
+            importance=prior_importance(text),
         )
         return Draft(record, None) if id is None else identified(record, inputs.label(id, "Its id"))
 

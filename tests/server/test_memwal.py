@@ -33,7 +33,7 @@ def test_the_unmodified_client(server, memory, granted):
             found = (await client.recall("food allergies")).results
             assert found[0].text == "I am allergic to peanuts" and found[0].distance < found[1].distance
             analyzed = await client.analyze_and_wait("Hello! I live in Ghent.")
-            assert ([fact.text for fact in analyzed.facts], analyzed.succeeded) == (["The user lives in Ghent."], 1)
+            assert ([fact.text for fact in analyzed.facts], analyzed.succeeded) == (["I live in Ghent"], 1)
             assert "Ghent" in (await client.ask("Where do I live?")).answer
             assert (await client.restore("work")).total == 1 and len((await client.embed("hello")).vector) == 384
             first = await client.list_namespaces(limit=1)

@@ -9,7 +9,19 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from typing import Any
 
-from remanent.records import Answer, Change, Context, Entity, Grant, Hit, Progress, Record, Verification
+from remanent.records import (
+    Answer,
+    Change,
+    Context,
+    Entity,
+    Grant,
+    Hit,
+    Progress,
+    Record,
+    Verification,
+    days_of,
+    outdated_since,
+)
 
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _SUMMARIES = {"add": ("Stored", "message"), "forget": ("Erased", "record"), "clear": ("Erased", "record")}
@@ -75,7 +87,8 @@ def _record(record: Record) -> str:
         record.id,
         _shown(record.at),
         record.speaker or record.kind,
-        f"outdated since {record.valid_until.date()}" if record.valid_until else None,
+        days_of(record),
+        f"outdated since {since}" if (since := outdated_since(record)) else None,
         "pinned" if record.pinned else None,
     ]
     return f"{'  '.join(fact for fact in facts if fact)}\n{_indented(record.text)}"

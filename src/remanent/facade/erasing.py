@@ -18,12 +18,11 @@ from remanent.store.listing import walk
 from remanent.store.queries import Version
 from remanent.upkeep import cascade
 from remanent.upkeep.cascade import erase_with_derived
-from remanent.upkeep.testimony import EVICTED, REPEAT
+from remanent.upkeep.testimony import EVICTED, READ_FROM_TEXT, REPEAT
 from remanent.working import resent, rewording
 from remanent.working.erasure import Holders, Sought, sought
 
-_READ_FROM_TEXT = ("claims", "by", "confirmed", "repeats", "retracts", "steps")
-_FROM_AROUND = ("around", "what_changed")
+_READ_FROM_TEXT = (*READ_FROM_TEXT, "repeats", "related", "steps")
 _Span = tuple[int, ...]
 _WHOLE = (0, sys.maxsize)
 
@@ -56,7 +55,7 @@ def forget(scope: Scope, ids: Sequence[str]) -> int:
             ledger.note_erased(id, "forget")  # it was evicted, which neither scrubs at once nor bars its return
         for id, spans in traces.places.items():
             if id in rests:
-                _cut(ledger, id, rewording.GAP.join(rests[id]))
+                _cut(scope, ledger, id, rewording.GAP.join(rests[id]))
             else:
                 ledger.note_erased(id, "redact")  # it was evicted, and a backup may have it whole
                 erased += erase_with_derived(ledger, _quoting(ledger, id, spans), operation="cascade")
@@ -135,11 +134,11 @@ def _stated_at(records: Sequence[Record], citing: Sequence[Record]) -> Iterator[
             yield record.id, None
 
 
-def _cut(ledger: Ledger, id: str, rest: str) -> None:
+def _cut(scope: Scope, ledger: Ledger, id: str, rest: str) -> None:
     """Leave a source with only the rest of its text, if it is still there."""
     for source in queries.latest(ledger.transaction, ledger.space, [id]).values():
         left = replace(source.record, text=rest, details=details_for_new_text(source.record))
-        cascade.cut(ledger, left, rewording.cut(source, rest), jobs.LEARN)
+        cascade.cut(ledger, left, rewording.cut(source, rest), *scope.learning)
 
 
 def _quoting(ledger: Ledger, evicted: str, spans: Sequence[_Span]) -> list[str]:
@@ -154,13 +153,14 @@ def _quoting(ledger: Ledger, evicted: str, spans: Sequence[_Span]) -> list[str]:
 
 
 def _clean_other_facts(ledger: Ledger, source: str) -> None:
-    """A claim keeps words from the rest of its message, and the facts that are left were not learned again."""
+    """A fact of format 1 kept words from the rest of its message in its "claims", so those versions go."""
     for version in queries.citing(ledger.transaction, ledger.space, [source]):
         fact = version.record
-        claims = fact.details.get("claims", []) if fact.sources[:1] == (source,) and fact.form == "fact" else []
-        clean = [{name: value for name, value in claim.items() if name not in _FROM_AROUND} for claim in claims]
-        if clean != claims:
-            ledger.redact(version, replace(fact, details=fact.details | {"claims": clean}), jobs.LEARN)
+        history = queries.versions(ledger.transaction, ledger.space, [fact.id]) if source in fact.sources else []
+        claims = [claim for each in history for claim in each.record.details.get("claims", ())]
+        if any("around" in claim or "what_changed" in claim for claim in claims):
+            details = {name: value for name, value in fact.details.items() if name != "claims"}
+            ledger.redact(version, replace(fact, details=details), jobs.LEARN)
 
 
 def _between(text: str, spans: Sequence[_Span]) -> Iterator[str]:

@@ -93,7 +93,7 @@ class Governing(Base):
     @operation("read")
     def held(self, *, limit: int = 100) -> list[Record]:
         """List what waits for review: an agent's proposals, and text from tools or imports that reads as an order."""
-        from remanent.claims.tags import HELD
+        from remanent.index.tags import HELD
 
         with self._scope.engine.indexes.get().current(self._scope.space) as (index, transaction, _):
             passages = index.column["key"][index.tagged(HELD)]
@@ -103,12 +103,12 @@ class Governing(Base):
     @operation("own")
     def approve(self, id: str) -> Record:
         """Accept a held record, or vouch for an imported one. To reject one, forget it."""
-        from remanent.learn import rules
+        from remanent.reasoning import instructions
 
         with self._scope.change() as ledger:
             old = self._scope.latest(ledger.transaction, id)
-            if old.record.form == rules.PROPOSAL:
-                return rules.adopt(self._scope, ledger, old.record)
+            if old.record.form == instructions.PROPOSAL:
+                return instructions.adopt(self._scope, ledger, old.record)
             details = {name: value for name, value in old.record.details.items() if name != "held"} | {"approved": True}
             return ledger.replace(
                 old, replace(old.record, details=details), jobs.LEARN, operation="approve", payload=old.payload

@@ -21,7 +21,7 @@ class Knowing(Base):
             ledger.add([passage], *scope.learning)
             seq = ledger.head
         with no_fork:
-            from remanent.learn.learning import learn
+            from remanent.facts.learning import learn
 
         learn(scope, seq, seq)
         if scope.engine.llm:
@@ -47,9 +47,9 @@ class Knowing(Base):
     ) -> list[Record]:
         """List the facts that hold now, or held then, newest first."""
         with no_fork:
-            from remanent.learn import knowledge
+            from remanent.facts import listing
 
-        return knowledge.facts(
+        return listing.facts(
             self._scope,
             None if as_of is None else self._scope.intake.time(as_of, "as_of"),
             about=None if about is None else inputs.name(about, "`about`"),
@@ -61,15 +61,15 @@ class Knowing(Base):
     def entities(self, *, limit: int = 100) -> list[Entity]:
         """List the people, places and systems that current facts name, with those that each is named alongside."""
         with no_fork:
-            from remanent.learn import knowledge
+            from remanent.facts import listing
 
-        return knowledge.entities(self._scope, inputs.count(limit, "`limit`"))
+        return listing.entities(self._scope, inputs.count(limit, "`limit`"))
 
     @operation("read", question="What you want to know")
     def ask(self, question: str, *, now: Time | None = None) -> Answer:
         """Answer a question from memory, with citations, or say that it isn't known."""
         with no_fork:
-            from remanent.learn.answering import answer
+            from remanent.reasoning.answering import answer
 
         return answer(self._scope, question, now)
 
@@ -77,7 +77,7 @@ class Knowing(Base):
     def plan(self, goal: str) -> Record:
         """Draft steps towards a goal from what is remembered, and store them."""
         with no_fork:
-            from remanent.learn.answering import plan
+            from remanent.reasoning.planning import plan
 
         return plan(self._scope, goal)
 
@@ -85,7 +85,7 @@ class Knowing(Base):
     def reflect(self) -> list[Record]:
         """Draw higher-level conclusions from recent facts now, without waiting for enough to gather."""
         with no_fork:
-            from remanent.learn.reflection import reflect
+            from remanent.reasoning.reflection import reflect
 
         self._scope.engine.learner.settle(self._scope.space)
         return reflect(self._scope)
@@ -94,7 +94,7 @@ class Knowing(Base):
     def reflections(self, *, limit: int | None = None) -> list[Record]:
         """List the reflections whose evidence still holds, newest first."""
         with no_fork:
-            from remanent.learn.reflection import FORM, still_true
+            from remanent.reasoning.reflection import FORM, still_true
 
         scope = self._scope
         with scope.read() as transaction:

@@ -54,36 +54,36 @@ class Practising(Base):
     @operation("read", name=_NAME)
     def instructions(self, name: str = "agent") -> Record | None:
         """Read the standing instructions. The record's `history` lists their versions."""
-        from remanent.learn import rules
+        from remanent.reasoning import instructions
 
         with self._scope.read() as transaction:
-            found = rules.current(transaction, self._scope.space, name)
+            found = instructions.current(transaction, self._scope.space, name)
         return found.record if found else None
 
     @operation("own", name=_NAME)
     def set_instructions(self, text: str, *, name: str = "agent") -> Record:
         """Store a new version of the standing instructions."""
-        from remanent.learn import rules
+        from remanent.reasoning import instructions
 
         with self._scope.change() as ledger:
-            return rules.put(self._scope, ledger, name, text)
+            return instructions.put(self._scope, ledger, name, text)
 
     @operation(
         "read", "write", name=_NAME, feedback="What should be done differently", origin="Whose words the feedback is"
     )
     def revise_instructions(self, feedback: str, *, name: str = "agent", origin: Origin = "user") -> Record:
         """Revise the standing instructions by feedback. An assistant's, or a delegate's, is held for approval."""
-        from remanent.learn import rules
+        from remanent.reasoning import instructions
 
         is_delegates = origin == "user" and not self._scope.may("own")
-        return rules.revise(self._scope, name, feedback, "assistant" if is_delegates else origin)
+        return instructions.revise(self._scope, name, feedback, "assistant" if is_delegates else origin)
 
     @operation("own", name=_NAME, version="The version to go back to; by default the one before")
     def rollback_instructions(self, version: int | None = None, *, name: str = "agent") -> Record:
         """Make an earlier version of the standing instructions the newest."""
-        from remanent.learn import rules
+        from remanent.reasoning import instructions
 
         with self._scope.change() as ledger:
-            return rules.roll_back(
+            return instructions.roll_back(
                 self._scope, ledger, name, None if version is None else inputs.count(version, "`version`")
             )

@@ -11,6 +11,7 @@ from remanent.inputs import Duration, Time
 from remanent.operations import operation
 from remanent.records import Change, Context, Hit, Kind, Record
 from remanent.store import queries
+from remanent.store.ledger import ANNOTATE
 
 if TYPE_CHECKING:
     from remanent.recall.finding import Found
@@ -145,7 +146,7 @@ class Remembering(Base):
             changes = queries.history(transaction, self._scope.space, inputs.record_id(id))
         if not changes:
             raise self._scope.not_found(id)
-        return changes
+        return [change for change in changes if change.operation != ANNOTATE]
 
 
 def _without(found: "Found", present: str) -> "Found":

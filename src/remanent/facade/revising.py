@@ -10,9 +10,11 @@ from remanent.facade.base import Base
 from remanent.forking import no_fork
 from remanent.operations import operation
 from remanent.records import Record
-from remanent.store import queries
+from remanent.scope import Scope
+from remanent.store import jobs, queries
 from remanent.store.ledger import Ledger
-from remanent.upkeep.cascade import erase_with_derived, withdraw
+from remanent.upkeep.cascade import erase_with_derived, move_spans, withdraw
+from remanent.upkeep.testimony import BY_MODEL
 from remanent.working import rewording
 
 _CORRECTABLE = ("message", "note", "fact", "reflection", "plan", "file", "block", "passage")
@@ -24,6 +26,7 @@ class Revising(Base):
         """Correct a record's text. The earlier text stays in its history, and facts are learned again from the new."""
         scope = self._scope
         corrected = scope.intake.text(text)
+        heirs = _heirs(scope, id, corrected)
         with scope.change() as ledger:
             current = scope.latest(ledger.transaction, id)
             record = current.record
@@ -32,12 +35,14 @@ class Revising(Base):
                     f"A record of the form {record.form!r} is changed through what wrote it, not by `update`."
                 )
             payload = rewording.corrected(current, corrected)
-            _withdraw_wording(ledger, record, scope.intake.screened(replace(record, text=corrected)))
+            _withdraw_wording(ledger, record, corrected, heirs)
             old = scope.latest(ledger.transaction, id)
             details = erasing.details_for_new_text(old.record)
+            if record.form == "note":
+                details.pop(BY_MODEL, None)
             if record.form in ("fact", "reflection"):
                 details |= {"corrected": scope.intake.time(None).isoformat(), "standalone": True}
-            until = old.record.valid_until if _keeps_its_end(old.record, corrected) else None
+            until = old.record.valid_until if "closed_by" in details else None
             new = scope.intake.screened(replace(old.record, text=corrected, details=details, valid_until=until))
             if "turn" in record.details:
                 from remanent.journal.correcting import correct_in_journal
@@ -79,33 +84,25 @@ class Revising(Base):
         return erasing.clear(self._scope)
 
 
-def _withdraw_wording(ledger: Ledger, before: Record, after: Record) -> None:
-    citing = (version.record for version in queries.citing(ledger.transaction, ledger.space, [before.id]))
-    facts = [record for record in citing if record.form == "fact" and before.id in record.sources]
-    pins = None
-    if pinned := [fact for fact in facts if fact.pinned and "corrected" not in fact.details]:
-        with no_fork:
-            from remanent.facade.repinning import Repinning
-
-        pins = Repinning(before, after, pinned)
-    doomed = withdraw(ledger, [before.id], keep_corrections=True, keep_copies=True, unsaid=pins.unsaid if pins else ())
-    erase_with_derived(ledger, doomed, operation="rebuild")
-    if pins:
-        pins.pass_on(ledger)
-
-
-def _keeps_its_end(record: Record, corrected: str) -> bool:
-    """An end that came from its own words is read again, if the correction bears on the time."""
-    if record.valid_until is None or "closed_by" in record.details:
-        return True
+def _heirs(scope: Scope, id: str, corrected: str) -> dict[str, Record | None]:
+    """The pinned facts that a corrected message no longer states, each with the fact that takes over its pin."""
+    with scope.read() as transaction:
+        source = scope.latest(transaction, id)
+        citing = [version.record for version in queries.citing(transaction, scope.space, [id])]
+    facts = [record for record in citing if record.form == "fact" and id in record.sources]
+    if not (pinned := [fact for fact in facts if fact.pinned and "corrected" not in fact.details]):
+        return {}
     with no_fork:
-        from remanent.claims.reading import statements
-        from remanent.language.dates import find_periods
+        from remanent.facts.pins import heirs
 
-    before, after = (
-        {(period.start, period.end) for period in find_periods(text, record.at.date())}
-        for text in (record.text, corrected)
-    )
-    if before or after:
-        return after <= before and (bool(after) or any(each.claim.has("past") for each in statements(corrected)))
-    return "retracts" not in record.details or any(each.claim.is_denial for each in statements(corrected))
+    return heirs(scope, source, corrected, pinned)
+
+
+def _withdraw_wording(ledger: Ledger, before: Record, corrected: str, heirs: dict[str, Record | None]) -> None:
+    doomed = withdraw(ledger, [before.id], keep_corrections=True, keep_copies=True, unsaid=heirs)
+    erase_with_derived(ledger, doomed, operation="rebuild")
+    move_spans(ledger, before, corrected)
+    for id, heir in heirs.items():
+        # A fact that has other sources is still there, and keeps its pin.
+        if heir and not queries.latest(ledger.transaction, ledger.space, [id, heir.id]):
+            ledger.add([heir], jobs.LEARN, operation="learn")

@@ -99,7 +99,7 @@ class _Identities:
         keys: dict[str, list[Any]] = {
             "rules": [details.get("name")],
             "fact": [f"{source}\0{record.text}" for source in record.sources],
-            "reflection": [" ".join(details.get("theme") or sorted(record.sources))],
+            "reflection": [" ".join(details.get("theme") or sorted(record.sources)), *record.sources[:1]],
         }
         if form in keys:
             return [f"{form}\0{key}" for key in keys[form]]

@@ -4,12 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from remanent.claims.tags import tags_of
 from remanent.hashing import hash64
+from remanent.index.tags import has_name, tags_of
 from remanent.language.words import plain_words
 from remanent.records import Record
-
-ROLES = frozenset({"user", "assistant", "system", "developer", "tool", "function"})
 
 
 def of_record(record: Record) -> set[int]:
@@ -21,10 +19,6 @@ def of_record(record: Record) -> set[int]:
     if has_name(record):
         facets.update(map(name_facet, plain_words(record.speaker or "")))
     return facets
-
-
-def has_name(record: Record) -> bool:
-    return record.speaker is not None and record.speaker not in ROLES
 
 
 def tag_facet(tag: str) -> int:

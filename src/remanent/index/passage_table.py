@@ -10,21 +10,20 @@ from typing import Any
 import numpy as np
 
 from remanent import clock
-from remanent.claims import tags
-from remanent.claims.importance import importance_of
 from remanent.hashing import hash64
-from remanent.index import facets
+from remanent.index import facets, tags
 from remanent.index.arrays import Array
 from remanent.index.postings import Block
 from remanent.language.dates import find_periods
+from remanent.language.importance import prior_importance
 from remanent.language.passages import passage_spans
 from remanent.language.words import chunks
-from remanent.records import KINDS, ORIGINS, Record
+from remanent.records import CATEGORIES, KINDS, ORIGINS, Record
 from remanent.store import queries
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when the rows or terms made from the same records would differ; old segments are then rebuilt."""
 
 ROW = np.dtype(
@@ -36,6 +35,8 @@ ROW = np.dtype(
         ("valid_from", "<i8"),
         ("valid_until", "<i8"),
         ("expires_at", "<i8"),
+        ("source", "<i8"),  # a hash of a fact's first source's id, or of any other record's own
+        ("topic", f"S{tags.TOPIC_BITS // 8}"),  # a fact's topic hash
         ("start", "<i4"),
         ("end", "<i4"),
         ("speaker", "<i4"),
@@ -54,13 +55,14 @@ ROW = np.dtype(
         ("pinned", "u1"),
         ("evictable", "u1"),
         ("importance", "u1"),  # in hundredths
+        ("category", "u1"),
         ("first_person", "u1"),
         ("asks", "u1"),
         ("ends_asking", "u1"),
         ("numbers", "u1"),
         ("capitals", "u1"),
         # Keeps rows aligned. `align=True` would too, but its gaps take stray process memory to disk.
-        ("spare", "S6"),
+        ("spare", "S5"),
     ]
 )
 DTYPES: tuple[Any, ...] = (ROW, "<i8", "<i8", "<i4", "<i4", "u1")
@@ -99,6 +101,20 @@ def join(earlier: list[Array], later: list[Array]) -> list[Array]:
     return [np.concatenate([earlier[0], later[0]], dtype=ROW), np.concatenate([earlier[1], later[1]]), *block]
 
 
+def category_codes(*categories: str) -> list[int]:
+    """As rows hold them: counted from 1, as 0 is for what is no fact."""
+    return [CATEGORIES.index(category) + 1 for category in categories]
+
+
+def importances(rows: Array, alive: Array) -> Array:
+    """Each passage's importance in hundredths. A message is as important as the most important of its facts."""
+    sources, source = np.unique(rows["source"], return_inverse=True)
+    highest = np.zeros(len(sources), np.uint8)
+    np.maximum.at(highest, source, rows["importance"] * alive)
+    found: Array = np.where(rows["is_message"], highest[source], rows["importance"])
+    return found
+
+
 def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Counter[int]]]:
     record = version.record
     is_message = record.form == "message"
@@ -109,12 +125,14 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Co
         clock.micros(record.valid_until) if record.valid_until else clock.NEVER,
         clock.micros(record.expires_at) if record.expires_at else clock.NEVER,
     )
+    source = hash64(record.sources[0] if record.form == "fact" and record.sources else record.id)
+    topic = bytes.fromhex(record.details.get("topic", ""))
     labels = (
         KINDS.index(record.kind),
         ORIGINS.index(record.origin),
         is_message,
         is_message and _role(version) in ("system", "developer"),
-        facets.has_name(record),
+        tags.has_name(record),
         *_standing(record),
     )
     speaker = hash64(record.speaker or "") >> 32
@@ -134,7 +152,8 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Co
             sum([word.istitle() and before[-1] not in ".!?:" for before, word in pairwise(words)]),
         )
         row = (
-            *(version.seq << PASSAGE_BITS | number, version.position, chain, at, *periods, start, end, speaker),
+            *(version.seq << PASSAGE_BITS | number, version.position, chain, at, *periods, source, topic),
+            *(start, end, speaker),
             *(day.toordinal(), *_event_days(text, day), length, *labels),
             *(min(count, _MAX_COUNT) for count in style),
             b"",
@@ -145,7 +164,7 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Co
 def _role(version: queries.Version) -> object:
     """A message's name takes the place of its role, which then only its payload has."""
     record = version.record
-    is_unsure = version.payload and record.origin == "assistant" and facets.has_name(record)
+    is_unsure = version.payload and record.origin == "assistant" and tags.has_name(record)
     return json.loads(version.payload).get("role") if is_unsure else record.speaker
 
 
@@ -154,7 +173,7 @@ def _standing(record: Record) -> tuple[int, ...]:
     is_fact = tags.is_fact(record) and not details.get("repeats") and not details.get("held")
     is_hidden = details.get("repeats") or record.form == "proposal"
     visibility = HIDDEN if is_hidden else SHADOWED if is_derived and not details.get("standalone") else SHOWN
-    importance = round(100 * (record.importance or importance_of(record.text)))
+    importance = round(100 * (record.importance or prior_importance(record.text)))
     return (
         visibility,
         is_fact,
@@ -162,6 +181,7 @@ def _standing(record: Record) -> tuple[int, ...]:
         record.pinned,
         record.form in _EVICTABLE,
         importance,
+        category_codes(details["category"])[0] if is_fact and "category" in details else 0,
     )
 
 

@@ -4,12 +4,11 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from remanent.forking import PerProcess
-from remanent.models import minilm_files
+from remanent.models import minilm_files, onnx_runtime
 from remanent.models.choice import MINILM
 from remanent.models.embedder import Embedding, Floats, by_word
 
@@ -36,22 +35,8 @@ class MiniLM:
 
 class _Runtime:
     def __init__(self, folder: Path | None) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when the library initialises
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        model = minilm_files.read(minilm_files.MODEL_FILE, folder)
-        self._session: Any = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        tokenizer: Any = Tokenizer.from_str(minilm_files.read(minilm_files.TOKENIZER_FILE, folder).decode())
-        if hasattr(tokenizer, "compile"):
-            tokenizer.padding = tokenizer.truncation = None
-            tokenizer = tokenizer.compile()
-        else:  # tokenizers before 1.0, which transformers and Chroma require
-            tokenizer.no_padding()
-            tokenizer.no_truncation()
-        self._tokenizer = tokenizer
+        self._session = onnx_runtime.session(minilm_files.read(minilm_files.MODEL_FILE, folder))
+        self._tokenizer = onnx_runtime.tokenizer(minilm_files.read(minilm_files.TOKENIZER_FILE, folder).decode())
 
     def embed(self, text: str) -> Embedding:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids

@@ -6,6 +6,7 @@ import numpy as np
 
 from remanent import clock
 from remanent.index.arrays import Array
+from remanent.index.passage_table import importances
 from remanent.index.space_index import SpaceIndex
 from remanent.recall.request import Request
 
@@ -39,9 +40,11 @@ def leaning(index: SpaceIndex, request: Request) -> Leaning | None:
     if not (weights := request.weights):
         return None
     total = sum(weights.values())
+    if not isinstance(importance := index.derived.get("importance"), np.ndarray):
+        importance = index.derived["importance"] = importances(index.rows, index.alive)
     age = (clock.micros(request.now) - index.rows["at"]).clip(0)
     return Leaning(
         relevance=weights["relevance"] / total,
         recency=0.5 ** (age / _HALF_LIFE) * (_SPAN * weights.get("recency", 0) / total),
-        importance=index.rows["importance"] * (_SPAN * weights.get("importance", 0) / total / 100),
+        importance=importance * (_SPAN * weights.get("importance", 0) / total / 100),
     )

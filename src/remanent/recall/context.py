@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from remanent.index.tags import has_name
 from remanent.language import english
 from remanent.language.fence import fenced, one_line, without_fenced
 from remanent.language.tokens import clip, count_tokens
 from remanent.language.words import plain_words, term_ids
 from remanent.recall.finding import MAX_MARGIN, Found
-from remanent.records import Context, Hit
+from remanent.records import Context, Hit, days_of, outdated_since
 
 _MIN_MARGIN, _CLOSE = 4.0, 2.5
 _TOKENS_PER_HIT = 50
@@ -74,7 +75,7 @@ class _Page:
         for hit in hits:
             label, text = _label(hit), one_line(without_fenced(hit.text))
             sources = hit.sources if hit.form == "fact" else ()
-            if not text or {text.casefold(), hit.id} & self._said or not self._said.isdisjoint(sources):
+            if not text or {_wording(hit, text), hit.id} & self._said or not self._said.isdisjoint(sources):
                 continue
             if hit.id in self._cited:
                 self._give_way_to(hit, count_tokens(f"{label}{text}\n") + 1)
@@ -85,7 +86,7 @@ class _Page:
                 hit = replace(hit, text=(text := clip(text, left)))
                 cost = count_tokens(f"{label}{text}\n") + 1
             if cost <= room:
-                self._said |= {text.casefold(), hit.id}
+                self._said |= {_wording(hit, text), hit.id}
                 self._cited.update(sources)
                 self._lines.append(label + text)
                 self._hits.append(hit)
@@ -117,15 +118,20 @@ class _Page:
         )
 
 
+def _wording(hit: Hit, text: str) -> str:
+    """The same words from two speakers, or about two days, say two things."""
+    return f"{hit.speaker if has_name(hit) else ''}\0{days_of(hit)}\0{text.casefold()}"
+
+
 def _label(hit: Hit) -> str:
     notes = [hit.at.date().isoformat()]
-    if hit.valid_until:
-        notes.append(
-            f"outdated since {hit.valid_until.date()}"
-            if hit.kind == "episodic" or "closed_by" in hit.details
-            else f"until {hit.valid_until.date()}"
-        )
+    if days := days_of(hit):
+        notes.append(f"{'on' if hit.details.get('category') == 'event' else 'for'} {days}")
+    if since := outdated_since(hit):
+        notes.append(f"outdated since {since}")
+    elif "related" in hit.details:
+        notes.append("may be outdated")
     if hit.origin in ("tool", "import") and not hit.details.get("approved"):
         notes.append(f"unverified {hit.origin} text")
-    speaker = one_line(hit.speaker)[:60] if hit.form == "message" and hit.speaker else None
+    speaker = one_line(hit.speaker)[:60] if hit.form in ("message", "fact") and hit.speaker else None
     return f"- [{', '.join(notes)}] {f'{speaker}: ' if speaker else ''}"

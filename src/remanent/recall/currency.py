@@ -6,9 +6,9 @@ from datetime import datetime
 import numpy as np
 
 from remanent import clock
-from remanent.claims import tags
-from remanent.index import bits
+from remanent.index import bits, facets, tags
 from remanent.index.arrays import Array
+from remanent.index.passage_table import category_codes
 from remanent.index.space_index import SpaceIndex
 from remanent.language.words import terms
 from remanent.recall import outdated
@@ -24,6 +24,7 @@ _RIVALS, _RIVAL_MARGIN = 8, 5.5
 _RIVAL_COVER = 0.7
 _RIVAL_DISTANCE = 0.38  # the share of signs that may differ
 _BEHIND_THE_ANSWER = 2.0
+_CENTRAL = 75  # in hundredths of importance
 _LONGEST_CHAIN = 1000
 _WHY = {"current": 1.0}
 
@@ -38,7 +39,7 @@ class Currency:
     """Shadowed facts included."""
 
     def apply(self, picks: list[Pick]) -> tuple[list[Pick], bool]:
-        """Also returns whether a fact gives the very attribute that was asked for."""
+        """Also returns whether a fact is of the very category that was asked for."""
         when = self._time_asked_about()
         outdating = outdated.outdating(picks, self.index, self.transaction)
         picks = [self._marked(pick, outdating.get(pick.fields["id"], [])) for pick in picks]
@@ -46,15 +47,17 @@ class Currency:
             picks = self._newest_rival_first(picks)
         if when is None:
             return _each_once(picks), False
-        answers = [self._as_it_was_said(fact, picks) for fact in self._attribute_asked_for(when)]
+        answers = [self._as_it_was_said(fact, picks) for fact in self._category_asked_for(when)]
         ordered = list(answers)
         if answers and picks and answers[0].fields["id"] != picks[0].fields["id"]:
             picks = [replace(pick, margin=pick.margin + _BEHIND_THE_ANSWER) for pick in picks]
+        strong = [pick for pick in picks if pick.margin < _STRONG]
+        linked = outdated.outdating(strong, self.index, self.transaction, tags.may_outdate)
         for pick in picks:
             if pick.margin < _STRONG:
-                facts = outdating.get(pick.fields["id"])
+                facts = outdating.get(pick.fields["id"]) or linked.get(pick.fields["id"])
                 its_fact = outdated.asked_about(facts, pick, self.question, self.index) if facts else None
-                ordered += [self._as_it_was_said(fact, picks) for fact in self._successor(pick, its_fact, when)]
+                ordered += [self._as_it_was_said(fact, picks) for fact in self._successors(pick, its_fact, when)]
             ordered.append(pick)
         return _each_once(ordered), bool(answers)
 
@@ -72,7 +75,7 @@ class Currency:
         fields, ranked = fact.fields, {pick.fields["id"]: pick for pick in picks}
         details, sources = fields.get("details", {}), fields.get("sources", ())
         is_plain = fields["form"] == "fact" and len(sources) == 1 and not details.get("standalone")
-        if not is_plain or any("former" in claim for claim in details.get("claims", ())):
+        if not is_plain or "prompt" in details:
             return replace(ranked.get(fields["id"], fact), margin=0.0)
         source = ranked.get(sources[0]) or self._by_id(sources[0])
         if not source or outdated.outdating([source], self.index, self.transaction):
@@ -107,28 +110,41 @@ class Currency:
     def _picks(self, places: list[int]) -> list[Pick]:
         return at_places(places, self.index, self.transaction, [0.0] * len(places), [dict(_WHY) for _ in places])
 
-    def _attribute_asked_for(self, when: int) -> list[Pick]:
-        if not (name := self.question.attribute):
+    def _category_asked_for(self, when: int) -> list[Pick]:
+        """The speaker's name, home or work: their own word before any import, one with a name in it, the newest."""
+        if not (category := self.question.category):
             return []
-        for who in self.question.subjects:
-            places = self._holding(self.index.tagged(tags.attribute(who, name)), when)
-            if len(places) and (who or not np.ptp(self.index.rows["speaker"][places])):
-                rows = self.index.rows.take(places)  # the user's own word, before any that was imported
-                return self._picks([int(places[np.lexsort((rows["valid_from"], rows["in_profile"]))[-1]])])
-        return []
+        rows, names = self.index.rows, self.question.speakers
+        places = self._holding((rows["category"] == category_codes(category)[0]).nonzero()[0], when)
+        for name in names:
+            places = places[np.isin(places, self.index.holding(facets.name_facet(name)))]
+        unnamed = places[rows["has_name"][places] == 0]
+        if not names and len(places) and (len(unnamed) or np.ptp(rows["speaker"][places])):
+            places = unnamed  # "I" is a named speaker only where there is no other
+        newest = places[np.lexsort((rows["valid_from"][places], rows["in_profile"][places]))[::-1][:_RIVALS]]
 
-    def _successor(self, pick: Pick, its_fact: Pick | None, when: int) -> list[Pick]:
-        """The fact that held at that time in the place of an outdated or corrected pick."""
+        def rank(pick: Pick) -> tuple[bool, ...]:
+            row = rows[pick.place]
+            return not row["in_profile"], row["importance"] < _CENTRAL, not pick.fields["details"].get("names")
+
+        return sorted(self._picks(newest.tolist()), key=rank)[:1]
+
+    def _successors(self, pick: Pick, its_fact: Pick | None, when: int) -> list[Pick]:
+        """What held at that time in the place of an outdated or corrected pick, after any that may have replaced it."""
+        found: list[Pick] = []
         fact: Pick | None = its_fact or pick
         for _ in range(_LONGEST_CHAIN):
-            if fact is None:
+            if fact is None or len(found) == _RIVALS:
                 break
-            until, closer = fact.fields.get("valid_until"), fact.fields.get("details", {}).get("closed_by")
-            if not closer or not until or clock.micros(until) > when:
-                is_news = fact is not pick and (fact is not its_fact or "corrected" in fact.fields["details"])
-                return [fact] if is_news and self.allowed[fact.place] else []
-            fact = self._by_id(closer)
-        return []
+            details, until = fact.fields.get("details", {}), fact.fields.get("valid_until")
+            if "closed_by" in details and until and clock.micros(until) <= when:
+                fact = self._by_id(details["closed_by"])
+                continue
+            is_news = fact is not pick and (fact is not its_fact or "corrected" in details)
+            found = [fact] * (is_news and bool(self.allowed[fact.place])) + found
+            fact = self._by_id(details["related"]) if "related" in details else None
+            fact = fact if fact and self.index.rows["valid_from"][fact.place] <= when else None
+        return found
 
     def _newest_rival_first(self, picks: list[Pick]) -> list[Pick]:
         """Where the user said much the same thing on different days, the later word is the likelier to hold."""

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from remanent import clock
 from remanent.index.space_index import SpaceIndex
 from remanent.models.encoder import Encoded
 from remanent.recall import filters, outdated, standing
@@ -35,6 +36,7 @@ def find(
     request: Request, question: Question | None, query: Encoded | None, index: SpaceIndex, transaction: Transaction
 ) -> Found:
     allowed = filters.allowed(index, request)
+    now = clock.micros(request.now)
     always: list[Pick] = []
     if request.standing:
         speakers = question.speakers if question else ()
@@ -44,9 +46,14 @@ def find(
             if facts := outdating.get(pick.fields["id"]):
                 outdated.mark(pick, facts, request.as_of)
         if not request.text.strip():
-            always += standing.profile(index, transaction, allowed, request.standing)
+            pinned = [pick for pick in always if pick.fields.get("pinned")]
+            always = pinned + standing.profile(index, transaction, allowed, request.standing, now) + always
     standing_hits = [Hit(**pick.fields, score=1.0, why=pick.why) for pick in always]
-    if question and question.asks_for_profile and (profile := standing.profile(index, transaction, allowed, request.k)):
+    if (
+        question
+        and question.asks_for_profile
+        and (profile := standing.profile(index, transaction, allowed, request.k, now))
+    ):
         return _found(profile, _SURE, standing_hits)
     layout = layout_of(index, with_facts=filters.wants_facts(request))
     searchable = allowed & layout.searchable

@@ -2,26 +2,26 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
-from remanent.claims import grammar, subjects, tags
-from remanent.claims.attributes import hints_for
-from remanent.claims.claim import Claim
-from remanent.index import facets
+from remanent.index import facets, tags
 from remanent.index.space_index import SpaceIndex
 from remanent.language.words import term_ids
 from remanent.recall.picks import Pick, at_places
 from remanent.recall.question import Question
 from remanent.store.database import Transaction
 
-_JOINER = "|".join(sorted(grammar.JOINERS))
+_JOINER = "and|but|so|also"
 _LOOSE_ENDS = re.compile(rf"^[.,;:!]*\s+(?:(?:{_JOINER})\s+)?|[,;:]?\s+(?:{_JOINER})$|[,;:]$")
 
 
-def outdating(picks: list[Pick], index: SpaceIndex, transaction: Transaction) -> dict[str, list[Pick]]:
+def outdating(
+    picks: list[Pick], index: SpaceIndex, transaction: Transaction, tag_for: Callable[[str], str] = tags.outdates
+) -> dict[str, list[Pick]]:
     """For the episodes among the picks, by id, the facts of theirs that have since been closed or corrected."""
-    wanted = [facets.tag_facet(tags.outdates(pick.fields["id"])) for pick in picks]
+    wanted = [facets.tag_facet(tag_for(pick.fields["id"])) for pick in picks]
     pairs = [
         (pick, place)
         for pick, tag, is_held in zip(picks, wanted, index.holds(wanted), strict=True)
@@ -54,6 +54,9 @@ def mark(pick: Pick, facts: list[Pick], as_of: datetime | None) -> None:
 
 def asked_about(facts: list[Pick], pick: Pick, question: Question, index: SpaceIndex) -> Pick | None:
     """The fact through which the pick answers the question; None if it does so by something else that it says."""
+    for fact in facts:
+        if fact.fields["details"].get("category") == question.category:
+            return fact
     asked, said = {term.id for term in question.terms}, term_ids(pick.fields["text"])
     fact, core = max(((fact, _core(fact, pick, index)) for fact in facts), key=lambda each: len(each[1] & asked))
     others = said - core
@@ -83,14 +86,5 @@ def _span(fact: Pick, source: Pick) -> tuple[int, int]:
 
 def _core(fact: Pick, source: Pick, index: SpaceIndex) -> set[int]:
     """The terms by which a question would ask for what has changed."""
-    claims = [Claim(**fields) for fields in fact.fields["details"].get("claims", ())]
-    if not claims or "corrected" in fact.fields["details"]:
-        start, end = (max(edge - int(index.rows["start"][source.place]), 0) for edge in _span(fact, source))
-        return term_ids(f"{fact.fields['text']} {source.fields['text'][start:end]}")
-    return term_ids(" ".join(word for claim in claims for word in _words_for(claim)))
-
-
-def _words_for(claim: Claim) -> list[str]:
-    """An attribute's topic is only what was said by the way: "with my husband"."""
-    topic = hints_for(claim.attribute) if claim.attribute else claim.topic
-    return [*claim.value, claim.verb, *topic, *subjects.of_value(claim), *([] if claim.own else [claim.who])]
+    start, end = (max(edge - int(index.rows["start"][source.place]), 0) for edge in _span(fact, source))
+    return term_ids(f"{fact.fields['text']} {source.fields['text'][start:end]}")

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from remanent.claims.attributes import ATTRIBUTES
-from remanent.claims.cues import PEOPLE
 from remanent.index import facets
 from remanent.index.space_index import SpaceIndex
 from remanent.language import english
@@ -13,7 +11,10 @@ from remanent.language.dates import Period, find_periods
 from remanent.language.words import Term, chunks, plain_words, terms
 
 _MAX_PERIODS = 6
-_ASKS_FOR = [(name, re.compile(attribute.asked)) for name, attribute in ATTRIBUTES.items()]
+_ASKS_FOR = {
+    category: re.compile(pattern.format(who="(?:i|we|the user)"))
+    for category, pattern in english.ASKS_FOR_CATEGORY.items()
+}
 _ASKS_FOR_PROFILE = re.compile(english.ASKS_FOR_PROFILE)
 _ASKS_AMOUNT = re.compile(english.ASKS_AMOUNT)
 _ASKS_NAME = re.compile(english.ASKS_NAME)
@@ -45,10 +46,8 @@ class Question:
     asks_of_earlier: bool
     """It wants an earlier state, in so many words."""
     has_digits: bool
-    attribute: str
-    """The one that it asks for, such as "home"."""
-    subjects: list[str]
-    """Whose attribute that may be; "" for the user's."""
+    category: str
+    """The category of fact that it asks for about the user or a speaker, such as "home"."""
 
 
 def parse(text: str, today: date, names: list[str]) -> Question:
@@ -64,8 +63,7 @@ def parse(text: str, today: date, names: list[str]) -> Question:
     lowered = text.lower().strip()
     asks_now = bool(_ASKS_NOW.search(lowered))
     asks_of_earlier = not asks_now and bool(_ASKS_OF_EARLIER.search(lowered))
-    asked = " ".join(undated.lower().split())
-    attribute = next((name for name, pattern in _ASKS_FOR if pattern.search(asked)), "")
+    asked = " ".join("i" if word in names else word for word in undated.lower().split())
     return Question(
         terms=[term for term in everything if term.id in subject or not subject],
         asides=[term for term in everything if subject and term.id not in subject],
@@ -82,21 +80,8 @@ def parse(text: str, today: date, names: list[str]) -> Question:
         asks_of_the_past=asks_of_earlier or (not asks_now and bool(_ASKS_OF_THE_PAST.search(lowered))),
         asks_of_earlier=asks_of_earlier,
         has_digits=any(map(str.isdigit, undated)),
-        attribute=attribute,
-        subjects=_subjects(undated) if attribute else [],
+        category=next((category for category, pattern in _ASKS_FOR.items() if pattern.search(asked)), ""),
     )
-
-
-def _subjects(text: str) -> list[str]:
-    words = plain_words(text)
-    others = [
-        word
-        for word in words
-        if word not in english.STOP_WORDS
-        and (word in PEOPLE - {"manager", "boss"} or f" {word.title()}" in text or f"{word}'s" in text.lower())
-    ]
-    is_own = not english.FIRST_PERSON.isdisjoint(words) or "user" in words
-    return [word for word in others if word != "user"] or ["user", ""] * is_own or words
 
 
 def speakers_named(text: str, index: SpaceIndex) -> list[str]:

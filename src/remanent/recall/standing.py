@@ -5,15 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from remanent import clock
-from remanent.claims import tags
-from remanent.index import bits, facets
-from remanent.index.arrays import Array, best
+from remanent.index import bits, facets, tags
+from remanent.index.arrays import Array
+from remanent.index.passage_table import category_codes
 from remanent.index.space_index import SpaceIndex
 from remanent.models.encoder import Encoded
 from remanent.recall.picks import Pick, at_places
+from remanent.records import CATEGORIES, UPCOMING
 from remanent.store.database import Transaction
 
 _HALF_LIFE = 180 * clock.DAY
+_STILL_UPCOMING = 30 * clock.DAY
+_CORE = CATEGORIES.index("self")
+"""The categories before this one make the head of a profile."""
+_CENTRAL = 45  # in hundredths of importance
+_REPEAT_COST = 0.12
 
 
 def standing(
@@ -41,18 +47,48 @@ def standing(
     return _picks(places[np.lexsort((order, rows["pinned"]))[::-1][:most]], index, transaction, "standing")
 
 
-def profile(index: SpaceIndex, transaction: Transaction, allowed: Array, most: int) -> list[Pick]:
-    """The user's current facts: names and homes and the like, then the important and the recent."""
-    places = (allowed & (index.rows["in_profile"] > 0)).nonzero()[0]
-    places = places[_hold_now(index.rows.take(places)) & (index.rows["start"][places] == 0)]
+def profile(index: SpaceIndex, transaction: Transaction, allowed: Array, most: int, now: int) -> list[Pick]:
+    """Name, home, work, family, health, standing wishes and what is coming up; then the important and the recent."""
+    places = (allowed & (index.rows["in_profile"] > 0) & (index.rows["start"] == 0)).nonzero()[0]
     rows = index.rows.take(places)
-    age = rows["at"].max(initial=0) - rows["at"]
-    scores = rows["importance"] / 100 + 0.3 * 0.5 ** (age / _HALF_LIFE)
-    scores += np.isin(places, index.tagged(tags.ATTRIBUTED)) + 2 * np.isin(
-        places, index.tagged(tags.attribute("", "name"))
-    )
-    chosen = best(scores, most)
-    return _picks(places[chosen[np.lexsort((chosen, scores[chosen]))[::-1]]], index, transaction, "profile")
+    is_dated = _is_upcoming(rows) & (rows["valid_until"] < clock.NEVER)
+    places = places[np.where(is_dated, rows["valid_until"] > now, _hold_now(rows))]
+    chosen = places[np.lexsort((-places, -_worth(index.rows.take(places), now)))[:most]]
+    return _linked_together(_picks(chosen, index, transaction, "profile"))
+
+
+def _worth(rows: Array, now: int) -> Array:
+    categories, is_upcoming, is_dated = rows["category"], _is_upcoming(rows), rows["valid_until"] < clock.NEVER
+    # A plan without a date never lapses, but in time it is no longer news.
+    is_ahead = is_upcoming & (is_dated | (rows["at"] > now - _STILL_UPCOMING))
+    recency = 0.5 ** ((rows["at"].max(initial=0) - rows["at"]) / _HALF_LIFE)
+    nearness = 0.5 ** ((rows["valid_until"] - now).clip(0) / _STILL_UPCOMING)
+    scores = rows["importance"] / 100 + 0.3 * np.where(is_ahead & is_dated, 1 + nearness, recency)
+    is_core = (categories > 0) & (categories <= _CORE) & np.where(is_upcoming, is_ahead, rows["importance"] >= _CENTRAL)
+    is_core &= (rows["has_name"] == 0) | rows["has_name"].all()  # beside the user, other speakers come later
+    # Each further fact of a category counts for less, so that a small budget still gets one of each.
+    order = np.lexsort((-scores, ~is_core, categories))
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - categories[order].searchsorted(categories[order])
+    rest = scores + 0.5 * is_core - 0.5 * (is_upcoming & ~is_ahead) - _REPEAT_COST * ranks
+    worth: Array = np.where(is_core & (ranks == 0), 100.0 - categories, rest)
+    return worth
+
+
+def _is_upcoming(rows: Array) -> Array:
+    return np.isin(rows["category"], category_codes(*UPCOMING))
+
+
+def _linked_together(picks: list[Pick]) -> list[Pick]:
+    """A fact that a later one may have replaced comes straight after that one."""
+    ordered = list(picks)
+    for pick in sorted(picks, key=lambda each: each.fields["at"], reverse=True):
+        ids = [each.fields["id"] for each in ordered]
+        if (newer := pick.fields.get("details", {}).get("related")) in ids:
+            both = ordered[ids.index(newer)], pick
+            place = min(ids.index(newer), ids.index(pick.fields["id"]))
+            ordered[place:] = [*both, *(each for each in ordered[place:] if all(each is not one for one in both))]
+    return ordered
 
 
 def _hold_now(rows: Array) -> Array:

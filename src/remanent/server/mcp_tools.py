@@ -18,7 +18,7 @@ from remanent.journal.indexing import Follower
 from remanent.journal.project import Project
 from remanent.memory import Memory
 from remanent.operations import OPERATIONS
-from remanent.records import KINDS, Context, Hit, Record
+from remanent.records import KINDS, Context, Hit, Record, days_of, outdated_since
 
 PROFILE = "remanent://profile"
 _TEXT, _WHOLE = {"type": "string"}, {"type": "integer"}
@@ -198,7 +198,8 @@ def _memory(record: Record) -> dict[str, Any]:
         "at": record.at.isoformat(timespec="minutes"),
         "speaker": record.speaker,
         "origin": record.origin,
-        "outdated_since": record.valid_until and record.valid_until.date().isoformat(),
+        "about": days_of(record) or None,
+        "outdated_since": str(since) if (since := outdated_since(record)) else None,
         "score": round(record.score, 2) if isinstance(record, Hit) else None,
     }
     return {name: value for name, value in fields.items() if value is not None}

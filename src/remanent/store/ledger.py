@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from remanent import clock
 from remanent.hashing import keyed_hash64, keyed_id
-from remanent.records import Record
+from remanent.records import LINKS, Record
 from remanent.store import codec, jobs, spaces, usage, vectors
 from remanent.store.database import Row, Transaction
 from remanent.store.jobs import EMBED, EXPIRE, SCRUB, SEAL
@@ -20,6 +20,9 @@ _ID_BYTES = 10
 _SEAL_EVERY = 128
 # A scrub rewrites the whole file, so erasures wait for company. `flush` and `close` don't wait.
 _SCRUB_DELAY, _ROUTINE_SCRUB_DELAY = 30 * clock.SECOND, 3600 * clock.SECOND
+ANNOTATE = "read"
+RELEARN = "relearn"
+"""Erases a fact whose words stay in its source, so it calls for no scrub."""
 _ASKED_FOR = ("forget", "redact", "clear")
 _EVICTION_DELAY = 5 * clock.SECOND
 
@@ -28,7 +31,7 @@ def _cited(record: Record) -> Sequence[str]:
     """The records whose erasure bears on this one."""
     if not record.details:
         return record.sources
-    return [*record.sources, *filter(None, map(record.details.get, ("closed_by", "repeats")))]
+    return [*record.sources, *filter(None, map(record.details.get, LINKS))]
 
 
 def new_id() -> str:
@@ -86,6 +89,13 @@ class Ledger:
         row = self._row(record, payload, operation, old)
         self._put([(record, row)], self.head, then)
         return Version(self.head, old.position, record, payload)
+
+    def annotate(self, old: Version, record: Record) -> None:
+        """Store what a model made of a record as its next version, still in the name of whoever wrote it."""
+        ours, (key, *_), (_, *delegate) = self.author, self.author.split("/"), old.record.author.split("/", 1)
+        self.author = "/".join([key, *delegate])
+        self.replace(old, record, operation=ANNOTATE, payload=old.payload)
+        self.author = ours
 
     def erase(self, ids: Sequence[str], *, operation: str = "forget") -> list[str]:
         """Delete every version of these records, and return the ids of those that existed."""
@@ -165,7 +175,7 @@ class Ledger:
             jobs.enqueue(run, space, jobs.Need(EMBED, self._state.embedder), self._state.head + 1, self.head)
         if self._written and self._state.evicts:
             jobs.enqueue(run, space, jobs.EVICT, 0, 0, due=now + _EVICTION_DELAY)
-        if erasures := self._erasures():
+        if erasures := [entry for entry in self._erasures() if entry.operation != RELEARN]:
             is_asked_for = any(entry.operation in _ASKED_FOR for entry in erasures)
             jobs.enqueue(run, space, SCRUB, 0, 0, due=now + (_SCRUB_DELAY if is_asked_for else _ROUTINE_SCRUB_DELAY))
 

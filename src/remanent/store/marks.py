@@ -1,6 +1,7 @@
 """Small values that features keep for a space, outside its log. `clear` takes them too."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from remanent.store.database import Transaction
@@ -10,6 +11,13 @@ from remanent.store.spaces import vault_of
 def read(transaction: Transaction, space: str, name: str) -> Any:
     rows = transaction.run("SELECT value FROM marks WHERE space = ? AND name = ?", space, name)
     return json.loads(vault_of(transaction, space).open(rows[0][0]) or b"null") if rows else None
+
+
+def among(transaction: Transaction, space: str, kind: str, ids: Sequence[str]) -> dict[str, Any]:
+    """For the records that have a mark named "KIND ID", its value."""
+    sql = "SELECT name FROM marks WHERE space = ? AND name IN ({})"
+    names = transaction.run_for_each(sql, space, [f"{kind} {id}" for id in ids])
+    return {name.removeprefix(f"{kind} "): value for (name,) in names if (value := read(transaction, space, name))}
 
 
 def put(transaction: Transaction, space: str, name: str, value: Any) -> None:

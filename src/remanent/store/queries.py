@@ -63,7 +63,8 @@ def forgotten(transaction: Transaction, space: str, ids: Sequence[str]) -> set[s
 
 
 def has_learned_since(transaction: Transaction, space: str, seq: int) -> bool:
-    sql = "SELECT 1 FROM log WHERE space = ? AND seq > ? AND operation IN ('learn', 'close', 'reopen', 'clear') LIMIT 1"
+    operations = "'learn', 'read', 'close', 'reopen', 'clear'"
+    sql = f"SELECT 1 FROM log WHERE space = ? AND seq > ? AND operation IN ({operations}) LIMIT 1"
     return bool(transaction.run(sql, space, seq))
 
 

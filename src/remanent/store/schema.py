@@ -64,6 +64,13 @@ MIGRATIONS: list[str] = [
         PRIMARY KEY (space, stream, after)
     )
     """,
+    # Format 2: facts are the speaker's own words. Those of format 1 are learned again, 128 log entries to a job.
+    """
+    DELETE FROM jobs WHERE task = 'learn';
+    INSERT INTO jobs
+    SELECT log.space, 'learn', seq, CASE WHEN seq + 127 < head THEN seq + 127 ELSE head END, '', 0, NULL, 0, NULL, 0
+    FROM log JOIN spaces ON spaces.space = log.space WHERE (seq - 1) / 128 * 128 = seq - 1
+    """,
 ]
 
 

@@ -5,15 +5,19 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import date
 from typing import Any
 
 from remanent import inputs
 from remanent.errors import InvalidInput, Tampered
-from remanent.records import ORIGINS, Record
+from remanent.index.tags import TOPIC_BITS
+from remanent.records import CATEGORIES, LINKS, ORIGINS, Record
 from remanent.store import codec, jobs, queries, spaces
 from remanent.store.database import Transaction
 from remanent.store.verification import verify
 
+LEARNED = "facts_learned"
+"""In a heading: no fact was left to learn. Bundles of 0.1 lack it, so their facts are learned again."""
 _AT_ONCE = 2000
 _ERASURES = "SELECT seq FROM log WHERE space = ? AND seq > ? AND seq <= ? AND length(digest) = 0"
 _NAME = r"[\w./@+-]{1,100}"
@@ -28,7 +32,8 @@ def items_of(
     if problems := verify(transaction, space, keys).problems:
         raise Tampered(f"The space {space!r} fails verification, so it is not signed for export. {problems[0]}")
     learned = not jobs.of_task(transaction, space, jobs.LEARN.task, limit=1)
-    yield {"space": space, "salt": state.salt.hex(), "head": state.head, "of_store": of_store, "learned": learned}
+    heading = {"space": space, "salt": state.salt.hex(), "head": state.head, "of_store": of_store}
+    yield heading | {LEARNED: learned}
     for start in range(queries.last_cleared(transaction, space), state.head, _AT_ONCE):
         entries = queries.log_entries(transaction, space, start, start + _AT_ONCE)
         kept = queries.at_seqs(transaction, space, [seq for seq, *_ in entries])
@@ -97,5 +102,16 @@ def _is_record(item: dict[str, Any]) -> bool:
         and record.at.tzinfo is not None
         and isinstance(record.details, dict)
         and all(isinstance(each, str) for each in record.sources)
-        and all(isinstance(record.details.get(name) or "", str) for name in ("closed_by", "repeats"))
+        and all(isinstance(record.details.get(name) or "", str) for name in LINKS)
+        and _is_description(record.details)
+    )
+
+
+def _is_description(details: dict[str, Any]) -> bool:
+    return (
+        len(bytes.fromhex(details.get("topic", ""))) in (0, TOPIC_BITS // 8)
+        and details.get("category", CATEGORIES[0]) in CATEGORIES
+        and all(isinstance(name, str) for name in details.get("names", ()))
+        and len([date.fromisoformat(day) for day in details.get("when", ())]) in (0, 2)
+        and all(type(start) is type(end) is int for start, end in details.get("parts", ()))
     )

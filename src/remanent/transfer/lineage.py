@@ -9,7 +9,7 @@ from remanent.store import marks, queries
 from remanent.store.ledger import Ledger
 from remanent.store.queries import Version
 
-BY_LEARNING = frozenset(("learn", "read", "date", "close", "repeat", "reopen", "outlive", "reflect"))
+BY_LEARNING = frozenset(("learn", "read", "date", "close", "link", "repeat", "reopen", "outlive", "reflect"))
 """The operations that nobody asked for. Each copy of a space does its own."""
 
 

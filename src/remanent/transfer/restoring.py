@@ -72,7 +72,7 @@ def _restore_space(
             replay.run(steps)
             lineage.reached = max(lineage.reached, batch[-1]["seq"])
             lineage.end(ledger, mark)
-            if replay.added and not head.get("learned"):
+            if replay.added and not head.get(bundle_items.LEARNED):
                 jobs.enqueue(ledger.transaction, ledger.space, jobs.LEARN, first, ledger.head)
             elif not is_copy:
                 for stretch in jobs.stretches((seq, seq) for seq in replay.facts):

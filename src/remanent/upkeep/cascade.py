@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
-from remanent.records import Record
+from remanent.records import LINKS, Record
 from remanent.store import jobs, marks, queries
-from remanent.store.ledger import Ledger
+from remanent.store.ledger import RELEARN, Ledger
 from remanent.upkeep import testimony
 from remanent.upkeep.testimony import REPEAT
 
@@ -22,6 +23,37 @@ def erase_with_derived(ledger: Ledger, ids: Sequence[str], *, operation: str = "
     return erased
 
 
+def retract(ledger: Ledger, facts: Sequence[Record]) -> None:
+    """Erase facts that are to be learned again from sources that stay. What they had closed holds again."""
+    sources = {fact.id: fact.sources for fact in facts}
+    ties = []
+    for version in queries.citing(ledger.transaction, ledger.space, list(sources)):
+        record = version.record
+        if record.form == REPEAT:
+            ties.append(record.id)
+            _rebuild_later(ledger, record, record.sources[:1])
+        elif record.form == "plan" or (record.form == "reflection" and is_the_users(record)):
+            # It stays, and must still go when the words that it rests on are forgotten.
+            instead = dict.fromkeys(each for id in record.sources for each in sources.get(id, (id,)))
+            ledger.replace(version, replace(record, sources=tuple(instead)), operation="outlive")
+    ledger.erase([*sources, *ties], operation=RELEARN)
+    doomed = withdraw(ledger, list(sources), keep_corrections=True, keep_copies=True)
+    erase_with_derived(ledger, doomed, operation=RELEARN)
+    for fact in facts:
+        _rebuild_later(ledger, fact, fact.sources[1:])
+
+
+def move_spans(ledger: Ledger, before: Record, text: str) -> None:
+    """The facts that outlast a change of their source's text point to where their words now are, or to nowhere."""
+    for version in queries.citing(ledger.transaction, ledger.space, [before.id]):
+        fact, spans = version.record, version.record.details.get("spans", {})
+        if before.id in spans:
+            words = testimony.words_in(before, fact)
+            span = [start, start + len(words)] if (start := text.find(words)) >= 0 else [0, 0]
+            if span != spans[before.id]:
+                ledger.annotate(version, replace(fact, details=fact.details | {"spans": spans | {before.id: span}}))
+
+
 def cut(ledger: Ledger, rest: Record, payload: bytes, *then: jobs.Need) -> list[str]:
     """Leave a record, and its unchanged copies in forks, with only the rest of its words. Returns what else went."""
     transaction, space = ledger.transaction, ledger.space
@@ -31,6 +63,7 @@ def cut(ledger: Ledger, rest: Record, payload: bytes, *then: jobs.Need) -> list[
     erased = erase_with_derived(ledger, withdraw(ledger, ids, keep_corrections=True), operation="cascade")
     for id, old in queries.latest(transaction, space, ids).items():
         if id == rest.id:
+            move_spans(ledger, old.record, rest.text)
             ledger.redact(old, rest, *then, payload=payload)
         else:
             details = {name: value for name, value in old.record.details.items() if name in rest.details}
@@ -61,8 +94,11 @@ def withdraw(
             continue
         if keep_copies and not _follows_a_correction(record, withdrawn):
             continue
-        is_kept = keep_corrections and _is_the_users(record) and id not in unsaid
-        if others == record.sources or record.form == "note" or is_kept:
+        is_kept = keep_corrections and is_the_users(record) and id not in unsaid
+        if record.details.get("prompt") in withdrawn and not is_kept and "corrected" not in record.details:
+            doomed.append(id)  # it quotes the question that it answers
+            _rebuild_later(ledger, record, others)
+        elif others == record.sources or record.form == "note" or is_kept:
             restored = _restored(record, others if record.form == "note" else record.sources, withdrawn)
             if restored != record:
                 ledger.replace(version, restored, jobs.LEARN, operation="reopen", payload=version.payload)
@@ -84,7 +120,7 @@ def _follows_a_correction(record: Record, corrected: set[str]) -> bool:
     return record.form in ("fact", "note", "reflection", "summary")
 
 
-def _is_the_users(record: Record) -> bool:
+def is_the_users(record: Record) -> bool:
     return record.form in ("fact", "reflection") and (record.pinned or "corrected" in record.details)
 
 
@@ -93,19 +129,22 @@ def _saved_from_rebuilding(ledger: Ledger, record: Record, sources: Sequence[str
     if record.form != "fact" or not sources:
         return None
     stored = _records(ledger, sources)
-    if len(stored) == len(sources) and not _is_the_users(record) and testimony.BY_MODEL not in record.details:
+    if len(stored) == len(sources) and not is_the_users(record) and testimony.BY_MODEL not in record.details:
         return None
     return testimony.resting_on(record, sources, stored)
 
 
 def _restored(record: Record, sources: tuple[str, ...], withdrawn: set[str]) -> Record:
-    details = {
-        name: value
-        for name, value in record.details.items()
-        if name not in ("closed_by", "repeats") or value not in withdrawn
-    }
-    reopened = details.keys() != record.details.keys()
-    return replace(record, sources=sources, details=details, valid_until=None if reopened else record.valid_until)
+    details = {name: value for name, value in record.details.items() if name not in LINKS or value not in withdrawn}
+    restored = replace(record, sources=sources, details=details)
+    return reopened(restored) if "closed_by" in record.details.keys() - details.keys() else restored
+
+
+def reopened(fact: Record) -> Record:
+    """As if nothing had closed it. A plan still lapses when its date has passed."""
+    details = {name: value for name, value in fact.details.items() if name != "closed_by"}
+    lapses = details.get("lapses")
+    return replace(fact, details=details, valid_until=datetime.fromisoformat(lapses) if lapses else None)
 
 
 def _rebuild_later(ledger: Ledger, record: Record, sources: Sequence[str]) -> None:

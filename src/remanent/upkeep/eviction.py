@@ -6,6 +6,7 @@ import numpy as np
 
 from remanent import clock
 from remanent.index.arrays import Array
+from remanent.index.passage_table import importances
 from remanent.index.space_index import SpaceIndex
 from remanent.store import queries, uses
 from remanent.store.database import Transaction
@@ -18,7 +19,10 @@ _CHARACTERS_PER_TOKEN = 4
 
 def candidates(index: SpaceIndex) -> Array:
     """The passages of what could be evicted: a copy, so that recall needn't wait for the choice."""
-    return index.rows.compress(index.alive & (index.rows["evictable"] > 0))
+    evictable = index.alive & (index.rows["evictable"] > 0)
+    rows = index.rows.compress(evictable)
+    rows["importance"] = importances(index.rows, index.alive)[evictable]
+    return rows
 
 
 def choose(transaction: Transaction, space: str, rows: Array, policy: dict[str, Any]) -> tuple[list[int], int | None]:

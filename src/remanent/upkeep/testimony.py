@@ -12,7 +12,9 @@ TOLD = "told"
 EVICTED = "evicted"
 """In a fact's details: for each evicted source, what `forget` needs to find the copies of its words."""
 BY_MODEL = "by_model"
-"""In a fact's details: a language model found it in a source, so the words alone may not give it again."""
+"""In a fact's details: an LLM found it, or has read it, so the fact model neither replaces nor overrules it."""
+READ_FROM_TEXT = ("names", "topic", "parts", "when", "lapses", "by", "confirmed", "claims")
+"""The details that follow from a fact's words, and are worked out again if those change. "claims" is format 1's."""
 REPEAT = "repeat"
 """The form of a record that ties a message to a fact that can list no more sources. It cites the two, in that order."""
 
@@ -65,7 +67,7 @@ def _as_first_told(fact: Record, telling: Telling | None, source: Record | None)
         return None
     known = datetime.fromisoformat(telling.known) if telling else fact.at
     at, speaker, metadata = (source.at, source.speaker, source.metadata) if source else (known, None, {})
-    details = {name: value for name, value in fact.details.items() if name not in ("claims", "by")}
+    details = {name: value for name, value in fact.details.items() if name not in READ_FROM_TEXT or name == "confirmed"}
     if telling and known < at:
         details["by"] = telling.known
     return replace(fact, text=text, at=at, speaker=speaker, metadata=metadata, details=details)

@@ -29,18 +29,19 @@ class Period:
     relative: bool  # whether it depends on the day it was said
 
 
-def find_periods(text: str, today: date, *, prefer_past: bool = False) -> list[Period]:
+def find_periods(text: str, today: date, *, prefer_past: bool = False, prefer_future: bool = False) -> list[Period]:
     """Return the periods named in `text`, said on `today`, in order of appearance.
 
-    A date with no year is the latest that has begun, unless the sentence looks ahead; `prefer_past`
-    ignores the tense. A phrase with two readings ("3/4/2023", "winter 2023") gives two periods with one span.
+    A date with no year is the latest that has begun, unless the sentence looks ahead; `prefer_past` and
+    `prefer_future` ignore the tense. A phrase with two readings ("3/4/2023", "winter 2023")
+    gives two periods with one span.
     """
     if not _has_cue(text):
         return []
     with no_fork:  # most texts name no time, and a short-lived process need not load the rules
         from remanent.language.dates.scanner import Scanner
 
-    scanner = Scanner(text, date(today.year, today.month, today.day), prefer_past)
+    scanner = Scanner(text, date(today.year, today.month, today.day), prefer_future - prefer_past)
     return [Period(*match.days, span, match.relative) for match, span in scanner.phrases()]
 
 

@@ -23,12 +23,12 @@ def _is_arranged(word: str, before: list[str]) -> bool:
 class Context:
     """The base of the layers of rules that end in `Scanner`."""
 
-    def __init__(self, text: str, today: date, prefer_past: bool) -> None:
+    def __init__(self, text: str, today: date, direction: int) -> None:
         self.text = text.replace("’", "'")
         self.tokens = list(re.finditer(_TOKEN, self.text))
         self.words = [token[0].lower().removesuffix("'s") for token in self.tokens] + [""] * _PADDING
         self.today = today
-        self.direction = -1 if prefer_past else 0  # where floating dates lie; 0 leaves it to the tense
+        self.direction = direction  # where floating dates lie: -1 past, 1 future; 0 leaves it to the tense
         self.ambiguous = False
         self.second_reading = False
         self.impossible_until = 0  # the end of the latest date that cannot exist

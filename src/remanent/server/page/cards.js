@@ -16,8 +16,8 @@ export function marks(record) {
 }
 
 export function byline(record) {
-  const what = record.form === "message" && record.speaker ? record.speaker : label(record.form);
-  const parts = [what, record.thread, day(record.at)].filter(Boolean);
+  const what = record.form === "message" && record.speaker ? null : label(record.form);
+  const parts = [what, record.speaker, record.thread, day(record.at)].filter(Boolean);
   return h(
     "p.byline",
     {},

@@ -6,8 +6,8 @@ from hashlib import blake2b
 from typing import Any
 
 from remanent import clock, inputs, writing
-from remanent.claims.importance import importance_of
 from remanent.errors import InvalidInput
+from remanent.language.importance import prior_importance
 from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import queries
@@ -71,7 +71,7 @@ def _draft(intake: Intake, item: Item) -> Draft:
         valid_from=said if kind == "semantic" else None,
         expires_at=None if item.expires_at is None else intake.time(item.expires_at, "expires_at"),
         form=item.form,
-        importance=importance_of(text),
+        importance=prior_importance(text),
     )
     if item.id is None:
         return Draft(record, _by_content(inputs.text(item.key, "A key", may_be_blank=True), record))

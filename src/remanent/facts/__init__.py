@@ -1,0 +1,1 @@
+"""Facts: find the statements in what people say, and keep track of which still hold."""

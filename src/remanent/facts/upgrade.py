@@ -1,0 +1,49 @@
+"""Take back what format 1's English rules derived, as the log is learned again."""
+
+from collections.abc import Sequence
+
+from remanent.index import tags
+from remanent.records import Record
+from remanent.scope import Scope
+from remanent.store import queries
+from remanent.store.database import Transaction
+from remanent.store.queries import Version
+from remanent.upkeep import cascade
+from remanent.upkeep.testimony import BY_MODEL, EVICTED
+
+
+def retract_old_facts(scope: Scope, versions: Sequence[Version], citing: Sequence[Version]) -> bool:
+    """Erase the old facts that cite these versions, and reopen those that stay. Returns whether there were any."""
+    ids = [each.record.id for each in (*versions, *citing) if _is_old(each.record)]
+    with scope.read() as transaction:
+        if not ids or not any(_sort_out(transaction, scope.space, ids)):
+            return False
+    with scope.engine.change(scope.space) as ledger:
+        derived, closed = _sort_out(ledger.transaction, scope.space, ids)
+        for version in closed:
+            ledger.replace(version, cascade.reopened(version.record), operation="reopen")
+        cascade.retract(ledger, derived)
+    return True
+
+
+def _is_old(record: Record) -> bool:
+    details = record.details
+    return tags.is_fact(record) and "topic" not in details and ("claims" in details or "closed_by" in details)
+
+
+def _sort_out(transaction: Transaction, space: str, ids: Sequence[str]) -> tuple[list[Record], list[Version]]:
+    """The facts that can be learned again, and those of the others that the rules closed."""
+    derived, closed = [], []
+    for version in queries.latest(transaction, space, ids).values():
+        record, closer = version.record, version.record.details.get("closed_by")
+        around = queries.latest(transaction, space, [*record.sources, *filter(None, [closer])])
+        sources = [around[id].record for id in record.sources if id in around]
+        is_vouched_for = record.details.get("approved") and not any(each.details.get("approved") for each in sources)
+        is_kept = (
+            cascade.is_the_users(record) or is_vouched_for or not record.details.keys().isdisjoint((BY_MODEL, EVICTED))
+        )
+        if record.form == "fact" and "claims" in record.details and len(sources) == len(record.sources) and not is_kept:
+            derived.append(record)
+        elif closer in around and around[closer].record.details.keys().isdisjoint(("topic", BY_MODEL)):
+            closed.append(version)
+    return derived, closed

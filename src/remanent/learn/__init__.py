@@ -1,1 +1,0 @@
-"""Knowledge derived from episodes."""

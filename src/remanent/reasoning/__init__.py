@@ -1,0 +1,1 @@
+"""What is built on facts: answers, plans, reflections and standing instructions."""
