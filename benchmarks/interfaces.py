@@ -61,7 +61,12 @@ def command(location, name, arguments):
 
 
 def method_of(memory):
-    return lambda name, arguments: getattr(memory, name)(**arguments)
+    def call(name, arguments):
+        return getattr(getattr(memory, "sync", memory)._transport if OPERATIONS[name].is_transport else memory, name)(
+            **arguments
+        )
+
+    return call
 
 
 def tool_of(client):

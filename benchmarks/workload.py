@@ -72,9 +72,9 @@ def furnish(memory, count):
     """Add this many facts, messages of one thread, stored items and checkpoints."""
     for number in range(count):
         memory.remember(fact(number))
-    memory.add_to_thread("long", turns(f"Step {number}: {query(number)}" for number in range(count)))
+    memory._transport.add_to_thread("long", turns(f"Step {number}: {query(number)}" for number in range(count)))
     for form in ("item", "checkpoint"):
-        memory.put_entries(
+        memory._transport.put_entries(
             form,
             [
                 Put(("kept", str(number % 10)), str(number), query(number) if form == "item" else "", bytes(1000))
@@ -92,11 +92,11 @@ def arguments(memory):
         return {"id": memory.add([{"role": "assistant", "content": f"Spare remark {number}"}])[0].id}
 
     def thread(number):
-        memory.add_to_thread(str(number), turns(f"Remark {each}" for each in range(20)))
+        memory._transport.add_to_thread(str(number), turns(f"Remark {each}" for each in range(20)))
         return {"thread": str(number)}
 
     def item(number):
-        memory.put_entries("item", [Put(("brief",), str(number), query(number), ttl=3600)])
+        memory._transport.put_entries("item", [Put(("brief",), str(number), query(number), ttl=3600)])
         return {"form": "item", "addresses": [Address(("brief",), str(number))]}
 
     def proposal(number):
@@ -150,11 +150,13 @@ def arguments(memory):
         "add_to_thread": lambda n: {"thread": "long", "messages": turns([f"Go on to {n}"])},
         "add_turn": lambda n: {
             "thread": "long",
-            "sent": [*memory.read_thread("long", limit=20).messages, *turns([f"And {n}?"])],
+            "sent": [*memory._transport.read_thread("long", limit=20).messages, *turns([f"And {n}?"])],
             "replies": [{"role": "assistant", "content": f"Yes, {n}."}],
         },
         "compact_thread": after(
-            lambda n: memory.add_to_thread("long", turns(f"Stop {n} is {each} km away." for each in range(50))),
+            lambda n: memory._transport.add_to_thread(
+                "long", turns(f"Stop {n} is {each} km away." for each in range(50))
+            ),
             {"thread": "long", "budget": 500},
         ),
         "fork_thread": lambda n: thread(n) | {"to": f"fork {n}"},

@@ -1,4 +1,4 @@
-"""Write the table of operations into docs/reference.md."""
+"""Write the table of operations into docs/reference.md, and their async twins into a stub for type checkers."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,7 @@ from remanent import Memory
 from remanent.operations import OPERATIONS
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
+STUB = PAGE.parents[1] / "src/remanent/async_operations.pyi"
 
 
 def row(operation):
@@ -24,5 +25,13 @@ def page():
     )
 
 
+def stub():
+    names = sorted(name for name, each in OPERATIONS.items() if not each.is_transport)
+    head = "# Written by scripts/reference.py.\n\n"
+    imports = "from remanent.memory import Memory\nfrom remanent.working.awaited import awaited\n\n"
+    return f"{head}{imports}class AsyncOperations:\n" + "".join(f"    {n} = awaited(Memory.{n})\n" for n in names)
+
+
 if __name__ == "__main__":
     PAGE.write_text(page())
+    STUB.write_text(stub())

@@ -179,20 +179,20 @@ def test_a_backup_joins_a_space_that_is_in_use(memory, tmp_path):
     memory.set_instructions("Be brief.")
     proposal = memory.revise_instructions("Rhyme.", origin="assistant")
     memory.configure(keep="work", reflect_after=5)
-    memory.put_entries("item", [Put(("a", "b"), "key", payload=b"old")])
+    memory._transport.put_entries("item", [Put(("a", "b"), "key", payload=b"old")])
     memory.flush()
     memory.export(tmp_path / "backup")
     memory.clear()
     memory.add("hi")
     memory.configure(reflect_after=7)
-    memory.put_entries("item", [Put(("a", "c"), "key", payload=b"new")])
+    memory._transport.put_entries("item", [Put(("a", "c"), "key", payload=b"new")])
     memory.import_from(tmp_path / "backup")
     memory.flush()
     assert texts(memory.facts()) == ["The user works at Bosch."]
     assert memory.configure() == {"keep": "work", "reflect_after": 7}
     assert memory.instructions().text == "Be brief." and memory.held() == [proposal]
-    assert memory.read_entries("item", ("a", "b"), key="key")[0].payload == b"old"
-    assert [entry.payload for entry in memory.read_entries("item", ("a",), deep=True)] == [b"old", b"new"]
+    assert memory._transport.read_entries("item", ("a", "b"), key="key")[0].payload == b"old"
+    assert [entry.payload for entry in memory._transport.read_entries("item", ("a",), deep=True)] == [b"old", b"new"]
 
 
 def test_a_backups_facts_take_their_place_among_the_spaces_own(source, memory, back_up):

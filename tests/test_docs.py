@@ -35,7 +35,7 @@ def test_every_link_leads_somewhere():
 
 def test_the_reference_is_current():
     script = runpy.run_path(str(ROOT / "scripts/reference.py"))
-    assert script["PAGE"].read_text() == script["page"]()
+    assert script["PAGE"].read_text() == script["page"]() and script["STUB"].read_text() == script["stub"]()
 
 
 def test_the_quickstart_is_recalled_by_a_new_process(cli, location):

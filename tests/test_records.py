@@ -207,4 +207,11 @@ def test_async_memory_mirrors_every_operation(location):
             return (await memory.recall("elm"))[0].text, await memory.space("other").records()
 
     assert asyncio.run(scenario()) == ("note elm", [])
-    assert [name for name in OPERATIONS if not hasattr(AsyncMemory, name)] == []
+    for name, operation in OPERATIONS.items():
+        assert hasattr(AsyncMemory, name) == hasattr(Memory, name) != operation.is_transport
+
+
+@pytest.mark.parametrize("name", ["add", "forget", "ask", "thread", "import_from"])
+def test_pythons_errors_name_the_class_that_callers_know(memory, name):
+    with pytest.raises(TypeError, match=rf"^Memory\.{name}\(\)|^missing a required"):
+        getattr(memory, name)()

@@ -2,7 +2,6 @@ import json
 
 from support.samples import python
 
-from remanent import tracing
 from remanent.operations import OPERATIONS
 
 TRACED = """
@@ -45,4 +44,4 @@ def test_every_read_and_write_of_memories_has_a_span():
     administration = (
         "configure set_eviction verify spaces rights grant revoke grants rotate_key wait flush status reindex"
     )
-    assert OPERATIONS.keys() - tracing.SPAN_NAMES.keys() == set(administration.split())
+    assert {name for name, each in OPERATIONS.items() if not each.span} == set(administration.split())

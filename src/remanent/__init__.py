@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from remanent.memory import Memory as Memory
     from remanent.records import *  # noqa: F403
     from remanent.transfer.importers.report import ImportReport as ImportReport
+    from remanent.working.thread import Thread as Thread
+    from remanent.working.values import Window as Window
 
 _HOMES = {
     name: module
@@ -16,6 +18,8 @@ _HOMES = {
         "async_memory": "AsyncMemory",
         "memory": "Memory",
         "transfer.importers.report": "ImportReport",
+        "working.thread": "Thread",
+        "working.values": "Window",
         "records": "Answer Change Context Entity Exported Grant Hit Record Status Verification",
         "errors": "Conflict EmbedderMismatch InvalidInput MissingExtra ModelError ModelUnavailable NotFound "
         "PermissionDenied RateLimited RemanentError RemanentWarning StoreBusy StoreError Tampered TimedOut TooLarge "

@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
+from remanent.async_operations import AsyncOperations
 from remanent.memory import Memory
 from remanent.working.awaited import AsyncNotes, AsyncThread, AsyncTiers, awaited
 
@@ -31,7 +32,7 @@ def _handle(
     return make
 
 
-class AsyncMemory:
+class AsyncMemory(AsyncOperations):
     """Takes the same arguments as `Memory`, and has the same methods. `sync` is the `Memory` behind it."""
 
     sync: Memory
@@ -57,65 +58,7 @@ class AsyncMemory:
     def __repr__(self) -> str:
         return f"Async{self.sync!r}"
 
-    add = awaited(Memory.add)
-    add_to_thread = awaited(Memory.add_to_thread)
-    add_turn = awaited(Memory.add_turn)
-    analyze = awaited(Memory.analyze)
-    approve = awaited(Memory.approve)
-    ask = awaited(Memory.ask)
-    clear = awaited(Memory.clear)
     close = awaited(Memory.close)
-    compact_thread = awaited(Memory.compact_thread)
-    configure = awaited(Memory.configure)
-    context = awaited(Memory.context)
-    encrypt = awaited(Memory.encrypt)
-    entities = awaited(Memory.entities)
-    erase_entries = awaited(Memory.erase_entries)
-    erase_from_thread = awaited(Memory.erase_from_thread)
-    evict = awaited(Memory.evict)
-    examples = awaited(Memory.examples)
-    export = awaited(Memory.export)
-    facts = awaited(Memory.facts)
-    flush = awaited(Memory.flush)
-    forget = awaited(Memory.forget)
-    forget_matching = awaited(Memory.forget_matching)
-    fork_thread = awaited(Memory.fork_thread)
-    get = awaited(Memory.get)
-    grant = awaited(Memory.grant)
-    grants = awaited(Memory.grants)
-    held = awaited(Memory.held)
-    history = awaited(Memory.history)
-    import_batch = awaited(Memory.import_batch)
-    import_from = awaited(Memory.import_from)
-    instructions = awaited(Memory.instructions)
-    list_folders = awaited(Memory.list_folders)
-    pin = awaited(Memory.pin)
-    plan = awaited(Memory.plan)
-    put_entries = awaited(Memory.put_entries)
-    read_entries = awaited(Memory.read_entries)
-    read_thread = awaited(Memory.read_thread)
-    read_window = awaited(Memory.read_window)
-    recall = awaited(Memory.recall)
-    record_task = awaited(Memory.record_task)
-    records = awaited(Memory.records)
-    reflect = awaited(Memory.reflect)
-    reflections = awaited(Memory.reflections)
-    reindex = awaited(Memory.reindex)
-    remember = awaited(Memory.remember)
-    renew_entries = awaited(Memory.renew_entries)
-    revise_instructions = awaited(Memory.revise_instructions)
-    revoke = awaited(Memory.revoke)
-    rights = awaited(Memory.rights)
-    rollback_instructions = awaited(Memory.rollback_instructions)
-    rotate_key = awaited(Memory.rotate_key)
-    search_items = awaited(Memory.search_items)
-    set_eviction = awaited(Memory.set_eviction)
-    set_instructions = awaited(Memory.set_instructions)
-    spaces = awaited(Memory.spaces)
-    status = awaited(Memory.status)
-    update = awaited(Memory.update)
-    verify = awaited(Memory.verify)
-    wait = awaited(Memory.wait)
 
     # Making a handle needs no waiting. Its own methods are awaited.
     notes = _handle(Memory.notes, AsyncNotes)

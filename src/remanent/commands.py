@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec
 
 from remanent.errors import InvalidInput, RemanentError, StoreError
 from remanent.journal.places import Place, chosen_space, holds_journal, installed_place, is_server, store_name
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from remanent.memory import Memory
 
 _P = ParamSpec("_P")
-_REVISIONS = ("forget", "forget_matching", "clear", "update")
 
 
 def new_parser(name: str, description: str | None) -> argparse.ArgumentParser:
@@ -97,23 +96,6 @@ def address_of(memory: "Memory") -> str:
 def journal_of(memory: "Memory", project: Project | None) -> Path | None:
     """The project's journal, if it belongs in this memory."""
     return project.folder if project and holds_journal(project, address_of(memory), memory._space) else None
-
-
-def perform(memory: "Memory", name: str, arguments: dict[str, Any]) -> Any:
-    """An operation. What it erases or corrects through a server, it does in this machine's journals too."""
-    operation = getattr(memory, name)
-    if not memory._remote or not revises(name, arguments):
-        return operation(**arguments)
-    from remanent.journal.served import followed, senders
-
-    here = journal_of(memory, find_project())
-    folders = sorted({*senders(address_of(memory), memory._space), *([str(here)] if here else [])})
-    with followed(functools.partial(memory.records, form="message"), folders, corrects=name == "update"):
-        return operation(**arguments)
-
-
-def revises(name: str, arguments: dict[str, Any]) -> bool:
-    return name in _REVISIONS and (name != "forget_matching" or bool(arguments.get("confirm")))
 
 
 def prepare_for_one_search() -> None:

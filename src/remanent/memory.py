@@ -10,15 +10,14 @@ from typing import Any, Self
 from remanent import access, inputs
 from remanent.engine import Engine
 from remanent.errors import InvalidInput
-from remanent.facade.governing import Governing
-from remanent.facade.knowing import Knowing
-from remanent.facade.owning import Owning
-from remanent.facade.practising import Practising
-from remanent.facade.remembering import Remembering
-from remanent.facade.revising import Revising
-from remanent.facade.tending import Tending
-from remanent.facade.transferring import Transferring
-from remanent.facade.working import Working
+from remanent.facade.governing import PolicyOperations
+from remanent.facade.knowing import FactOperations
+from remanent.facade.owning import SecurityOperations
+from remanent.facade.practising import ProcedureOperations
+from remanent.facade.revising import EditingOperations
+from remanent.facade.tending import MaintenanceOperations
+from remanent.facade.transferring import TransferOperations
+from remanent.facade.working import WorkingOperations
 from remanent.learner import Learner
 from remanent.records import Grant
 from remanent.scope import Scope
@@ -29,7 +28,16 @@ from remanent.trust.vault import Secret
 from remanent.writing import Intake
 
 
-class Memory(Remembering, Revising, Knowing, Practising, Governing, Working, Transferring, Owning, Tending):
+class Memory(
+    EditingOperations,
+    FactOperations,
+    ProcedureOperations,
+    PolicyOperations,
+    WorkingOperations,
+    TransferOperations,
+    SecurityOperations,
+    MaintenanceOperations,
+):
     """One space of a store. Any number of threads and processes may use a store at once.
 
     `location` is a folder, a postgresql:// URL or a server's URL; None means REMANENT_STORE, else the user's data

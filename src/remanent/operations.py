@@ -12,6 +12,10 @@ from remanent.records import Access
 
 Reach = Literal["space", "store", "machine", "any"]
 """What its access is to. "machine" is never served, and "any" is open to every delegate."""
+Span = Literal[
+    "create_memory", "update_memory", "upsert_memory", "delete_memory", "delete_memory_store", "search_memory"
+]
+"""Its name in OpenTelemetry's conventions for memory. Administration has none."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,7 +25,13 @@ class Operation:
     method: Callable[..., Any]
     scope: Reach
     on_command_line: bool
+    span: Span | None
     described: Mapping[str, str]
+
+    @property
+    def is_transport(self) -> bool:
+        """Whether it only serves threads, notes, integrations and imports, and so is no method of `Memory`."""
+        return self.method.__qualname__.startswith("Transport.")
 
     @property
     def summary(self) -> str:
@@ -83,13 +93,13 @@ _Self = TypeVar("_Self", bound=Performer)
 
 
 def operation(
-    *access: Access, scope: Reach = "space", on_command_line: bool = True, **described: str
+    *access: Access, span: Span | None = None, scope: Reach = "space", on_command_line: bool = True, **described: str
 ) -> Callable[[Callable[Concatenate[_Self, _P], _R]], Callable[Concatenate[_Self, _P], _R]]:
     """Declare a method as an operation. `described` says what its parameters mean, where `PARAMETERS` doesn't."""
 
     def declare(method: Callable[Concatenate[_Self, _P], _R]) -> Callable[Concatenate[_Self, _P], _R]:
         declared = OPERATIONS[method.__name__] = Operation(
-            method.__name__, access, method, scope, on_command_line, PARAMETERS | described
+            method.__name__, access, method, scope, on_command_line, span, PARAMETERS | described
         )
 
         @functools.wraps(method)
@@ -100,6 +110,12 @@ def operation(
         return perform
 
     return declare
+
+
+def revises(name: str, arguments: Mapping[str, Any]) -> bool:
+    """Whether this call erases or corrects what is stored."""
+    is_preview = arguments.get("dry_run") or (name == "forget_matching" and not arguments.get("confirm"))
+    return name in ("forget", "forget_matching", "clear", "update") and not is_preview
 
 
 def jsonable(value: Any) -> Any:

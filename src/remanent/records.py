@@ -18,8 +18,6 @@ CATEGORIES = (
 )  # fmt: skip
 """What a fact can be about, in the order of a profile."""
 UPCOMING = ("plan", "todo")
-LINKS = ("closed_by", "related", "repeats", "prompt")
-"""The details that hold another record's id."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

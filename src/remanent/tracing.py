@@ -6,18 +6,9 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from remanent.operations import Operation
 from remanent.records import Record
 
-_NAMES = {
-    "create_memory": "add remember analyze plan reflect record_task add_to_thread add_turn fork_thread import_batch",
-    "update_memory": "update pin approve revise_instructions rollback_instructions compact_thread renew_entries",
-    "upsert_memory": "put_entries set_instructions",
-    "delete_memory": "forget forget_matching evict erase_from_thread erase_entries",
-    "delete_memory_store": "clear",
-    "search_memory": "recall context ask examples facts entities reflections records get history held instructions "
-    "read_thread read_window read_entries search_items list_folders",
-}
-SPAN_NAMES = {operation: span for span, operations in _NAMES.items() for operation in operations.split()}
 _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 
 
@@ -25,11 +16,13 @@ def is_on() -> bool:
     return "opentelemetry.sdk.trace" in sys.modules or "ddtrace.opentelemetry" in sys.modules
 
 
-def traced(operation: str, space: str, arguments: Mapping[str, Any], run: Callable[[], Any], *, is_remote: bool) -> Any:
+def traced(
+    operation: Operation, space: str, arguments: Mapping[str, Any], run: Callable[[], Any], *, is_remote: bool
+) -> Any:
     from opentelemetry import trace
 
-    name = SPAN_NAMES[operation]
-    attributes = {"gen_ai.operation.name": name, "gen_ai.memory.store.id": space, "remanent.operation": operation}
+    name = str(operation.span)
+    attributes = {"gen_ai.operation.name": name, "gen_ai.memory.store.id": space, "remanent.operation": operation.name}
     kind = trace.SpanKind.CLIENT if is_remote else trace.SpanKind.INTERNAL
     # An error's message may quote a memory, so only its type is recorded.
     options = {"record_exception": False, "set_status_on_exception": False}

@@ -17,7 +17,6 @@ from remanent.transcripts.identity import TURN_ID
 from remanent.trust.injection import reads_as_an_order
 from remanent.trust.personal import Patterns, mask_personal
 from remanent.trust.redact import mask, mask_data
-from remanent.upkeep.cascade import erase_with_derived as erase_with_derived
 
 UNRATED = "unrated"
 """In a note's details: nobody gave its importance, so the fact model will."""

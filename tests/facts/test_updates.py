@@ -287,7 +287,7 @@ def test_a_corrected_episode_is_learned_again_and_a_corrected_fact_survives(memo
     memory.update(memory.facts(about="Volvo")[0].id, "The user drives a Saab.")
     assert "Saab" in memory.recall("Volvo")[0].text
     memory.update(episode.id, "Sorry. I live in Braga. I drive a Volvo.")
-    assert sorted(texts(memory.facts())) == ["The user drives a Saab.", "I live in Braga"]
+    assert sorted(texts(memory.facts())) == ["I live in Braga", "The user drives a Saab."]
 
 
 def test_forgetting_a_change_reopens_what_it_closed(memory):
@@ -301,7 +301,7 @@ def test_forgetting_a_change_reopens_what_it_closed(memory):
 def test_the_user_says_what_is_worth_keeping(memory):
     memory.configure(keep="Only food and allergies. Never anything about work.")
     memory.add(said("I love lasagne.", "I'm allergic to shellfish.", "I work at Nokia.", "My car is a Kia."))
-    assert sorted(texts(memory.facts())) == ["I'm allergic to shellfish", "I love lasagne"]
+    assert sorted(texts(memory.facts())) == ["I love lasagne", "I'm allergic to shellfish"]
 
 
 @pytest.mark.parametrize(

@@ -106,12 +106,12 @@ def test_a_text_past_the_limit_comes_in_parts(memory, saved):
 @pytest.mark.parametrize("batch", ["text", [1], [{}], [{"text": "a", "origin": "user"}], [{"text": "a"}] * 1001])
 def test_a_malformed_batch_is_refused(memory, batch):
     with pytest.raises(InvalidInput):
-        memory.import_batch(batch)
+        memory._transport.import_batch(batch)
 
 
 @pytest.mark.parametrize("field", ["text", "form", "kind", "at", "speaker", "thread", "metadata", "id", "key"])
 def test_an_item_with_a_bad_field_is_skipped(memory, field):
-    report = memory.import_batch([{"text": "bad", field: [1]}, {"text": "good"}])
+    report = memory._transport.import_batch([{"text": "bad", field: [1]}, {"text": "good"}])
     assert (report.added, report.skipped) == (1, {"invalid or past a limit": 1})
 
 

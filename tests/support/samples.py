@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from remanent.language.words import terms
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -32,6 +34,20 @@ def python(code, *arguments):
 
 def bytes_in(folder):
     return b"".join(file.read_bytes() for file in Path(folder).rglob("*") if file.is_file() and "-shm" not in file.name)
+
+
+def rare(number):
+    return "zorb" + "".join("bcdfghjklm"[int(digit)] + "a" for digit in str(number)) + "x"
+
+
+def traces(folder, words):
+    """The words that are on disk as text, or as the hash by which the index knows them."""
+    stored = bytes_in(folder)
+    return [
+        word
+        for word in words
+        if word[4:].encode() in stored or terms(word)[0].id.to_bytes(8, "little", signed=True) in stored
+    ]
 
 
 class WordEmbedder:

@@ -3,12 +3,12 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from remanent.working.erasure import Holders, sought
 
 from remanent import Conflict, InvalidInput, Memory, NotFound, RemanentError, RemanentWarning
 from remanent.operations import OPERATIONS
 from remanent.store import holding, queries
 from remanent.working import structure
-from remanent.working.erasure import Holders, sought
 from remanent.working.values import Address, Put
 
 SYSTEM = {"role": "system", "content": "You are terse."}
@@ -240,7 +240,7 @@ def test_the_state_that_holds_a_message_is_found(memory, secret):
     records = thread.add([said(text) for text in texts])
     for text in (*texts[:3], "a token, a book"):
         thread.checkpoint({"last": text})
-    states = [entry.id for entry in reversed(memory.read_entries("state", ["t"]))]
+    states = [entry.id for entry in reversed(memory._transport.read_entries("state", ["t"]))]
 
     with memory._scope.read() as transaction:
         found = [
@@ -266,7 +266,7 @@ def test_writers_go_on_while_forget_searches_and_what_they_store_is_searched_too
         return read[-1]
 
     monkeypatch.setattr(holding, "payloads", watched)
-    (other,) = memory.read_entries("state", ["t"], key="other")
+    (other,) = memory._transport.read_entries("state", ["t"], key="other")
     memory.forget(record.id)
     assert [each.name for each in thread.checkpoints()] == ["other", "held"]
     assert [other.id in [id for id, _, _ in rows] for rows in read] == [True, False]
@@ -296,7 +296,7 @@ ODD_MESSAGES = st.lists(
 )
 
 
-@pytest.mark.parametrize("name", [n for n, op in OPERATIONS.items() if op.method.__qualname__.startswith("Working.")])
+@pytest.mark.parametrize("name", [n for n, op in OPERATIONS.items() if op.is_transport and n != "import_batch"])
 @given(data=st.data())
 def test_an_operation_meets_odd_arguments_with_its_own_errors(memory, name, data):
     puts = st.builds(Put, st.just(("a",)) | ODD, st.just("k") | ODD, ODD, ttl=ODD, moved_from=ODD)
@@ -311,6 +311,6 @@ def test_an_operation_meets_odd_arguments_with_its_own_errors(memory, name, data
     ]
     arguments = {each.name: data.draw(likely.get(each.name, ODD) | ODD) for each in parameters}
     try:
-        getattr(memory, name)(**arguments)
+        getattr(memory._transport, name)(**arguments)
     except RemanentError as error:
         assert str(error).endswith(".")

@@ -18,15 +18,13 @@ from remanent.commands import (
     mistaken_store,
     new_parser,
     open_memory,
-    perform,
     prepare_for_one_search,
     reporting,
-    revises,
 )
 from remanent.errors import InvalidInput, RemanentWarning
 from remanent.journal.project import find_project
 from remanent.memory import Memory
-from remanent.operations import OPERATIONS, Operation, jsonable
+from remanent.operations import OPERATIONS, Operation, jsonable, revises
 from remanent.records import Record, Status, Verification
 
 _HELP = {
@@ -82,7 +80,7 @@ def _given(operation: Operation, options: argparse.Namespace) -> dict[str, Any]:
 def _call(memory: Memory, operation: Operation, given: dict[str, Any]) -> Any:
     """An error names an option as it is typed here, and not as it is in Python."""
     try:
-        return perform(memory, operation.name, given)
+        return getattr(memory, operation.name)(**given)
     except InvalidInput as error:
         message = str(error)
         for parameter in operation.parameters:

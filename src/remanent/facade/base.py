@@ -1,12 +1,13 @@
 """What every operation passes through: permission, tracing and, for a remote store, the network."""
 
+import inspect
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, Protocol
 
 from remanent import inputs, tracing
 from remanent.errors import InvalidInput
-from remanent.operations import Operation
+from remanent.operations import OPERATIONS, Operation, revises
 from remanent.scope import Scope
 
 
@@ -23,6 +24,12 @@ class Base:
     _local: Scope | None = None
     _remote: Remote | None = None
 
+    def __init_subclass__(cls) -> None:
+        """Python names a method in its errors, where a mixin's name would mean nothing."""
+        for name, method in vars(cls).items() if cls.__name__.endswith("Operations") else ():
+            if inspect.isfunction(method):
+                inspect.unwrap(method).__qualname__ = method.__qualname__ = f"Memory.{name}"
+
     @property
     def _scope(self) -> Scope:
         if self._local is None:
@@ -35,16 +42,27 @@ class Base:
         if kwargs:
             _check_flags(operation, kwargs)
         if self._remote and operation.scope != "machine":
-            run = partial(self._remote.call, operation, self._space, operation.bound(args, kwargs))
+            run = partial(_call, self._remote, operation, self._space, operation.bound(args, kwargs))
         else:
             if self._scope.caller:
                 _check(self._scope, operation)
             run = partial(operation.method, self, *args, **kwargs)
-        if tracing.is_on() and operation.name in tracing.SPAN_NAMES:
+        if tracing.is_on() and operation.span:
             return tracing.traced(
-                operation.name, self._space, operation.bound(args, kwargs), run, is_remote=bool(self._remote)
+                operation, self._space, operation.bound(args, kwargs), run, is_remote=bool(self._remote)
             )
         return run()
+
+
+def _call(remote: Remote, operation: Operation, space: str, arguments: dict[str, Any]) -> Any:
+    """What is erased or corrected through a server is, in this machine's journals, too."""
+    if not revises(operation.name, arguments):
+        return remote.call(operation, space, arguments)
+    from remanent.journal.served import followed, journals_of
+
+    messages = partial(remote.call, OPERATIONS["records"], space, {"form": "message"})
+    with followed(messages, journals_of(remote.location, space), corrects=operation.name == "update"):
+        return remote.call(operation, space, arguments)
 
 
 def _check_flags(operation: Operation, given: dict[str, Any]) -> None:

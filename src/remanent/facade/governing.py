@@ -15,7 +15,7 @@ from remanent.store.vectors import PASSAGE_BITS
 Order = Literal["lru", "retention"]
 
 
-class Governing(Base):
+class PolicyOperations(Base):
     @operation(
         "own",
         keep='In plain words, which facts are worth keeping; "" for all',
@@ -71,12 +71,12 @@ class Governing(Base):
                 settings.change(ledger, eviction=policy)
         return self._scope.engine.chores.evict(self._scope.space, policy=policy, dry_run=dry_run) if policy else []
 
-    @operation("read", "erase", dry_run="Only list what would go")
+    @operation("read", "erase", span="delete_memory", dry_run="Only list what would go")
     def evict(self, *, dry_run: bool = False) -> list[Record]:
         """Apply the space's policy of eviction now, and return what went."""
         return self._scope.engine.chores.evict(self._scope.space, dry_run=dry_run)
 
-    @operation("read", "write")
+    @operation("read", "write", span="update_memory")
     def pin(self, id: str, *, pinned: bool = True) -> Record:
         """Keep a record in every context and safe from eviction, or stop doing so."""
         with self._scope.change() as ledger:
@@ -90,7 +90,7 @@ class Governing(Base):
                 payload=old.payload,
             ).record
 
-    @operation("read")
+    @operation("read", span="search_memory")
     def held(self, *, limit: int = 100) -> list[Record]:
         """List what waits for review: an agent's proposals, and text from tools or imports that reads as an order."""
         from remanent.index.tags import HELD
@@ -100,7 +100,7 @@ class Governing(Base):
             seqs = sorted(set((passages >> PASSAGE_BITS).tolist()))[: inputs.count(limit, "`limit`")]
             return [version.record for version in sorted(queries.at_seqs(transaction, index.space, seqs).values())]
 
-    @operation("own")
+    @operation("own", span="update_memory")
     def approve(self, id: str) -> Record:
         """Accept a held record, or vouch for an imported one. To reject one, forget it."""
         from remanent.reasoning import instructions

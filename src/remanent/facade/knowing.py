@@ -11,8 +11,8 @@ from remanent.records import Answer, Entity, Record
 from remanent.store import queries
 
 
-class Knowing(Base):
-    @operation("write")
+class FactOperations(Base):
+    @operation("write", span="create_memory")
     def analyze(self, text: str, *, at: Time | None = None) -> list[Record]:
         """Store a passage, and return the facts found in it, each stored too."""
         scope = self._scope
@@ -39,6 +39,7 @@ class Knowing(Base):
 
     @operation(
         "read",
+        span="search_memory",
         about="Only the facts that name this person, place or system",
         past_too="Include those that no longer hold",
     )
@@ -57,7 +58,7 @@ class Knowing(Base):
             limit=inputs.limit(limit),
         )
 
-    @operation("read")
+    @operation("read", span="search_memory")
     def entities(self, *, limit: int = 100) -> list[Entity]:
         """List the people, places and systems that current facts name, with those that each is named alongside."""
         with no_fork:
@@ -65,7 +66,7 @@ class Knowing(Base):
 
         return listing.entities(self._scope, inputs.count(limit, "`limit`"))
 
-    @operation("read", question="What you want to know")
+    @operation("read", span="search_memory", question="What you want to know")
     def ask(self, question: str, *, now: Time | None = None) -> Answer:
         """Answer a question from memory, with citations, or say that it isn't known."""
         with no_fork:
@@ -73,7 +74,7 @@ class Knowing(Base):
 
         return answer(self._scope, question, now)
 
-    @operation("read", "write", goal="What is to be achieved")
+    @operation("read", "write", span="create_memory", goal="What is to be achieved")
     def plan(self, goal: str) -> Record:
         """Draft steps towards a goal from what is remembered, and store them."""
         with no_fork:
@@ -81,7 +82,7 @@ class Knowing(Base):
 
         return plan(self._scope, goal)
 
-    @operation("read", "write")
+    @operation("read", "write", span="create_memory")
     def reflect(self) -> list[Record]:
         """Draw higher-level conclusions from recent facts now, without waiting for enough to gather."""
         with no_fork:
@@ -90,7 +91,7 @@ class Knowing(Base):
         self._scope.engine.learner.settle(self._scope.space)
         return reflect(self._scope)
 
-    @operation("read")
+    @operation("read", span="search_memory")
     def reflections(self, *, limit: int | None = None) -> list[Record]:
         """List the reflections whose evidence still holds, newest first."""
         with no_fork:

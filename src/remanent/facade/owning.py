@@ -18,7 +18,7 @@ from remanent.trust.chain import Checkpoint
 from remanent.trust.vault import Secret
 
 
-class Owning(Base):
+class SecurityOperations(Base):
     @operation(
         "read",
         head="A head from an earlier check, or a write's receipt, that the log must still hold",

@@ -13,9 +13,10 @@ from remanent.records import Hit, Origin, Record
 _NAME = "Which set of instructions"
 
 
-class Practising(Base):
+class ProcedureOperations(Base):
     @operation(
         "write",
+        span="create_memory",
         task="What was to be done",
         steps="What was done, in order",
         outcome="How it ended",
@@ -41,7 +42,7 @@ class Practising(Base):
             ledger.add([record])
         return record
 
-    @operation("read", task="What is to be done")
+    @operation("read", span="search_memory", task="What is to be done")
     def examples(self, task: str, *, k: int = 3) -> list[Hit]:
         """Find similar tasks that succeeded, whole, to use as few-shot examples."""
         scope = self._scope
@@ -51,7 +52,7 @@ class Practising(Base):
         with scope.read() as transaction:
             return [replace(hit, text=scope.latest(transaction, hit.id).record.text) for hit in strong(found)]
 
-    @operation("read", name=_NAME)
+    @operation("read", span="search_memory", name=_NAME)
     def instructions(self, name: str = "agent") -> Record | None:
         """Read the standing instructions. The record's `history` lists their versions."""
         from remanent.reasoning import instructions
@@ -60,7 +61,7 @@ class Practising(Base):
             found = instructions.current(transaction, self._scope.space, name)
         return found.record if found else None
 
-    @operation("own", name=_NAME)
+    @operation("own", span="upsert_memory", name=_NAME)
     def set_instructions(self, text: str, *, name: str = "agent") -> Record:
         """Store a new version of the standing instructions."""
         from remanent.reasoning import instructions
@@ -69,7 +70,12 @@ class Practising(Base):
             return instructions.put(self._scope, ledger, name, text)
 
     @operation(
-        "read", "write", name=_NAME, feedback="What should be done differently", origin="Whose words the feedback is"
+        "read",
+        "write",
+        span="update_memory",
+        name=_NAME,
+        feedback="What should be done differently",
+        origin="Whose words the feedback is",
     )
     def revise_instructions(self, feedback: str, *, name: str = "agent", origin: Origin = "user") -> Record:
         """Revise the standing instructions by feedback. An assistant's, or a delegate's, is held for approval."""
@@ -78,7 +84,7 @@ class Practising(Base):
         is_delegates = origin == "user" and not self._scope.may("own")
         return instructions.revise(self._scope, name, feedback, "assistant" if is_delegates else origin)
 
-    @operation("own", name=_NAME, version="The version to go back to; by default the one before")
+    @operation("own", span="update_memory", name=_NAME, version="The version to go back to; by default the one before")
     def rollback_instructions(self, version: int | None = None, *, name: str = "agent") -> Record:
         """Make an earlier version of the standing instructions the newest."""
         from remanent.reasoning import instructions

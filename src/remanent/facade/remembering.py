@@ -7,6 +7,7 @@ from remanent import inputs, writing
 from remanent.errors import InvalidInput
 from remanent.facade.base import Base
 from remanent.forking import no_fork
+from remanent.forms import FORMS
 from remanent.inputs import Duration, Time
 from remanent.operations import operation
 from remanent.records import Change, Context, Hit, Kind, Record
@@ -17,13 +18,12 @@ if TYPE_CHECKING:
     from remanent.recall.finding import Found
 
 Effort = Literal["default", "fast"]
-_DERIVED = ("fact", "reflection", "settings")
-_TEXTLESS = ("folder", "checkpoint", "state", "summary", "instructions", "repeat")
-"""What Remanent keeps for its own use."""
+_BY_FORM = [name for name, form in FORMS.items() if form.listed == "by form"]
+_NOT_BY_DEFAULT = [name for name, form in FORMS.items() if form.listed != "always"]
 
 
-class Remembering(Base):
-    @operation("write")
+class RecordOperations(Base):
+    @operation("write", span="create_memory")
     def add(self, messages: Any, *, thread: str | None = None, at: Time | None = None) -> list[Record]:
         """Store the messages of a conversation, all or none, and return a record for each."""
         drafts = self._scope.intake.episodes(messages, thread=thread, at=at)
@@ -32,7 +32,7 @@ class Remembering(Base):
         with self._scope.change() as ledger:
             return writing.add_once(ledger, drafts, *self._scope.learning)
 
-    @operation("write")
+    @operation("write", span="create_memory")
     def remember(
         self,
         text: str,
@@ -52,7 +52,7 @@ class Remembering(Base):
             ledger.add([record], *self._scope.learning)
         return record
 
-    @operation("read")
+    @operation("read", span="search_memory")
     def recall(
         self,
         query: str,
@@ -72,7 +72,11 @@ class Remembering(Base):
             query, k=k, now=now, as_of=as_of, kinds=kinds, where=where, fast=effort == "fast", weights=weights
         ).hits
 
-    @operation("read", besides="Texts that the prompt has already; messages that only repeat them are left out")
+    @operation(
+        "read",
+        span="search_memory",
+        besides="Texts that the prompt has already; messages that only repeat them are left out",
+    )
     def context(
         self,
         query: str | None = None,
@@ -98,13 +102,13 @@ class Remembering(Base):
         self._scope.note_use(laid_out.hits)
         return laid_out
 
-    @operation("read")
+    @operation("read", span="search_memory")
     def get(self, id: str) -> Record:
         """Read one record."""
         with self._scope.read() as transaction:
             return self._scope.latest(transaction, id).record
 
-    @operation("read")
+    @operation("read", span="search_memory")
     def records(
         self,
         *,
@@ -131,7 +135,7 @@ class Remembering(Base):
                 scope.space,
                 kinds=wanted,
                 form=None if form is None else inputs.name(form, "`form`"),
-                without=() if form else _TEXTLESS if wanted else _DERIVED + _TEXTLESS,
+                without=() if form else _BY_FORM if wanted else _NOT_BY_DEFAULT,
                 thread=name,
                 after=start,
                 limit=inputs.limit(limit),
@@ -139,7 +143,7 @@ class Remembering(Base):
             )
         return [version.record for version in found]
 
-    @operation("read")
+    @operation("read", span="search_memory")
     def history(self, id: str) -> list[Change]:
         """List every change to a record, oldest first."""
         with self._scope.read() as transaction:

@@ -9,7 +9,7 @@ from remanent.records import Progress, Record, Status
 from remanent.store import jobs, spaces, usage
 
 
-class Tending(Base):
+class MaintenanceOperations(Base):
     @operation("read")
     def wait(self, id: str, *, timeout: float | None = None) -> Record:
         """Wait for the background work on one record."""

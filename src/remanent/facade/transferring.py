@@ -2,21 +2,19 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any, Literal
 
 from remanent import inputs
-from remanent.facade.base import Base
-from remanent.facade.erasing import StoredCopies
-from remanent.operations import operation
+from remanent.facade.remembering import RecordOperations
+from remanent.facade.transport import Transport
 from remanent.records import Exported, Progress, Record
 from remanent.store.queries import Version
 from remanent.transfer.importers.report import DateOrder, ImportReport
 from remanent.trust.vault import Secret
 
 
-class Transferring(Base):
+class TransferOperations(RecordOperations):
     def import_from(
         self,
         source: str | os.PathLike[str],
@@ -40,6 +38,7 @@ class Transferring(Base):
         """
         from remanent.transfer import bundle_import, places
         from remanent.transfer.importers.run import import_path
+        from remanent.working.stored_state import StoredState
 
         is_remote = isinstance(source, str) and places.is_url(source)
         with places.downloaded(str(source)) if is_remote else nullcontext(source) as path:
@@ -47,9 +46,9 @@ class Transferring(Base):
                 self._scope.require_whole_store()
                 secret = Secret.given(passphrase, key_file)
                 return bundle_import.run(
-                    self._scope, path, secret, owner, trust, _Identities(), StoredCopies(), progress
+                    self._scope, path, secret, owner, trust, _Identities(), StoredState(self._scope), progress
                 )
-            return import_path(path, self.import_batch, progress, date_order, text_column)
+            return import_path(path, Transport(self).import_batch, progress, date_order, text_column)
 
     def export(
         self,
@@ -68,13 +67,6 @@ class Transferring(Base):
         place = inputs.text(os.fspath(to) if isinstance(to, os.PathLike) else to, "The place to export to")
         secret = Secret.given(passphrase, key_file)
         return export(self._scope, place, format, whole_store=whole_store, secret=secret, unencrypted=unencrypted)
-
-    @operation("write", on_command_line=False, items="What `import_from` read: objects with `text`, `at` and so on")
-    def import_batch(self, items: Sequence[Mapping[str, Any]]) -> ImportReport:
-        """Store one batch of an import, leaving out what is already there."""
-        from remanent.transfer.importers.storing import store
-
-        return store(self._scope, items)
 
 
 class _Identities:

@@ -1,45 +1,41 @@
-"""Working memory: the handles that callers use, and the few operations on which all of them are built."""
+"""Working memory: the handles that callers use."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, TypeVar
 
 from remanent import inputs
-from remanent.facade.base import Base
-from remanent.inputs import Duration, Time
-from remanent.operations import operation
-from remanent.records import Record
-from remanent.working import checks
-from remanent.working.values import Address, Entry, Form, Message, Put, Transcript, Window
+from remanent.facade.remembering import RecordOperations
+from remanent.facade.transport import Transport
+from remanent.inputs import Duration
 
 if TYPE_CHECKING:
     from remanent.working.notes import Notes
-    from remanent.working.port import Port
     from remanent.working.thread import Thread
     from remanent.working.tiers import Tiers
 
 _Client = TypeVar("_Client")
-_FORM = "Which kind of entry"
-_PATH = "The folder, as a list of names"
-_BEFORE = "Only what was stored before this position in the log"
-_ADDRESSES = "Each entry's path and key"
 
 
-class Working(Base):
-    def thread(self: "Port", name: str) -> "Thread":
+class WorkingOperations(RecordOperations):
+    @property
+    def _transport(self) -> Transport:
+        return Transport(self)
+
+    def thread(self, name: str) -> "Thread":
         """A conversation: its messages kept whole, its checkpoints, and the window of it that fits a budget."""
         from remanent.working.thread import Thread
 
-        return Thread(self, inputs.label(name, "A thread"))
+        return Thread(self._transport, inputs.label(name, "A thread"))
 
-    def tiers(self: "Port", thread: str, *, budget: int = 8000, blocks: Mapping[str, int] | None = None) -> "Tiers":
+    def tiers(self, thread: str, *, budget: int = 8000, blocks: Mapping[str, int] | None = None) -> "Tiers":
         """Memory that a model manages with tools. `blocks` gives each core block's limit, in characters."""
         from remanent.working.tiers import Tiers
 
-        return Tiers(self, inputs.label(thread, "A thread"), budget, blocks)
+        return Tiers(self._transport, inputs.label(thread, "A thread"), budget, blocks)
 
     def notes(
-        self: "Port",
+        self,
         folder: str | os.PathLike[str] | None = None,
         *,
         max_file: int = 100_000,
@@ -50,164 +46,19 @@ class Working(Base):
         from remanent.working.notes import Notes
 
         return Notes(
-            self if folder is None else folder, max_file=max_file, max_view=max_view, expire_after=expire_after
+            self._transport if folder is None else folder,
+            max_file=max_file,
+            max_view=max_view,
+            expire_after=expire_after,
         )
 
-    def wrap(self: "Port", client: _Client, *, thread: str = "chat", budget: int = 1000) -> _Client:
+    def wrap(self, client: _Client, *, thread: str = "chat", budget: int = 1000) -> _Client:
         """A copy of an OpenAI or Anthropic client that recalls before each call, and records the turn after it."""
         from remanent.working.wrapper import wrap
 
-        return wrap(self, client, inputs.label(thread, "A thread"), inputs.count(budget, "`budget`", inputs.MAX_BUDGET))
-
-    @operation("write", on_command_line=False, by_id="Take a message with the id of an earlier one as a retry")
-    def add_to_thread(self, thread: str, messages: Any, *, at: Time | None = None, by_id: bool = True) -> list[Record]:
-        """Store messages without loss of structure, all or none."""
-        from remanent.working import conversation
-
-        name = self._thread(thread)
-        drafts = conversation.drafts(self._scope.intake, messages, thread=name, at=at, by_id=by_id)
-        with self._scope.change() as ledger:
-            return conversation.add(self._scope, ledger, name, drafts)
-
-    @operation(
-        "write",
-        on_command_line=False,
-        sent="The messages that were sent to a model, history included",
-        replies="What the model replied",
-        follows="The id of the response that the request continues",
-    )
-    def add_turn(
-        self, thread: str, sent: Sequence[Message], replies: Sequence[Message], *, follows: str = ""
-    ) -> list[Record]:
-        """Store those messages of a call to a model that the thread doesn't have yet."""
-        from remanent.working import resent
-
-        given = checks.each(sent, dict, "`sent`"), checks.each(replies, dict, "`replies`")
-        return resent.record(self._scope, self._thread(thread), *given, checks.label(follows, "`follows`"))
-
-    @operation("read", on_command_line=False, before=_BEFORE, since="The `head` of an earlier read, to go on from")
-    def read_thread(
-        self, thread: str, *, limit: int | None = None, before: int | None = None, since: int | None = None
-    ) -> Transcript:
-        """Read a thread's messages, or the newest of them, as they were given."""
-        from remanent.working import conversation
-
-        return conversation.read(
-            self._scope,
-            self._thread(thread),
-            limit=inputs.limit(limit, "`limit`"),
-            before=inputs.limit(before, "`before`"),
-            since=inputs.limit(since, "`since`"),
+        return wrap(
+            self._transport,
+            client,
+            inputs.label(thread, "A thread"),
+            inputs.count(budget, "`budget`", inputs.MAX_BUDGET),
         )
-
-    @operation("read", on_command_line=False, with_summary="Put the thread's summary in place of older messages")
-    def read_window(self, thread: str, budget: int, *, with_summary: bool = False) -> Window:
-        """Read the part of a thread that fits a budget of tokens."""
-        from remanent.working.window import window
-
-        name, budget = self._thread(thread), inputs.count(budget, "`budget`", inputs.MAX_BUDGET)
-        with self._scope.read() as transaction:
-            return window(transaction, self._scope.space, name, budget, with_summary=with_summary)
-
-    @operation("write", on_command_line=False)
-    def compact_thread(self, thread: str, budget: int) -> bool:
-        """Fold a thread's older messages into its summary. Returns whether the summary changed."""
-        from remanent.working.compaction import compact
-
-        return compact(self._scope, self._thread(thread), inputs.count(budget, "`budget`", inputs.MAX_BUDGET))
-
-    @operation("write", on_command_line=False, to="The name of the new thread", before=_BEFORE)
-    def fork_thread(self, thread: str, to: str, *, before: int | None = None) -> int:
-        """Copy a thread's messages to a new thread. Returns how many there were."""
-        from remanent.working import conversation
-
-        names, before = (self._thread(thread), self._thread(to)), inputs.limit(before, "`before`")
-        with self._scope.change() as ledger:
-            return conversation.fork(ledger, *names, before)
-
-    @operation("read", "erase", on_command_line=False, newest_only="Erase only the newest message, and return it")
-    def erase_from_thread(self, thread: str, *, newest_only: bool = False) -> list[Message]:
-        """Erase a thread, with all that was derived from it."""
-        from remanent.working import conversation
-
-        name = self._thread(thread)
-        with self._scope.change() as ledger:
-            if newest_only:
-                return conversation.pop(ledger, name)
-            conversation.clear(ledger, name)
-            return []
-
-    @operation("write", on_command_line=False, form=_FORM, puts="The entries")
-    def put_entries(self, form: Form, puts: Sequence[Put]) -> None:
-        """Store entries, all or none. Files and blocks keep their history; any other old value is erased."""
-        from remanent.working import entry_changes
-
-        entry_changes.put(self._scope, checks.form(form), checks.each(puts, Put, "`puts`"))
-
-    @operation(
-        "read",
-        on_command_line=False,
-        form=_FORM,
-        path=_PATH,
-        key="Only the entry with this key",
-        deep="Also the folders under `path`",
-        before=_BEFORE,
-        payloads="Include payloads, and after checkpoints their pending writes",
-    )
-    def read_entries(
-        self,
-        form: Form,
-        path: Sequence[str] = (),
-        *,
-        key: str | None = None,
-        deep: bool = False,
-        limit: int | None = None,
-        before: int | None = None,
-        payloads: bool = True,
-    ) -> list[Entry]:
-        """Read the entries of a folder, newest first."""
-        from remanent.working import entries
-
-        return entries.read(
-            self._scope,
-            checks.form(form),
-            checks.path(path),
-            key=None if key is None else checks.label(key),
-            deep=deep,
-            limit=inputs.limit(limit, "`limit`"),
-            before=inputs.limit(before, "`before`"),
-            payloads=payloads,
-        )
-
-    @operation("read", on_command_line=False, path=_PATH)
-    def search_items(self, path: Sequence[str], query: str, *, k: int = 10) -> list[Entry]:
-        """Find the LangGraph items in or under a folder that best match a query."""
-        from remanent.working import entries
-
-        return entries.search(self._scope, "item", checks.path(path), query, k)
-
-    @operation("read", on_command_line=False, form=_FORM, path=_PATH)
-    def list_folders(self, form: Form, path: Sequence[str] = ()) -> list[tuple[str, ...]]:
-        """List the folders, from `path` down, that hold entries."""
-        from remanent.working import entries
-
-        return entries.occupied(self._scope, checks.form(form), checks.path(path))
-
-    @operation("write", on_command_line=False, form=_FORM, addresses=_ADDRESSES)
-    def renew_entries(self, form: Form, addresses: Sequence[Address]) -> None:
-        """Start anew the time after which entries expire."""
-        from remanent.working import entry_changes
-
-        entry_changes.renew(self._scope, checks.form(form), checks.addresses(addresses))
-
-    @operation("erase", on_command_line=False, form=_FORM, addresses=_ADDRESSES)
-    def erase_entries(self, form: Form, addresses: Sequence[Address]) -> int:
-        """Erase entries, or whole folders. Returns how many records went."""
-        from remanent.working import entry_changes
-
-        form, addresses = checks.form(form), checks.addresses(addresses)
-        with self._scope.change() as ledger:
-            return entry_changes.erase(ledger, form, addresses)
-
-    def _thread(self, name: object) -> str:
-        return self._scope.intake.thread(inputs.label(name, "A thread")) or ""

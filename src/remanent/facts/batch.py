@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from remanent.erasure.provenance import TOLD, Telling
 from remanent.facts import neighbours, timeline
 from remanent.facts.extraction import Statement, describe
 from remanent.facts.model import fact_model
@@ -15,7 +16,6 @@ from remanent.store import queries
 from remanent.store.ledger import ANNOTATE, Ledger
 from remanent.store.queries import Version
 from remanent.store.spaces import SpaceState
-from remanent.upkeep.testimony import REPEAT, TOLD, Telling
 
 
 def _telling(entry: Entry, start: datetime) -> list[str]:
@@ -63,9 +63,9 @@ class Batch:
         source = again.sources[0] if again.form == "fact" else again.id
         spans = again.details.get("spans", {}) if again.form == "fact" else {}
         if source not in fact.sources and spans:
-            id, sources = keyed_id(f"{REPEAT}\0{again.id}", self._state.salt), (source, fact.id)
+            id, sources = keyed_id(f"repeat\0{again.id}", self._state.salt), (source, fact.id)
             tie = Record(
-                id=id, text="", kind="episodic", at=again.at, origin=again.origin, form=REPEAT, sources=sources,
+                id=id, text="", kind="episodic", at=again.at, origin=again.origin, form="repeat", sources=sources,
                 details={"span": spans[source]},
             )  # fmt: skip
             self._entries[id] = Entry(tie, repeat.position)

@@ -3,21 +3,21 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from remanent.erasure.apply import REFLECTED
 from remanent.errors import PermissionDenied, StoreBusy, StoreError
 from remanent.facts import neighbours, notes, sources
 from remanent.facts.batch import Batch
 from remanent.facts.criterion import wanted_by
 from remanent.facts.model import fact_model
+from remanent.facts.relearning import retract_old_facts
 from remanent.facts.sources import Reading
 from remanent.facts.timeline import Entry
-from remanent.facts.upgrade import retract_old_facts
 from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import jobs, marks, queries, settings, spaces
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
 from remanent.store.queries import Version
-from remanent.upkeep.cascade import REFLECTED
 
 READ_BY_LLM = "llm"
 """Starts the name of the mark that says which version of a record an LLM has read."""

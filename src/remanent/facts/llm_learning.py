@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from remanent.erasure.provenance import BY_MODEL, is_owners, unlinked
 from remanent.facts import learning, llm_extraction, notes, sources, timeline
 from remanent.facts.batch import Batch
 from remanent.facts.dates import lapsing
 from remanent.facts.llm_extraction import Finding, Findings, Passage
 from remanent.facts.model import fact_model
+from remanent.facts.relearning import retract
 from remanent.facts.timeline import Entry
 from remanent.index import tags
 from remanent.language.passages import passage_spans
@@ -17,8 +19,6 @@ from remanent.scope import Scope
 from remanent.store import marks, queries, settings, spaces
 from remanent.store.ledger import ANNOTATE, Ledger
 from remanent.store.queries import Version
-from remanent.upkeep import cascade
-from remanent.upkeep.testimony import BY_MODEL
 
 _MESSAGES_A_CALL, _CHARACTERS_A_CALL, _MAX_PASSAGES = 8, 2400, 20
 _NEAREST, _NEWEST, _BEFORE = 5, 12, 2
@@ -138,15 +138,15 @@ def _take_back(ledger: Ledger, id: str, findings: Findings) -> None:
     for version in queries.citing(ledger.transaction, ledger.space, [id]):
         fact = version.record
         if fact.details.get("closed_by") == id and id not in findings.doubted:
-            ledger.replace(version, cascade.reopened(fact), operation="reopen")
+            ledger.replace(version, unlinked(fact, [id]), operation="reopen")
         elif fact.form == "fact" and fact.sources[0] == id and not _is_final(fact):
             local.append(fact)
     replaced = [fact for fact in local if any(_overlaps(fact, id, span) for span in spans)]
-    cascade.retract(ledger, replaced if id in findings.doubted else local)
+    retract(ledger, replaced if id in findings.doubted else local)
 
 
 def _is_final(fact: Record) -> bool:
-    return cascade.is_the_users(fact) or BY_MODEL in fact.details or "standalone" in fact.details
+    return is_owners(fact) or BY_MODEL in fact.details or "standalone" in fact.details
 
 
 def _overlaps(fact: Record, source: str, span: tuple[int, int]) -> bool:
@@ -163,7 +163,7 @@ def _entry(ledger: Ledger, batch: Batch, source: Version, finding: Finding, topi
             entry.amend(ANNOTATE, {"category": statement.category, "names": list(statement.names)})
     else:
         for version in queries.citing(ledger.transaction, ledger.space, [record.id]):
-            if cascade.is_the_users(version.record) and _overlaps(version.record, record.id, statement.span):
+            if is_owners(version.record) and _overlaps(version.record, record.id, statement.span):
                 return None if "corrected" in version.record.details else batch.entry(version)
         id = batch.fact_id(record, statement)
         entry = batch.find(id) or Entry(

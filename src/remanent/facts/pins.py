@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from remanent.erasure.provenance import words_in
 from remanent.facts import sources
 from remanent.facts.model import fact_model
 from remanent.facts.neighbours import distance
@@ -11,7 +12,6 @@ from remanent.records import Record
 from remanent.scope import Scope
 from remanent.store import spaces
 from remanent.store.queries import Version
-from remanent.upkeep.testimony import words_in
 
 
 def heirs(scope: Scope, source: Version, corrected: str, pinned: Sequence[Record]) -> dict[str, Record | None]:

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from itertools import product
 from typing import Any
 
+from remanent.erasure.provenance import BY_MODEL
 from remanent.facts.relation import Relation, is_verbatim, relate
 from remanent.index.tags import is_trusted
 from remanent.records import Record
 from remanent.store.ledger import ANNOTATE
 from remanent.store.queries import Version
-from remanent.upkeep.testimony import BY_MODEL
 
 _CHANGES = ("replaces", "ends")
 _STRONGEST_FIRST: tuple[Relation, ...] = ("replaces", "ends", "same", "related", "unrelated")

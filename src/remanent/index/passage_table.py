@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from remanent import clock
+from remanent.forms import form_of
 from remanent.hashing import hash64
 from remanent.index import facets, tags
 from remanent.index.arrays import Array
@@ -69,7 +70,6 @@ DTYPES: tuple[Any, ...] = (ROW, "<i8", "<i8", "<i4", "<i4", "u1")
 _MAX_COUNT = 255
 SHOWN, SHADOWED, HIDDEN = range(3)
 """A derived fact is shadowed: its source says more, and is searched in its place unless facts are asked for."""
-_EVICTABLE = ("message", "note", "task", "plan")
 
 
 def build(transaction: Transaction, space: str, after: int, upto: int) -> list[Array]:
@@ -179,7 +179,7 @@ def _standing(record: Record) -> tuple[int, ...]:
         is_fact,
         is_fact and tags.is_trusted(record),
         record.pinned,
-        record.form in _EVICTABLE,
+        form_of(record).evictable,
         importance,
         category_codes(details["category"])[0] if is_fact and "category" in details else 0,
     )

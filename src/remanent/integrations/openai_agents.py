@@ -3,11 +3,14 @@
 import asyncio
 from typing import Any
 
+from remanent import inputs
 from remanent.async_memory import AsyncMemory
 from remanent.errors import MissingExtra
+from remanent.facade.transport import Transport
 from remanent.memory import Memory
 from remanent.working import structure
 from remanent.working.port import synchronous
+from remanent.working.thread import Thread
 from remanent.working.values import Message
 
 try:
@@ -28,8 +31,8 @@ class Session(SessionABC):
         *,
         session_settings: SessionSettings | dict[str, Any] | None = None,
     ) -> None:
-        self._memory: Memory = synchronous(memory)
-        self.thread = self._memory.thread(session_id)
+        self._memory: Transport = synchronous(memory)
+        self.thread = Thread(self._memory, inputs.label(session_id, "A thread"))
         self.session_id = self.thread.name
         self.session_settings = SessionSettings().resolve(session_settings)
 

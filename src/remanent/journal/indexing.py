@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from remanent import inputs, writing
+from remanent.erasure.apply import erase
+from remanent.erasure.policy import Cause
 from remanent.errors import InvalidInput, PermissionDenied, StoreError
 from remanent.journal import files
 from remanent.journal.criterion import read_criterion
@@ -102,7 +104,7 @@ def index_lines(scope: Scope, folder: Path, *, patient: bool = True) -> bool:
         if before.get("checkout") == now["checkout"]:
             deleted = set(marks.read(transaction, space, f"{name} lines") or ()) - lines.keys()
             doomed = [record.id for record in indexed if record.details.get("line") in deleted]
-            writing.erase_with_derived(ledger, doomed, operation="expire")
+            erase(ledger, doomed, Cause.DELETE, "expire")
         there = {record.details.get("line") for record in indexed}
         new = (_record(scope, ledger, folder, entry) for key, entry in reversed(lines.items()) if key not in there)
         ledger.add([record for record in new if record])

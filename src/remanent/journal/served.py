@@ -8,7 +8,8 @@ from pathlib import Path
 
 from remanent.errors import PermissionDenied, RemanentWarning
 from remanent.journal.erasure import forget_in_journal, warn_of_removal
-from remanent.journal.places import store_name
+from remanent.journal.places import holds_journal, store_name
+from remanent.journal.project import find_project
 from remanent.journal.state import drawer
 from remanent.private_files import write_private
 from remanent.records import Record
@@ -24,9 +25,12 @@ def note_sender(server: str, space: str, folder: Path) -> None:
         write_private(path, os.fsencode(folder))
 
 
-def senders(server: str, space: str) -> list[str]:
-    """The journals whose turns were sent there."""
-    return [os.fsdecode(path.read_bytes()) for path in _senders(server, space).glob("*.journal")]
+def journals_of(server: str, space: str) -> list[str]:
+    """Those whose turns were sent there, and the current project's if it belongs there."""
+    folders = {os.fsdecode(path.read_bytes()) for path in _senders(server, space).glob("*.journal")}
+    if (project := find_project()) and holds_journal(project, server, space):
+        folders.add(str(project.folder))
+    return sorted(folders)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from remanent import clock
+from remanent.erasure.apply import REFLECTED
 from remanent.facts.grounding import is_grounded
 from remanent.index import tags
 from remanent.language.words import term_ids
@@ -15,7 +16,6 @@ from remanent.scope import Scope
 from remanent.store import marks, queries
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
-from remanent.upkeep.cascade import REFLECTED
 
 FORM = "reflection"
 _RECENT, _SHOWN_TO_LLM, _AT_ONCE = 200, 40, 3

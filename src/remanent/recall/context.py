@@ -7,7 +7,7 @@ from remanent.index.tags import has_name
 from remanent.language import english
 from remanent.language.fence import fenced, one_line, without_fenced
 from remanent.language.tokens import clip, count_tokens
-from remanent.language.words import plain_words, term_ids
+from remanent.language.words import plain_words
 from remanent.recall.finding import MAX_MARGIN, Found
 from remanent.records import Context, Hit, days_of, outdated_since
 
@@ -40,11 +40,9 @@ def _is_small_talk(hit: Hit) -> bool:
     return bool(words) and english.PLEASANTRIES.issuperset(words)
 
 
-def closest(found: Found, query: str) -> list[Hit]:
-    """The hits that hold all of the query's words or, if none does, those that stand with the best."""
-    asked = term_ids(query)
-    exact = [hit for hit in found.hits if asked and asked <= term_ids(hit.text)]
-    return exact or [
+def closest(found: Found) -> list[Hit]:
+    """The hits that stand with the best, if the space holds anything on the question."""
+    return [
         hit for hit, margin in zip(found.hits, found.margins, strict=True) if margin <= _CLOSE and found.relevance >= 0
     ]
 
@@ -74,7 +72,7 @@ class _Page:
         misfits = 0
         for hit in hits:
             label, text = _label(hit), one_line(without_fenced(hit.text))
-            sources = hit.sources if hit.form == "fact" else ()
+            sources = hit.sources if hit.form == "fact" and "corrected" not in hit.details else ()
             if not text or {_wording(hit, text), hit.id} & self._said or not self._said.isdisjoint(sources):
                 continue
             if hit.id in self._cited:
@@ -96,13 +94,13 @@ class _Page:
 
     def _give_way_to(self, episode: Hit, cost: int) -> None:
         """An episode says all that its facts do, and may say more."""
-        facts = [number for number, hit in enumerate(self._hits) if hit.form == "fact" and episode.id in hit.sources]
+        facts = [
+            number
+            for number, hit in enumerate(self._hits)
+            if hit.form == "fact" and episode.id in hit.sources and "corrected" not in hit.details
+        ]
         shown = [self._hits[number].details.get("spans", {}).get(episode.id, (0, 0)) for number in facts]
-        if (
-            cost > self._room
-            or episode.valid_until
-            or any(self._hits[number].details.get("corrected") for number in facts)
-        ):
+        if cost > self._room or episode.valid_until:
             return
         if max(end for _, end in shown) <= len(episode.text) and len(episode.text) > 10 + sum(
             end - start for start, end in shown

@@ -42,7 +42,7 @@ class Currency:
         """Also returns whether a fact is of the very category that was asked for."""
         when = self._time_asked_about()
         outdating = outdated.outdating(picks, self.index, self.transaction)
-        picks = [self._marked(pick, outdating.get(pick.fields["id"], [])) for pick in picks]
+        picks = [self._marked(pick, outdating) for pick in picks]
         if not self.question.periods and not self.question.asks_of_earlier:
             picks = self._newest_rival_first(picks)
         if when is None:
@@ -61,11 +61,12 @@ class Currency:
             ordered.append(pick)
         return _each_once(ordered), bool(answers)
 
-    def _marked(self, pick: Pick, facts: list[Pick]) -> Pick:
-        """Unless it can go without what is outdated in it."""
-        if facts:
+    def _marked(self, pick: Pick, outdating: dict[str, list[Pick]]) -> Pick:
+        """Unless it can go without what is outdated in it, and is then taken out of `outdating`."""
+        if facts := outdating.get(pick.fields["id"]):
             is_beside_the_point = not outdated.asked_about(facts, pick, self.question, self.index)
             if is_beside_the_point and (rest := outdated.still_holding(pick, facts, self.question, self.index)):
+                del outdating[pick.fields["id"]]
                 return rest
             outdated.mark(pick, facts, self.request.as_of)
         return pick
@@ -169,12 +170,13 @@ class Currency:
 
 
 def _each_once(picks: list[Pick]) -> list[Pick]:
-    """A fact and the record that it came from never take two places."""
+    """A fact and the record that it came from never take two places, unless a correction has made them differ."""
     shown: set[str] = set()
     cited: set[str] = set()
     kept = []
     for pick in picks:
-        id, is_derived = pick.fields["id"], pick.fields["form"] in ("fact", "note")
+        id, is_corrected = pick.fields["id"], "corrected" in pick.fields.get("details", ())
+        is_derived = pick.fields["form"] in ("fact", "note") and not is_corrected
         sources = pick.fields.get("sources", ()) if is_derived else ()
         if id not in shown and id not in cited and shown.isdisjoint(sources):
             kept.append(pick)

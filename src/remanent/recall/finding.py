@@ -1,9 +1,11 @@
 """From a question and a current index to hits: filter, rank, fetch the records, and put what holds now first."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from remanent import clock
+from remanent.index.arrays import Array
 from remanent.index.space_index import SpaceIndex
 from remanent.models.encoder import Encoded
 from remanent.recall import filters, outdated, standing
@@ -42,11 +44,11 @@ def find(
         speakers = question.speakers if question else ()
         always = standing.standing(index, transaction, allowed, request.standing, speakers, query)
         outdating = outdated.outdating(always, index, transaction) if always else {}
-        for pick in always:
-            if facts := outdating.get(pick.fields["id"]):
-                outdated.mark(pick, facts, request.as_of)
+        always = [each for pick in always for each in _after_its_corrections(pick, outdating, request, allowed)]
         if not request.text.strip():
-            pinned = [pick for pick in always if pick.fields.get("pinned")]
+            pinned = [
+                pick for pick in always if pick.fields.get("pinned") or "corrected" in pick.fields.get("details", ())
+            ]
             always = pinned + standing.profile(index, transaction, allowed, request.standing, now) + always
     standing_hits = [Hit(**pick.fields, score=1.0, why=pick.why) for pick in always]
     if (
@@ -68,6 +70,17 @@ def find(
         picks, is_answered = Currency(question, request, index, transaction, allowed).apply(picks)
         relevance = max(relevance, _SURE) if is_answered else relevance
     return _found(picks[: request.k], relevance, standing_hits)
+
+
+def _after_its_corrections(
+    pick: Pick, outdating: dict[str, list[Pick]], request: Request, allowed: Array
+) -> list[Pick]:
+    """A pinned message that is outdated says so, and must not be all that the context has on the matter."""
+    if not (facts := outdating.get(pick.fields["id"])):
+        return [pick]
+    outdated.mark(pick, facts, request.as_of)
+    corrections = [fact for fact in facts if "closed_by" not in fact.fields["details"] and allowed[fact.place]]
+    return [*(replace(fact, why=pick.why) for fact in corrections), pick]
 
 
 def _found(picks: list[Pick], relevance: float, standing_hits: list[Hit]) -> Found:

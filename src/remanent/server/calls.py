@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, tzinfo
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from starlette.requests import Request
 
@@ -77,7 +77,7 @@ def parsed(body: bytes) -> dict[str, Any]:
 
 def perform(memory: Memory, operation: Operation, arguments: dict[str, Any]) -> Any:
     try:
-        return getattr(memory, operation.name)(**arguments)
+        return getattr(memory._transport if operation.is_transport else memory, operation.name)(**arguments)
     except Repeated as done:
         return _earlier_result(memory, operation, done)
 
@@ -96,7 +96,7 @@ def _earlier_result(memory: Memory, operation: Operation, done: Repeated) -> Any
                 if scope.may("read") or len(version.record.sources) == 1
             ]
     records = [versions[seq].record for seq in sorted(versions)]
-    if returns is None or returns is int:
+    if returns is None or int in (returns, *get_args(returns)):
         return None if returns is None else len(entries)
     if returns == list[Record] and "erase" not in operation.access:
         return records

@@ -11,7 +11,7 @@ from mcp.server import Server
 from mcp.shared.exceptions import MCPError
 
 from remanent import inputs
-from remanent.commands import journal_of, perform
+from remanent.commands import journal_of
 from remanent.errors import InvalidInput, RemanentError
 from remanent.journal.criterion import read_criterion
 from remanent.journal.indexing import Follower
@@ -110,7 +110,7 @@ def mcp_server(memory_for: Callable[[Any], Memory], project: Project | None = No
     def run(request: Any, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if project and name == "resume":
             return {"text": _briefing(project, **arguments)}
-        return _shown(perform(memory_now(request), name, arguments))
+        return _shown(getattr(memory_now(request), name)(**arguments))
 
     def call(request: Any, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if name not in tools:

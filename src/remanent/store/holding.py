@@ -18,6 +18,12 @@ def payloads(
         yield id, form, codec.payload(unseal(body))
 
 
+def mentioning(transaction: Transaction, space: str, form: str, text: str) -> list[str]:
+    """The ids of the records of a form whose stored JSON has this text."""
+    unseal = spaces.vault_of(transaction, space).open
+    return [id for id, _, body, _ in _rows(transaction, space, [form], 0, ()) if text.encode() in unseal(body)]
+
+
 def _rows(transaction: Transaction, space: str, forms: Sequence[str], after: int, ids: Sequence[str]) -> Iterator[Row]:
     for start in range(0, len(ids), _PAGE):
         yield from transaction.run_for_each(f"{_SELECT} AND id IN ({{}})", space, ids[start : start + _PAGE])

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from remanent import clock
+from remanent.forms import links_of
 from remanent.hashing import keyed_hash64, keyed_id
-from remanent.records import LINKS, Record
+from remanent.records import Record
 from remanent.store import codec, jobs, spaces, usage, vectors
 from remanent.store.database import Row, Transaction
 from remanent.store.jobs import EMBED, EXPIRE, SCRUB, SEAL
@@ -25,13 +26,6 @@ RELEARN = "relearn"
 """Erases a fact whose words stay in its source, so it calls for no scrub."""
 _ASKED_FOR = ("forget", "redact", "clear")
 _EVICTION_DELAY = 5 * clock.SECOND
-
-
-def _cited(record: Record) -> Sequence[str]:
-    """The records whose erasure bears on this one."""
-    if not record.details:
-        return record.sources
-    return [*record.sources, *filter(None, map(record.details.get, LINKS))]
 
 
 def new_id() -> str:
@@ -200,7 +194,7 @@ class Ledger:
             return
         run = self.transaction
         run.run_many("INSERT INTO records VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?)", [row for _, row in versions])
-        if citations := [(self.space, cited, record.id) for record, _ in versions for cited in _cited(record)]:
+        if citations := [(self.space, link.source, record.id) for record, _ in versions for link in links_of(record)]:
             run.run_many("INSERT INTO citations VALUES (?, ?, ?) ON CONFLICT DO NOTHING", citations)
         for seq, (record, _) in enumerate(versions, first):
             if record.expires_at:

@@ -23,3 +23,7 @@ def among(transaction: Transaction, space: str, kind: str, ids: Sequence[str]) -
 def put(transaction: Transaction, space: str, name: str, value: Any) -> None:
     sql = "INSERT INTO marks VALUES (?, ?, ?) ON CONFLICT (space, name) DO UPDATE SET value = excluded.value"
     transaction.run(sql, space, name, vault_of(transaction, space).seal(json.dumps(value).encode()))
+
+
+def delete(transaction: Transaction, space: str, names: Sequence[str]) -> None:
+    transaction.run_for_each("DELETE FROM marks WHERE space = ? AND name IN ({})", space, names)

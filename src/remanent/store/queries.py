@@ -17,6 +17,25 @@ def latest(transaction: Transaction, space: str, ids: Sequence[str], *, strict: 
     return {version.record.id: version for version in reading.versions(transaction, space, rows, strict=strict)}
 
 
+def stored(transaction: Transaction, space: str, ids: Sequence[str]) -> list[str]:
+    """Those that have a record, sound or not."""
+    sql = "SELECT id FROM records WHERE space = ? AND id IN ({}) AND latest > 0"
+    return [id for (id,) in transaction.run_for_each(sql, space, ids)]
+
+
+def has_forms(transaction: Transaction, space: str, forms: Sequence[str]) -> bool:
+    sql = "SELECT 1 FROM records WHERE space = ? AND form = ? AND form <> 'message' LIMIT 1"
+    return any(transaction.run(sql, space, form) for form in forms)
+
+
+def superseded(transaction: Transaction, space: str) -> Iterator[Version]:
+    """The versions that are only in a record's history."""
+    after = 0
+    while rows := transaction.run(f"{SELECT} AND r.seq > ? AND r.latest = 0 ORDER BY r.seq LIMIT 256", space, after):
+        yield from reading.versions(transaction, space, rows)
+        after = rows[-1][0]
+
+
 def originals(transaction: Transaction, space: str, ids: Sequence[str]) -> dict[str, Record]:
     rows = transaction.run_for_each(f"{SELECT} AND r.id IN ({{}}) AND r.seq = r.position", space, ids)
     return {version.record.id: version.record for version in reading.versions(transaction, space, rows)}

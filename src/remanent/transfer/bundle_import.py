@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from remanent.erasure.forget import StoredState
 from remanent.errors import Tampered
 from remanent.records import Progress
 from remanent.scope import Scope
@@ -10,7 +11,6 @@ from remanent.transfer import restoring
 from remanent.transfer.bundle_format import MAGIC, Reader
 from remanent.transfer.importers.report import ImportReport
 from remanent.transfer.rekeying import Identities
-from remanent.transfer.replaying import Copies
 from remanent.trust.vault import Secret
 
 
@@ -31,7 +31,7 @@ def run(
     owner: str | None,
     trust: bool | None,
     identities: Identities,
-    copies: Copies,
+    state: StoredState,
     progress: Progress | None,
 ) -> ImportReport:
     store = scope.engine.store
@@ -41,4 +41,4 @@ def run(
             raise Tampered(f"This bundle is signed by {reader.owner.hex()}, not by the owner that you named.")
         is_ours = reader.owner in [key.public for key in store.keys.held()] if trust is None else trust
         keeps_origins = True if trust is None and (owner or is_ours) else trust
-        return restoring.restore(scope, reader, restoring.Trust(keeps_origins, is_ours), identities, copies, progress)
+        return restoring.restore(scope, reader, restoring.Trust(keeps_origins, is_ours), identities, state, progress)

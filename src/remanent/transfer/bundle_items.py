@@ -10,8 +10,9 @@ from typing import Any
 
 from remanent import inputs
 from remanent.errors import InvalidInput, Tampered
+from remanent.forms import has_sound_details
 from remanent.index.tags import TOPIC_BITS
-from remanent.records import CATEGORIES, LINKS, ORIGINS, Record
+from remanent.records import CATEGORIES, ORIGINS, Record
 from remanent.store import codec, jobs, queries, spaces
 from remanent.store.database import Transaction
 from remanent.store.verification import verify
@@ -102,7 +103,7 @@ def _is_record(item: dict[str, Any]) -> bool:
         and record.at.tzinfo is not None
         and isinstance(record.details, dict)
         and all(isinstance(each, str) for each in record.sources)
-        and all(isinstance(record.details.get(name) or "", str) for name in LINKS)
+        and has_sound_details(record)
         and _is_description(record.details)
     )
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from remanent.forms import LINKING_DETAILS
 from remanent.hashing import keyed_id
-from remanent.records import LINKS, Record
+from remanent.records import Record
 from remanent.store import marks
 from remanent.store.ledger import Ledger
 
@@ -41,7 +42,7 @@ class Rekeying:
             return record
         # Without `follows`, a wrapped client knows a message that is resent by its words, and not by its id.
         details = {name: value for name, value in record.details.items() if name != "follows"}
-        details |= {name: self.id(details[name]) for name in LINKS if details.get(name)}
+        details |= {name: self.id(details[name]) for name in LINKING_DETAILS if details.get(name)}
         sources = {source: self.id(source) for source in record.sources}
         for name, value in details.items():
             if isinstance(value, dict):  # such as `spans`, which has something for each source

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from remanent import clock
+from remanent.erasure.apply import apply
+from remanent.erasure.forget import StoredState, Trace, traces_of
+from remanent.erasure.plan import Plan
+from remanent.erasure.policy import Cause
 from remanent.records import Change, Record
 from remanent.store import queries
 from remanent.store.ledger import Ledger
 from remanent.store.queries import Version
 from remanent.store.settings import FORM as SETTINGS
 from remanent.transfer.lineage import BY_LEARNING, Lineage
-from remanent.upkeep import cascade
 
 _FORGETTING = ("forget", "redacted")
 
@@ -34,21 +37,12 @@ class Rights(NamedTuple):
     sets_eviction: bool
 
 
-class Copies(Protocol):
-    """Finds the checkpoints and other stored state that hold a record's words."""
-
-    def note(self, ledger: Ledger, id: str) -> None:
-        """Called before the record is forgotten or cut."""
-
-    def take(self, ledger: Ledger) -> list[str]:
-        """The ids of what holds any of those that were noted since the last call."""
-
-
 class Replay:
-    """One transaction's worth."""
+    """Applies one batch of a bundle's log entries in a single transaction."""
 
-    def __init__(self, ledger: Ledger, lineage: Lineage, rights: Rights, copies: Copies) -> None:
-        self._ledger, self._lineage, self._rights, self._copies = ledger, lineage, rights, copies
+    def __init__(self, ledger: Ledger, lineage: Lineage, rights: Rights, state: StoredState) -> None:
+        self._ledger, self._lineage, self._rights, self._state = ledger, lineage, rights, state
+        self._traces: list[Trace] = []
         self._first = ledger.head + 1
         self._stored: dict[str, Version | None] = {}
         self._forgotten: set[str] = set()
@@ -74,17 +68,26 @@ class Replay:
         ledger.author, ledger.at = signer
         self._erase_copies()
 
-    def _note_copies(self, id: str) -> None:
+    def _note_copies(self, id: str, rest: str | None = None) -> None:
         """A stranger could otherwise erase any state, by bringing its words and forgetting them."""
         if self._lineage.trusted:
-            self._copies.note(self._ledger, id)
+            plan = self._plan()
+            traces = traces_of(plan, [id]) or self._state.recovered(plan, id)
+            self._traces += [trace._replace(rest=rest, is_part=rest is not None) for trace in traces]
 
     def _erase_copies(self) -> None:
         """Those that were made here. The bundle's log speaks for its own."""
-        ledger = self._ledger
-        found = queries.latest(ledger.transaction, ledger.space, self._copies.take(ledger))
-        ours = [id for id, version in found.items() if not self._lineage.wrote(version.position)]
-        self.erased += len(cascade.erase_with_derived(ledger, ours, operation="cascade"))
+        plan = self._plan()
+        self._state.cut_copies(plan, self._traces, lambda copy: not self._lineage.wrote(copy.position))
+        self._apply(plan)
+
+    def _plan(self) -> Plan:
+        return Plan(self._ledger.transaction, self._ledger.space)
+
+    def _apply(self, plan: Plan) -> None:
+        self.erased += apply(self._ledger, plan)
+        if plan.steps:
+            self._stored.clear()
 
     def _cut_here(self, records: Sequence[Record]) -> dict[str, datetime]:
         """When words were last forgotten from each record that has since gone, other than by the bundle's own log."""
@@ -145,12 +148,13 @@ class Replay:
         is_redaction, is_reworded = step.operation == "redacted", record.text != old.record.text
         if is_redaction and is_reworded:
             if record.form != "fact":  # a fact is only told anew, by its other sources
-                self._note_copies(record.id)
-            self.erased += len(cascade.cut(self._ledger, record, step.payload))
-            self._stored.clear()
+                self._note_copies(record.id, record.text)
+            (plan := self._plan()).cut(record, step.payload, relearn=False)
+            self._apply(plan)
             return
         if is_reworded and step.operation not in BY_LEARNING:
-            self._withdraw([record.id], keep_corrections=True, keep_copies=True)
+            (plan := self._plan()).correct(old.record, record.text)
+            self._apply(plan)
             old = self._latest(record.id) or old
         if is_redaction:
             self._ledger.redact(old, record, payload=step.payload)
@@ -159,37 +163,25 @@ class Replay:
         self._stored[record.id] = Version(self._ledger.head, old.position, record, step.payload)
 
     def _erase(self, step: Step) -> None:
-        ledger, old = self._ledger, self._latest(step.id)
+        ledger, old, plan = self._ledger, self._latest(step.id), self._plan()
         if old is None:
             is_forget = step.operation == "forget" and self._lineage.trusted
             if is_forget and not queries.logged(ledger.transaction, ledger.space, [step.id], "forget"):
                 ledger.note_erased(step.id, "forget")
                 if self._rights.changes_any:  # it may have been evicted here
                     self._note_copies(step.id)
-                    self._withdraw([step.id], keep_corrections=False, keep_copies=False)
+                    plan.follow([step.id], Cause.FORGET)
         elif self._may_change(step, old):
-            self.erased += 1
-            if step.operation == "evict":
-                cascade.evict(ledger, [step.id])
-                self._stored.clear()
-                return
-            is_forgetting = step.operation in ("forget", "cascade")
             if step.operation == "forget":
                 self._note_copies(step.id)
-            self._stored[step.id] = None
-            self._withdraw(
-                ledger.erase([step.id], operation=step.operation),
-                keep_corrections=not (is_forgetting and self._rights.changes_any),
-                keep_copies=not is_forgetting,
-            )
+            plan.remove([step.id], self._cause_of(step), step.operation)
+        self._apply(plan)
 
-    def _withdraw(self, ids: Sequence[str], *, keep_corrections: bool, keep_copies: bool) -> None:
-        """The bundle's log can't name what was derived only here."""
-        ledger, head = self._ledger, self._ledger.head
-        doomed = cascade.withdraw(ledger, ids, keep_corrections=keep_corrections, keep_copies=keep_copies)
-        self.erased += len(cascade.erase_with_derived(ledger, doomed, operation="cascade"))
-        if ledger.head > head:
-            self._stored.clear()
+    def _cause_of(self, step: Step) -> Cause:
+        """For what was derived only here, which the bundle's log can't name. A stranger spares the owner's own."""
+        if step.operation in ("forget", "cascade"):
+            return Cause.FORGET if self._rights.changes_any else Cause.CUT
+        return Cause(step.operation) if step.operation in ("evict", "relearn") else Cause.CORRECT
 
     def _may_change(self, step: Step, old: Version) -> bool:
         if old.position >= self._first:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from remanent.erasure.forget import StoredState
 from remanent.errors import InvalidInput
 from remanent.records import Progress, Record
 from remanent.scope import Scope
@@ -16,7 +17,7 @@ from remanent.transfer.bundle_format import Reader
 from remanent.transfer.importers.report import ImportReport
 from remanent.transfer.lineage import Lineage, is_empty
 from remanent.transfer.rekeying import Identities, Rekeying
-from remanent.transfer.replaying import Copies, Replay, Rights, Step
+from remanent.transfer.replaying import Replay, Rights, Step
 
 _AT_ONCE = 2000
 _Item = dict[str, Any]
@@ -29,7 +30,7 @@ class Trust(NamedTuple):
 
 
 def restore(
-    scope: Scope, reader: Reader, trust: Trust, identities: Identities, copies: Copies, progress: Progress | None
+    scope: Scope, reader: Reader, trust: Trust, identities: Identities, state: StoredState, progress: Progress | None
 ) -> ImportReport:
     """A bundle of one space goes into this one."""
     total, counts = 0, Counter[str]()
@@ -41,7 +42,7 @@ def restore(
         if "salt" not in head:
             raise InvalidInput("This bundle's spaces are out of order.")
         target = replace(scope, space=name if head.get("of_store") else scope.space)
-        for done in _restore_space(target, head, items, trust, identities, copies):
+        for done in _restore_space(target, head, items, trust, identities, state):
             counts.update(done)
             if progress:
                 progress(counts["read"], total)
@@ -52,7 +53,7 @@ def restore(
 
 
 def _restore_space(
-    scope: Scope, head: _Item, items: Iterator[_Item], trust: Trust, identities: Identities, copies: Copies
+    scope: Scope, head: _Item, items: Iterator[_Item], trust: Trust, identities: Identities, state: StoredState
 ) -> Iterator[dict[str, int]]:
     salt, mark = bytes.fromhex(head["salt"]), f"imported {head['signer']} {head['salt'][:8]}"
     is_copy = None
@@ -67,7 +68,7 @@ def _restore_space(
                 is_copy = lineage.trusted and lineage.wrote_everything(ledger)
             steps = _steps(scope, batch, lineage, Rekeying(ledger, salt, mark, identities))
             rights = Rights(trust.is_ours, sets_eviction=is_copy or bool(trust.keeps_origins))
-            replay = Replay(ledger, lineage, rights, copies)
+            replay = Replay(ledger, lineage, rights, state)
             lineage.begin(ledger)
             replay.run(steps)
             lineage.reached = max(lineage.reached, batch[-1]["seq"])

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from remanent.erasure.apply import erase
+from remanent.erasure.policy import Cause
 from remanent.forking import PerProcess, no_fork
 from remanent.records import Record
 from remanent.store import jobs, queries, settings
 from remanent.store.store import Store
-from remanent.upkeep import cascade
 from remanent.upkeep.usage_log import UsageLog
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Chores:
 
     def finish_erasing(self, spaces: Collection[str]) -> None:
         if spaces:
-            from remanent.upkeep.erasure import finish
+            from remanent.upkeep.scrub import finish
 
             finish(self._store.database, spaces)
 
@@ -55,7 +56,7 @@ class Chores:
         if not dry_run:
             with self._store.change(space) as ledger:
                 seqs = list(filter(queries.still_latest(ledger.transaction, space, seqs).__contains__, seqs))
-                cascade.evict(ledger, [chosen[seq].record.id for seq in seqs if seq in chosen])
+                erase(ledger, [chosen[seq].record.id for seq in seqs if seq in chosen], Cause.EVICT)
                 if look_again_at:
                     jobs.put_off(ledger.transaction, space, jobs.EXPIRE, look_again_at)
         return [chosen[seq].record for seq in seqs if seq in chosen]
@@ -80,13 +81,13 @@ class Chores:
 
     def _scrub(self, work: "Assignment") -> None:
         with no_fork:
-            from remanent.upkeep.erasure import scrub
+            from remanent.upkeep.scrub import scrub
 
         scrub(self._store.database, [work.space])
 
     def _expire(self, work: "Assignment") -> None:
         with self._store.change(work.space) as ledger:
-            cascade.erase_with_derived(ledger, queries.expired(ledger.transaction, work.space), operation="expire")
+            erase(ledger, queries.expired(ledger.transaction, work.space), Cause.DELETE, "expire")
         if not work.first:  # no record's own time, but the policy's
             self._evict(work)
 

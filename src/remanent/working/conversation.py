@@ -8,16 +8,18 @@ from itertools import islice, takewhile
 from typing import Any
 
 from remanent import messages, writing
+from remanent.erasure.apply import erase
+from remanent.erasure.policy import Cause
+from remanent.erasure.provenance import EVICTED
 from remanent.errors import Conflict, InvalidInput
 from remanent.language.fence import fenced, one_line
 from remanent.records import Record
 from remanent.scope import Scope
-from remanent.store import queries, spaces
+from remanent.store import holding, queries, spaces
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger, new_id
 from remanent.store.listing import walk
 from remanent.store.queries import Version
-from remanent.upkeep.cascade import erase_with_derived, withdraw
 from remanent.working import checks, entry_changes, structure
 from remanent.working.entries import listing
 from remanent.working.entry_changes import DELETE
@@ -136,26 +138,17 @@ def fork(ledger: Ledger, thread: str, to: str, before: int | None) -> int:
     return len(made)
 
 
-def copies(transaction: Transaction, space: str, ids: Sequence[str]) -> list[Version]:
-    """Those of these messages in forks."""
-    return [version for version in queries.citing(transaction, space, ids) if version.record.form == MESSAGE]
-
-
 def pop(ledger: Ledger, thread: str) -> list[Message]:
     last = list(islice(backwards(ledger.transaction, ledger.space, thread, first_page=1), 1))
-    _erase(ledger, [version.record.id for version in last])
+    erase(ledger, [version.record.id for version in last], Cause.DELETE)
     return list(map(message_of, last))
 
 
 def clear(ledger: Ledger, thread: str) -> None:
-    _erase(ledger, [version.record.id for version in in_order(ledger.transaction, ledger.space, thread)])
+    """With the facts that have outlived its evicted messages."""
+    transaction, space = ledger.transaction, ledger.space
     entry_changes.erase(ledger, "state", [Address((thread,))])
-
-
-def _erase(ledger: Ledger, ids: list[str]) -> None:
-    """With what was derived from them, except the copies in forks, which are threads in their own right."""
-    ledger.erase(ids, operation=DELETE)
-    derived = queries.latest(ledger.transaction, ledger.space, withdraw(ledger, ids))
-    erase_with_derived(
-        ledger, [id for id, version in derived.items() if version.record.form != MESSAGE], operation=DELETE
-    )
+    outliving = queries.latest(transaction, space, holding.mentioning(transaction, space, "fact", f'"{EVICTED}":'))
+    quotes = (each for fact in outliving.values() for each in fact.record.details.get(EVICTED, {}).items())
+    evicted = [id for id, quote in quotes if quote.get("thread") == thread]
+    erase(ledger, [*(version.record.id for version in in_order(transaction, space, thread)), *evicted], Cause.DELETE)

@@ -5,8 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from remanent import clock, inputs, writing
+from remanent import clock, inputs
+from remanent.erasure import apply
+from remanent.erasure.policy import Cause
 from remanent.errors import Conflict, InvalidInput
+from remanent.forms import FORMS
 from remanent.records import ORIGINS, Record
 from remanent.scope import Scope
 from remanent.store import queries
@@ -27,8 +30,7 @@ from remanent.working.entries import (
 )
 from remanent.working.values import Address, Put
 
-_VERSIONED = ("file", "block")
-DELETE = "delete"
+DELETE = Cause.DELETE.value
 
 
 def put(scope: Scope, form: str, puts: Sequence[Put]) -> None:
@@ -56,7 +58,7 @@ def _draft(scope: Scope, form: str, put: Put, now: datetime) -> tuple[partial[Re
     path, key = checks.path(put.path), checks.label(put.key)
     ttl = None if put.ttl is None else inputs.duration(put.ttl, "ttl").total_seconds()
     part_of = None if put.part_of is None else checks.label(put.part_of)
-    if (form == "write") != (part_of is not None) or (put.moved_from is not None and form not in _VERSIONED):
+    if (form == "write") != (part_of is not None) or (put.moved_from is not None and not FORMS[form].has_lines):
         raise InvalidInput("`part_of` is for every pending write and nothing else; only files and blocks are moved.")
     checks.payload(put.payload)
     inputs.limit(put.expected, "`expected`")
@@ -123,7 +125,7 @@ def _keep_greatest_last(ledger: Ledger, newest: Version | None, added: Version, 
 
 
 def _store(ledger: Ledger, old: Version | None, record: Record, payload: bytes, operation: str = "update") -> Version:
-    if old and record.form in _VERSIONED:
+    if old and FORMS[record.form].has_lines:
         return ledger.replace(old, record, operation=operation, payload=payload)
     if old:
         ledger.erase([record.id], operation=DELETE)
@@ -153,10 +155,10 @@ def erase(ledger: Ledger, form: str, addresses: Sequence[Address]) -> int:
     for tree, path in [(tree, each.path) for each in addresses if each.key is None for tree in forms]:
         ids += [version.record.id for version in within(transaction, space, tree, path, deep=True)]
         touched |= {(tree, folder) for folder in folders(transaction, space, tree, path)}
-    erased = writing.erase_with_derived(ledger, ids, operation=DELETE)
+    erased = apply.erase(ledger, ids, Cause.DELETE)
     for tree, path in touched:
         _drop_empty_folders(ledger, tree, path)
-    return len(erased)
+    return erased
 
 
 def _folder_id(ledger: Ledger, form: str, path: Path) -> str:

@@ -57,8 +57,9 @@ class Port(Protocol):
 
 
 def synchronous(memory: Any) -> Any:
-    """The `Memory` itself, or the one behind an `AsyncMemory`."""
+    """The port of a `Memory`, or of the one behind an `AsyncMemory`."""
     memory = getattr(memory, "sync", memory)
+    memory = getattr(memory, "_transport", memory)
     if not hasattr(memory, "read_entries"):
         raise InvalidInput(f"This takes a Memory or an AsyncMemory, not a {type(memory).__name__}.")
     return memory

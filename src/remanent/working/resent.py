@@ -4,16 +4,17 @@ A message's id comes from what it says, so any process knows it again. When the 
 takes in all that came before them, and the hour: that tells a second "yes", or tomorrow's greeting, from a retry.
 """
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 
 from remanent import clock
-from remanent.errors import RemanentWarning
+from remanent.erasure.plan import Plan, Tombstone
+from remanent.erasure.policy import Cause
+from remanent.hashing import keyed_id
 from remanent.records import Record
 from remanent.scope import Scope
-from remanent.store import queries
+from remanent.store import queries, spaces
 from remanent.store.ledger import Ledger
 from remanent.transcripts.identity import digest
 from remanent.working import conversation, structure
@@ -21,6 +22,7 @@ from remanent.working.values import Message
 from remanent.writing import Draft
 
 _RETRIED_WITHIN = 3600 * clock.SECOND
+_EVERY_THREAD = ""
 
 
 def record(
@@ -37,13 +39,15 @@ def record(
         last_of_history = gists[turn - 1] if turn else None
         since_history = takewhile(lambda each: last_of_history not in each, added[: len(messages) - turn])
         lately_added, just_added = set().union(*added), set().union(*since_history)
+        # A cleared space can't tell what it once held, so it takes nothing from the history that is sent.
+        was_cleared = bool(turn and queries.last_cleared(ledger.transaction, ledger.space))
         for number, (message, gist) in enumerate(zip(messages, gists, strict=True)):
             if gist is None:
                 continue
             before, follows = follows, _digest(follows + gist)
             identity = _identity(thread, gist)
             # The log knows erased ids too, so resent history doesn't bring back what was forgotten.
-            if number < turn and (gist in lately_added or _was_ever_stored(ledger, identity)):
+            if number < turn and (was_cleared or gist in lately_added or _is_known(ledger, thread, gist)):
                 continue
             if turn <= number < len(sent) and gist in just_added:
                 continue
@@ -56,21 +60,15 @@ def record(
         return conversation.add(scope, ledger, thread, new)
 
 
-def bar(scope: Scope, ledger: Ledger, ids: Sequence[str]) -> None:
-    """Before these are forgotten or cut: log the ids that they, and their copies, would get if they were resent."""
-    transaction, space = ledger.transaction, ledger.space
-    copies = [copy.record.id for copy in conversation.copies(transaction, space, ids)]
-    with warnings.catch_warnings(action="ignore", category=RemanentWarning):  # a tampered record can go too
-        versions = queries.versions(transaction, space, [*ids, *copies])
-    identities = {
-        _identity(each.record.thread, gist)
-        for each in versions
-        if each.record.form == conversation.MESSAGE and each.record.thread
-        if (gist := _gist(scope, conversation.message_of(each)))
-    }
-    for identity in sorted(identities):
-        if not _was_ever_stored(ledger, identity):
-            ledger.note_erased(ledger.id_for(identity), "forget")
+def bar(scope: Scope, plan: Plan, ids: Sequence[str]) -> None:
+    """Before these are forgotten or cut: log what they said, so that no thread stores it from resent history."""
+    copies = [each.record.id for each in plan.citing(ids) if each.record.form == conversation.MESSAGE]
+    versions = queries.versions(plan.transaction, plan.space, [*ids, *copies])
+    messages = (conversation.message_of(each) for each in versions if each.record.form == conversation.MESSAGE)
+    salt = spaces.state(plan.transaction, plan.space).salt
+    barred = {keyed_id(_identity(_EVERY_THREAD, gist), salt) for each in messages if (gist := _gist(scope, each))}
+    barred -= queries.logged(plan.transaction, plan.space, list(barred))
+    plan.steps += [Tombstone(id, Cause.FORGET.value) for id in sorted(barred)]
 
 
 def _identity(thread: str, gist: str) -> str:
@@ -111,8 +109,10 @@ def _gists_under_other_ids(scope: Scope, ledger: Ledger, thread: str, count: int
     return list(gists.values())
 
 
-def _was_ever_stored(ledger: Ledger, identity: str) -> bool:
-    return queries.position(ledger.transaction, ledger.space, ledger.id_for(identity)) is not None
+def _is_known(ledger: Ledger, thread: str, gist: str) -> bool:
+    """Whether the thread ever stored it, or it was forgotten anywhere."""
+    ids = (ledger.id_for(_identity(each, gist)) for each in (thread, _EVERY_THREAD))
+    return any(queries.position(ledger.transaction, ledger.space, id) is not None for id in ids)
 
 
 def _unless_retried(ledger: Ledger, identity: str, before: str, *, is_taken: bool) -> str | None:

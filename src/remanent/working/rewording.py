@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any
 
+from remanent.erasure.provenance import GAP
 from remanent.errors import InvalidInput
 from remanent.store.queries import Version
 from remanent.working import structure
 from remanent.working.values import Message
 
-GAP = "[forgotten]"
 _TEXTS = ("text", "refusal", "output", "content")
 _ARGUMENTS = ("arguments", "input", "args")
 _WORD = re.compile(r"\w{3,}")

@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterable
 
-_DISTINCTIVE = 12
+DISTINCTIVE = 12
+"""The size in bytes from which a text is looked for inside longer ones."""
 _UNMISTAKABLE = 64
 # A record's text is the message's parts on separate lines, with marks for secrets, cuts and attachments.
 _SEAMS = re.compile(r"\n|\[REDACTED:[a-z-]+\]|\[forgotten\]|^\[\w+\]$", re.MULTILINE)
@@ -18,10 +19,10 @@ _NOT_MID_SENTENCE, _NOT_GOING_ON = rb"(?<!\w )", rb"(?!,? ?\w)"
 
 class Wording:
     def __init__(self, text: str) -> None:
-        self._text, self._pieces = text.strip(), _pieces(text)
+        self._text, self._pieces = text.strip(), pieces_of(text)
         size = sum(len(piece.encode()) for piece in self._pieces)
-        self._is_short, self._is_long = size < _DISTINCTIVE, size >= _UNMISTAKABLE
-        self._is_commonplace = bool(_ONE_WORD.fullmatch(text) or (self._is_short and not _TELLING.search(text)))
+        self._is_short, self._is_long = size < DISTINCTIVE, size >= _UNMISTAKABLE
+        self.is_commonplace = bool(_ONE_WORD.fullmatch(text) or (self._is_short and not _TELLING.search(text)))
         self._spellings = [{piece.encode(), *(each[1:-1] for each in _as_json(piece))} for piece in self._pieces]
         self._whole = _as_string(text)
 
@@ -33,7 +34,7 @@ class Wording:
 
     def is_quoted_in(self, value: bytes) -> bool:
         """Given that it `is_in` the value: it is neither what anyone might say, nor part of a longer sentence."""
-        if self._is_commonplace:
+        if self.is_commonplace:
             return False
         if (is_whole := self._is_whole_in(value)) or self._is_long or self._is_short:
             return is_whole or self._is_long
@@ -51,7 +52,7 @@ def _found(spellings: Iterable[bytes], value: bytes, *, before: bytes = b"", aft
     return any(re.search(before + re.escape(each) + after, value) for each in spellings if each in value)
 
 
-def _pieces(text: str) -> list[str]:
+def pieces_of(text: str) -> list[str]:
     """What a holder must have all of."""
     lines = [
         "\n".join(value for value, is_key in _JSON_VALUE.findall(line) if not is_key).replace("\\n", "\n")

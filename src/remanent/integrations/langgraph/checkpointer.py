@@ -2,7 +2,6 @@
 
 import asyncio
 import builtins
-import json
 import random
 from collections.abc import AsyncIterator, Iterator, Sequence
 from itertools import islice
@@ -24,6 +23,7 @@ from langgraph.checkpoint.serde.encrypted import EncryptedSerializer
 
 from remanent import inputs
 from remanent.async_memory import AsyncMemory
+from remanent.facade.transport import Transport
 from remanent.integrations.langgraph.indexed import Indexed
 from remanent.integrations.langgraph.said import said_in
 from remanent.memory import Memory
@@ -31,6 +31,7 @@ from remanent.records import Origin
 from remanent.working import checks
 from remanent.working.awaited import awaited
 from remanent.working.port import synchronous
+from remanent.working.state_cuts import framed, unframed
 from remanent.working.values import Address, Entry, Put
 
 _LEAST_TRUSTED_FIRST: tuple[Origin, ...] = ("tool", "assistant", "user")
@@ -51,7 +52,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
         self, memory: Memory | AsyncMemory, *, serde: SerializerProtocol | None = None, index: bool | None = None
     ) -> None:
         super().__init__(serde=serde)
-        self._memory: Memory = synchronous(memory)
+        self._memory: Transport = synchronous(memory)
         self._index = not isinstance(serde, EncryptedSerializer) if index is None else index
         self._indexed = Indexed(self._memory)
 
@@ -94,19 +95,12 @@ class Checkpointer(BaseCheckpointSaver[str]):
         return origin, "\n".join(new)[: inputs.MAX_TEXT]
 
     def _pack(self, label: builtins.list[Any], values: Sequence[Any]) -> bytes:
-        """A line of JSON, then the values. Each is serialised alone, as some types are known only at the top."""
-        typed = [self.serde.dumps_typed(value) for value in values]
-        head = json.dumps([label, [(kind, len(content)) for kind, content in typed]]).encode()
-        return b"".join((head, b"\n", *(content for _, content in typed)))
+        """Each value is serialised alone, as some types are known only at the top."""
+        return framed(label, [self.serde.dumps_typed(value) for value in values])
 
     def _unpack(self, payload: bytes) -> tuple[builtins.list[Any], builtins.list[Any]]:
-        start = payload.index(b"\n") + 1
-        label, sizes = json.loads(payload[:start].decode())
-        values = []
-        for kind, size in sizes:
-            values.append(self.serde.loads_typed((kind, payload[start : start + size])))
-            start += size
-        return label, values
+        label, frames = unframed(payload)
+        return label, [self.serde.loads_typed(frame) for frame in frames]
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         found = self._memory.read_entries("checkpoint", _path(config), key=get_checkpoint_id(config) or None, limit=1)

@@ -27,13 +27,14 @@ from langgraph.store.base import (
 from remanent import inputs
 from remanent.async_memory import AsyncMemory
 from remanent.errors import InvalidInput
+from remanent.facade.transport import Transport
 from remanent.integrations.langgraph import filters
 from remanent.memory import Memory
 from remanent.trust.redact import mask_data
 from remanent.working.port import renew, synchronous
+from remanent.working.state_cuts import PLAIN
 from remanent.working.values import Address, Entry, Put
 
-_JSON = "plain"
 _GROWTH = 8
 _LARGEST_PAGE = 2048
 
@@ -46,7 +47,7 @@ class Store(BaseStore):
     def __init__(
         self, memory: Memory | AsyncMemory, *, index: IndexConfig | None = None, ttl: TTLConfig | None = None
     ) -> None:
-        self._memory: Memory = synchronous(memory)
+        self._memory: Transport = synchronous(memory)
         self._fields = (index or {}).get("fields") or ["$"]
         self._serde = JsonPlusSerializer()
         self.ttl_config = ttl
@@ -128,11 +129,11 @@ class Store(BaseStore):
     def _serialised(self, value: dict[str, Any]) -> tuple[str, bytes]:
         with suppress(TypeError, ValueError):
             if json.loads(written := json.dumps(value)) == value:
-                return _JSON, written.encode()
+                return PLAIN, written.encode()
         return self._serde.dumps_typed(value)
 
     def _value(self, entry: Entry) -> Any:
-        if entry.tag == _JSON:
+        if entry.tag == PLAIN:
             return json.loads(entry.payload.decode())
         return self._serde.loads_typed((entry.tag, entry.payload))
 

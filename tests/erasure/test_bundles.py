@@ -38,7 +38,7 @@ def evict_all_but_a_greeting(memory):
 
 
 @pytest.mark.parametrize("what", ["message", "fact"])
-def test_a_replayed_forget_takes_the_checkpoints_that_were_made_here(source, ship, folder, what):
+def test_a_replayed_forget_is_cut_from_the_checkpoints_that_were_made_here(source, ship, folder, what):
     source.add(TEXT)
     source.flush()
     with Memory(folder) as target:
@@ -47,7 +47,7 @@ def test_a_replayed_forget_takes_the_checkpoints_that_were_made_here(source, shi
         target.thread("t").checkpoint({"step": 1}, name="other")
         forget(source, what)
         ship(target)
-        assert [each.name for each in target.thread("t").checkpoints()] == ["other"] and target.verify().ok
+        assert len(target.thread("t").checkpoints()) == 2 and target.verify().ok
     assert b"Okonkwo" not in bytes_in(folder)
 
 

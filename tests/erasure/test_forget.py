@@ -6,10 +6,9 @@ from dataclasses import asdict
 
 import apsw
 import pytest
-from support.samples import bytes_in, notes, said, texts
+from support.samples import notes, rare, said, texts, traces
 
 from remanent import Memory, RemanentWarning
-from remanent.language.words import terms
 
 READER = """
 import sys, remanent
@@ -17,20 +16,6 @@ with remanent.Memory(sys.argv[1]) as memory:
     for line in sys.stdin:
         print(sum("zorb" in hit.text.lower() for hit in memory.recall(line)), flush=True)
 """
-
-
-def rare(number):
-    return "zorb" + "".join("bcdfghjklm"[int(digit)] + "a" for digit in str(number)) + "x"
-
-
-def traces(folder, words):
-    """The words that are on disk as text, or as the hash by which the index knows them."""
-    stored = bytes_in(folder)
-    return [
-        word
-        for word in words
-        if word[4:].encode() in stored or terms(word)[0].id.to_bytes(8, "little", signed=True) in stored
-    ]
 
 
 def test_no_byte_of_what_was_forgotten_is_left(folder):
@@ -141,13 +126,13 @@ def test_a_fact_with_another_source_is_rebuilt_from_it(memory):
 
 
 @pytest.mark.behaviour
-def test_forgetting_a_message_takes_the_checkpoints_that_hold_it(memory):
+def test_a_forgotten_message_is_cut_out_of_checkpoints(memory):
     thread = memory.thread("t")
     [record] = thread.add(said("my secret hideout is the lighthouse"))
     thread.checkpoint({"last": "my secret hideout is the lighthouse"}, name="before")
     thread.checkpoint({"step": 1}, name="other")
     memory.forget(record.id)
-    assert [each.name for each in thread.checkpoints()] == ["other"]
+    assert [each.state for each in thread.checkpoints()] == [{"last": "[forgotten]"}, {"step": 1}]
 
 
 @pytest.mark.behaviour
@@ -258,7 +243,7 @@ def test_a_fact_is_left_as_its_other_source_told_it(memory, reason, forgotten):
     memory.flush()
     [left] = memory.facts()
     assert (left.text, left.pinned, left.valid_from) == (wordings[1 - forgotten], reason == "pinned", kept.at)
-    assert "peanuts" in memory.context("How do volcanoes form?").text
+    assert "peanut" in memory.context("How do volcanoes form?").text
     versions = json.dumps([asdict(change.record) for change in memory.history(fact.id) if change.record], default=str)
     assert gone.id not in versions and wordings[forgotten] not in versions and f"{gone.at:%Y-%m}" not in versions
 

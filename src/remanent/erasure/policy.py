@@ -1,0 +1,60 @@
+"""What each cause does to the records that rest on the one that it removes or changes."""
+
+from enum import Enum, auto
+
+from remanent.forms import Relation
+
+
+class Cause(Enum):
+    """The value is the operation that the log gives for the records named."""
+
+    FORGET = "forget"
+    CUT = "redact"
+    """Some of its words are forgotten, and the rest stays."""
+    CORRECT = "update"
+    DELETE = "delete"
+    """A thread's `pop` or `clear`, a deleted entry, or expiry."""
+    EVICT = "evict"
+    RELEARN = "relearn"
+    """A fact makes way for a better reading of its source."""
+
+
+class Action(Enum):
+    KEEP = auto()
+    ERASE = auto()
+    REBUILD = auto()
+    """It stays as its other sources give it, or is erased and learned again from them."""
+    REVISE = auto()
+    """As REBUILD, unless its owner pinned or corrected it, or its words were not touched."""
+    CUT = auto()
+    """It loses the same words."""
+    REOPEN = auto()
+    """It loses the link, and holds or is shown again."""
+    OUTLIVE = auto()
+    """It stays, and keeps the words that stated it, so that `forget` can still find their copies."""
+    REPOINT = auto()
+    """It rests on the erased fact's sources instead."""
+    PRUNE = auto()
+    """It is erased, unless it still leads to a copy of the message."""
+
+
+KEEP, ERASE, REBUILD, REVISE, CUT, REOPEN, OUTLIVE, REPOINT, PRUNE = Action
+
+_TABLE = {
+    #                     forget   cut     correct delete   evict    relearn
+    Relation.STATES:     (REBUILD, REVISE, REVISE, REBUILD, OUTLIVE, KEEP),
+    Relation.QUOTES:     (REBUILD, REVISE, REVISE, REBUILD, KEEP,    KEEP),
+    Relation.CONFIRMS:   (REOPEN,  REOPEN, REOPEN, REOPEN,  KEEP,    KEEP),
+    Relation.MARKS:      (ERASE,   ERASE,  ERASE,  ERASE,   PRUNE,   KEEP),
+    Relation.COPIES:     (ERASE,   CUT,    KEEP,   KEEP,    KEEP,    KEEP),
+    Relation.PART_OF:    (ERASE,   KEEP,   KEEP,   ERASE,   KEEP,    ERASE),
+    # No search finds a summary, so what it alone still said after an eviction could never be forgotten.
+    Relation.SUMMARISES: (ERASE,   ERASE,  ERASE,  ERASE,   ERASE,   ERASE),
+    Relation.INFERS:     (REBUILD, REVISE, REVISE, REBUILD, KEEP,    REVISE),
+    Relation.DRAWS_ON:   (ERASE,   ERASE,  KEEP,   ERASE,   KEEP,    REPOINT),
+    Relation.CLOSES:     (REOPEN,  REOPEN, REOPEN, REOPEN,  KEEP,    REOPEN),
+    Relation.REPEATS:    (REOPEN,  REOPEN, REOPEN, REOPEN,  REOPEN,  REOPEN),
+}  # fmt: skip
+POLICY = {
+    (cause, relation): action for relation, row in _TABLE.items() for cause, action in zip(Cause, row, strict=True)
+}
