@@ -117,7 +117,7 @@ def test_a_rotation_that_was_stopped_leaves_every_space_writable(folder, monkeyp
         for space in "ab":
             memory.space(space).remember("before")
         with monkeypatch.context() as patch:
-            patch.setattr("remanent.trust.key_source.KeySource.succeed", lambda _: 1 / 0)
+            patch.setattr("remanent.trust.key_source.KeySource.succeed", lambda *_: 1 / 0)
             with pytest.raises(ZeroDivisionError):
                 memory.rotate_key()
         memory.space("a").remember("between")

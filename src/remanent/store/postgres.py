@@ -131,6 +131,8 @@ class PostgreSQL:
             with no_fork, psycopg.connect(**self._primary.settings, prepare_threshold=None) as connection:
                 if connection.info.server_version < _OLDEST_VERSION:
                     raise StoreError("Remanent needs PostgreSQL 15 or later.")
+                if "dbname" not in self._primary.settings:  # or two users' default databases would pass for one store
+                    self.location += connection.info.dbname
                 transaction = _Transaction(connection, self.keyring)
                 if self._version(transaction) < len(schema.MIGRATIONS):
                     transaction.run(f"SELECT pg_advisory_xact_lock({_WHOLE_STORE})")  # several nodes may start at once

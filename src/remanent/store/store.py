@@ -1,8 +1,9 @@
 """A database together with the key that signs its changes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from remanent.errors import EmbedderMismatch, InvalidInput, MissingExtra
@@ -11,7 +12,7 @@ from remanent.store.database import Database, Transaction
 from remanent.store.ledger import Ledger
 from remanent.store.sqlite import SQLite
 from remanent.trust.chain import first_link
-from remanent.trust.key_source import KeySource
+from remanent.trust.key_source import KeySource, KeyUse
 from remanent.trust.vault import Secret
 
 DEFAULT_EMBEDDER = "minilm"
@@ -43,12 +44,22 @@ def default_folder() -> Path:
     return platformdirs.user_data_path("remanent")
 
 
+def _retirement(public: bytes) -> str:
+    return f"retired:{public.hex()}"
+
+
+def _key_use(transaction: Transaction, public: bytes) -> KeyUse:
+    if spaces.setting(transaction, _retirement(public)):
+        return KeyUse(is_retired=True)
+    return KeyUse(owns_a_space=bool(transaction.run("SELECT 1 FROM spaces WHERE owner = ? LIMIT 1", public)))
+
+
 class Store:
     def __init__(self, database: Database, embedder: str | None, secret: Secret | None) -> None:
         self.database = database
         self.wanted_embedder = embedder
         self.secret = secret
-        self.keys = KeySource(database.folder)
+        self.keys = KeySource(database.folder, store=database.location, use_of=self._use_of)
         try:
             encryption.unlock(database, secret)
             if embedder is not None:
@@ -86,22 +97,30 @@ class Store:
 
     def rotate_key(self) -> bytes:
         """Hand every space of ours to a new key. If that is stopped, both keys work until it is run again."""
-        old, new = self.keys.current(), self.keys.successor()
-        while True:
-            with self.database.read() as transaction:
-                ours = [
-                    space for space in spaces.names(transaction) if spaces.state(transaction, space).owner == old.public
-                ]
-            if not ours or old.public == new.public:
-                break
-            for space in ours:
-                with self.change(space) as ledger:
-                    ledger.rotate(new.public)
-        self.keys.succeed()
+        with self.keys.rotating() as new:
+            old = {key.public: key for key in self.keys.usable() if key.public != new.public}
+            while ours := self._retire_unless_in_use(old):
+                for space in ours:
+                    with self.change(space) as ledger:
+                        ledger.rotate(new.public)
+            self.keys.succeed(old.values())
         return new.public
 
+    def _retire_unless_in_use(self, keys: Collection[bytes]) -> list[str]:
+        """Return the spaces that these keys own; if there are none, bar the keys from making any."""
+        with self.database.write(None) as transaction:  # so that no space is made between the check and the bar
+            ours = [space for space in spaces.names(transaction) if spaces.state(transaction, space).owner in keys]
+            if not ours:
+                for public in keys:
+                    spaces.put_setting(transaction, _retirement(public), b"yes")
+        return ours
+
+    def _use_of(self, public: bytes) -> KeyUse:
+        with self.database.read() as transaction:
+            return _key_use(transaction, public)
+
     def _create(self, transaction: Transaction, space: str) -> spaces.SpaceState:
-        owner, embedder = self.keys.newest().public, self.embedder(transaction)
+        owner, embedder = self.keys.for_new_space(partial(_key_use, transaction)).public, self.embedder(transaction)
         spaces.put_setting(transaction, "embedder", embedder.encode(), replace=False)
         first = spaces.UNWRITTEN._replace(
             owner=owner, founder=owner, salt=os.urandom(16), link=first_link(space, owner), embedder=embedder
