@@ -47,6 +47,10 @@ class StoreBusy(StoreError):
     code = "store_busy"
 
 
+class DiskFull(StoreError):
+    code = "disk_full"
+
+
 class Tampered(StoreError):
     code = "tampered"
 

@@ -14,7 +14,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
-from remanent.errors import InvalidInput, StoreBusy, StoreError
+from remanent.errors import DiskFull, InvalidInput, StoreBusy, StoreError
 from remanent.forking import PerProcess, no_fork
 from remanent.hashing import hash64
 from remanent.store import schema
@@ -248,6 +248,11 @@ class PostgreSQL:
         with no_fork:
             try:
                 yield
+            except psycopg.errors.DiskFull:
+                raise DiskFull(
+                    f"The disk of {self.location} is full. Nothing stored is lost. Free room there, and try again; "
+                    "erasing needs about as much as the rows that it erases."
+                ) from None
             except (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction) as error:
                 raise StoreBusy(
                     f"{self.location} is busy or out of reach ({type(error).__name__}). Try again; "

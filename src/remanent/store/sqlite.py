@@ -1,6 +1,9 @@
 """SQLite: one file in a folder, shared by any number of threads and processes."""
 
+import errno
+import math
 import os
+import shutil
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +13,7 @@ from typing import Any
 
 import apsw
 
-from remanent.errors import StoreBusy, StoreError
+from remanent.errors import DiskFull, StoreBusy, StoreError
 from remanent.forking import no_fork
 from remanent.private_files import make_private_folder, open_private
 from remanent.store import schema
@@ -24,6 +27,8 @@ _BRIEF_SECONDS = 0.02
 _SCRUB_SECONDS = 5.0
 _MAX_IDLE_CONNECTIONS = 16
 _MAX_LISTED = 512
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_MEGABYTE = 1_000_000
 
 # Closing any descriptor of a file drops all of this process's locks on it, so none may connect while we create one.
 _creating = threading.Lock()
@@ -85,6 +90,19 @@ class _Connection:
         if self._sqlite.in_transaction:
             self.run("ROLLBACK")
 
+    def is_out_of_room(self, error: apsw.Error) -> bool:
+        """SQLite reports a quota, a limit on file size, or no room for its shared memory as a plain I/O error."""
+        return isinstance(error, apsw.FullError) or (
+            isinstance(error, apsw.IOError) and self._sqlite.system_errno in _NO_ROOM
+        )
+
+    def free_log(self) -> None:
+        """Give back the room that the write-ahead log takes, if that can be done at once."""
+        self.patience = _BRIEF_SECONDS
+        with suppress(apsw.Error):
+            self.roll_back()
+            self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self._sqlite.close(force=True)
 
@@ -98,6 +116,7 @@ class SQLite:
         self.location = self.address = str(folder)
         self.keyring = Keyring()
         self._path = folder / FILE_NAME
+        self._log_path = folder / f"{FILE_NAME}-wal"
         self._idle: list[_Connection] = []
         self._writing = threading.Lock()
         self._closed = False
@@ -153,6 +172,8 @@ class SQLite:
         # `secure_delete` alone misses the copies that rebalancing leaves in pages still in use.
         with self._writer(_PATIENCE_SECONDS) as connection:
             connection.set_durable(True)
+            connection.free_log()  # or the log must hold the erasure and the rewritten file together
+            connection.patience = _PATIENCE_SECONDS
             connection.run("VACUUM")
             _empty_write_ahead_log(connection)
 
@@ -188,6 +209,11 @@ class SQLite:
                 connection.patience = patience
                 try:
                     yield connection
+                except apsw.Error as error:
+                    if not connection.is_out_of_room(error):
+                        raise
+                    connection.free_log()  # what failed to fit would go on filling the disk
+                    raise self._full() from error
                 finally:
                     self._give_back(connection)
             except apsw.BusyError as error:
@@ -215,8 +241,29 @@ class SQLite:
     def _busy(self) -> StoreBusy:
         return StoreBusy(f"Another program keeps {self._path} locked. Nothing was written; try again when it is done.")
 
+    def _full(self) -> DiskFull:
+        # A scrub writes the whole database twice: to a temporary file, and to the log.
+        needed = math.ceil(2 * (_size(self._path) + _size(self._log_path)) / _MEGABYTE) + 1
+        return DiskFull(
+            f"There is no room to write to {self._path}: its disk, or the temporary folder's, is full. Nothing stored "
+            f"is lost. Free some room and try again; `forget` and `clear` need up to {needed} MB."
+        )
+
     def _unusable(self, error: Exception) -> StoreError:
+        with suppress(OSError):  # a connection that failed to open can't be asked for the cause
+            if (
+                isinstance(error, OSError | apsw.IOError | apsw.CantOpenError)
+                and not shutil.disk_usage(self.folder).free
+            ):
+                return self._full()
         return StoreError(f"{self._path} can't be used ({error}). Check its permissions and the free disk space.")
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
 
 
 def _use_write_ahead_log(connection: _Connection) -> None:

@@ -1,5 +1,6 @@
 """A process's workers, and waiting for what they do."""
 
+import copy
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -49,8 +50,9 @@ class Crew:
             return jobs.any_soon(transaction, needs)
 
     def work_until_idle(self, linger: float = 0.0) -> None:
-        busy_at = time.monotonic()
+        began = busy_at = time.monotonic()
         while (busy := self.has_work()) or time.monotonic() < busy_at + linger:
+            self._raise_if_stalled(None, began)
             busy_at = time.monotonic() if busy else busy_at
             with self._progressed:
                 self.wake(urgent=True)
@@ -59,8 +61,12 @@ class Crew:
     def drain(
         self, space: str, seq: int | None = None, *, timeout: float | None = None, progress: Progress | None = None
     ) -> None:
-        """Wait until each job of the space, or of one log entry and what comes of it, is done or has failed anew."""
-        give_up_at = None if timeout is None else time.monotonic() + timeout
+        """Wait until each job of the space, or of one log entry and what comes of it, is done or has failed anew.
+
+        Raises if the store itself stops the work, as a full disk does.
+        """
+        began = time.monotonic()
+        give_up_at = None if timeout is None else began + timeout
         first, last = seq or 0, seq
         for round in range(_ROUNDS):
             with self._database.read() as transaction:
@@ -69,17 +75,21 @@ class Crew:
                     return
             if round == 0:
                 self._hasten(space, failed_too=True)
-            if not self._wait(space, first, last or head, give_up_at, progress):
+            if not self._wait(space, first, last or head, began, give_up_at, progress):
                 return
             first, last = head + 1 if seq else 0, None
 
-    def _wait(self, space: str, first: int, last: int, give_up_at: float | None, progress: Progress | None) -> bool:
+    def _wait(
+        self, space: str, first: int, last: int, began: float, give_up_at: float | None, progress: Progress | None
+    ) -> bool:
         """Returns whether there was anything to wait for."""
         total = 0
         while True:
             needs = self.needs()
             with self._database.read() as transaction:
                 backlog = jobs.backlog(transaction, space, first, last)
+            if backlog:
+                self._raise_if_stalled(space, began)
             awaited = [each for each in backlog if not each.failure and (each.running or each.need in needs)]
             left = sum(each.entries for each in awaited)
             total = max(total, left)
@@ -94,6 +104,11 @@ class Crew:
             with self._progressed:
                 self.wake(urgent=True)
                 self._progressed.wait(_POLL_SECONDS)
+
+    def _raise_if_stalled(self, space: str | None, since: float) -> None:
+        for worker in self._workers:
+            if (stall := worker.stall) and stall.at >= since and stall.space in (None, space):
+                raise copy.copy(stall.error) from stall.error  # several threads may be waiting
 
     def _hasten(self, space: str, *, failed_too: bool) -> None:
         with self._database.write(space, durable=False) as transaction:

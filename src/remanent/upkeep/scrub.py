@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 
-from remanent.errors import RemanentWarning, StoreBusy
+from remanent.errors import DiskFull, RemanentWarning, StoreBusy
 from remanent.index import streams
 from remanent.index.postings import Block
 from remanent.store import jobs, spaces, vectors
@@ -31,13 +32,13 @@ def finish(database: Database, names: Collection[str]) -> None:
     try:
         if owed:
             scrub(database, [job.space for job in owed])
-    except StoreBusy as error:
+    except (StoreBusy, DiskFull) as error:
         warnings.warn(
             f"Erasure is pending: forgotten text is hidden, but still on disk. {error}", RemanentWarning, stacklevel=2
         )
         return
-    for job in owed:
-        with database.write(job.space) as transaction:
+    for job in owed:  # one that stays queued only scrubs again
+        with suppress(DiskFull), database.write(job.space) as transaction:
             jobs.finish(transaction, [job])
 
 

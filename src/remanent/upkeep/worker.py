@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from remanent import clock
-from remanent.errors import RemanentError, StoreBusy, StoreError
+from remanent.errors import DiskFull, RemanentError, StoreBusy, StoreError
 from remanent.store import jobs
 from remanent.store.database import Database, Transaction
 from remanent.trust.redact import mask
@@ -36,6 +36,15 @@ class Assignment(NamedTuple):
     """Call it between steps: it raises `Stopped` when the worker must stop."""
 
 
+class Stall(NamedTuple):
+    """An error that waiting won't mend, and that a caller who waits must be given."""
+
+    at: float
+    error: RemanentError
+    space: str | None
+    """None if it holds up every space."""
+
+
 Handlers = Mapping[jobs.Need, Callable[[Assignment], None]]
 
 
@@ -45,6 +54,7 @@ class Worker:
     ) -> None:
         self.handlers = handlers
         self.stays = False
+        self.stall: Stall | None = None
         self._lingers = lingers
         self._database = database
         self._progressed = progressed
@@ -99,6 +109,8 @@ class Worker:
             if not threading.main_thread().is_alive():
                 raise Stopped from error
             _log.debug("A job failed", exc_info=True)
+            if isinstance(error, DiskFull):
+                self.stall = Stall(time.monotonic(), error, job.space)
             failure = mask(
                 str(error) if isinstance(error, RemanentError) else f"Internal error: {type(error).__name__}"
             )
@@ -120,17 +132,20 @@ class Worker:
             handler(work)
 
     def _loop(self) -> None:
-        idle_since = time.monotonic()
+        idle_since, is_paused = time.monotonic(), False
         while not self._stopping.is_set():
             self._woken.clear()
             self._let_writes_pass()
             try:
-                wait = self._work()
+                wait, is_paused = self._work(), False
             except Stopped:
                 return
             except RemanentError as error:
-                _log.warning("Background work is paused: %s", error)
-                wait = _POLL_SECONDS
+                if not is_paused:
+                    _log.warning("Background work is paused: %s", error)
+                if not isinstance(error, StoreBusy):
+                    self.stall = Stall(time.monotonic(), error, None)
+                wait, is_paused = _POLL_SECONDS, True
             is_idle = not self._lingers or (wait is None and time.monotonic() - idle_since > _IDLE_SECONDS)
             if is_idle and not self.stays and self._retire():
                 return
@@ -156,6 +171,10 @@ class Worker:
 
     def _work(self) -> float | None:
         """Run jobs while any is due. Returns the seconds until the next, if there is one."""
+        if self._held:  # their outcome couldn't be written; don't wait for the lease to run out
+            with self._database.write(self._held[0].space, durable=False) as transaction:
+                jobs.give_back(transaction, self._held)
+            self._held = []
         while True:
             self._carry_on()
             handlers = self.handlers()
