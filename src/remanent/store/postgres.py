@@ -11,6 +11,8 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 import platformdirs
 import psycopg
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader, Transformer
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
@@ -35,6 +37,15 @@ _OLDEST_VERSION = 150_000
 _cursor_numbers = itertools.count()
 
 
+class _LenientText(Loader):
+    """Loads text that damage has made invalid, so that its row fails the hash check and no other row is lost."""
+
+    format = psycopg.pq.Format.BINARY
+
+    def load(self, data: Buffer) -> str:
+        return bytes(data).decode(errors="replace")
+
+
 class _Transaction:
     skipping_locked = " FOR UPDATE SKIP LOCKED"
 
@@ -46,7 +57,7 @@ class _Transaction:
 
     def run(self, sql: str, *values: Any) -> list[Row]:
         cursor = self._cursor.execute(_numbered(sql), values, binary=True)
-        return cursor.fetchall() if cursor.pgresult and cursor.pgresult.nfields else []
+        return _fetch_all(cursor) if cursor.pgresult and cursor.pgresult.nfields else []
 
     def run_many(self, sql: str, rows: Iterable[Row]) -> None:
         if len(rows := list(rows)) == 1:
@@ -64,8 +75,20 @@ class _Transaction:
     def stream(self, sql: str, *values: Any) -> Iterator[Row]:
         with psycopg.RawServerCursor(self.connection, f"stream_{next(_cursor_numbers)}") as cursor:
             cursor.execute(_numbered(sql), values, binary=True)
-            while rows := cursor.fetchmany(2000):
+            fetch = f'FETCH 2000 FROM "{cursor.name}"'.encode()
+            while rows := _fetch_all(self._cursor.execute(fetch, binary=True, prepare=False)):
                 yield from rows
+
+
+def _fetch_all(cursor: psycopg.RawCursor[Row]) -> list[Row]:
+    try:
+        return cursor.fetchall()
+    except UnicodeDecodeError:
+        assert cursor.pgresult is not None
+        cursor.adapters.register_loader("text", _LenientText)
+        transformer = Transformer(cursor)
+        transformer.set_pgresult(cursor.pgresult)
+        return transformer.load_rows(0, cursor.pgresult.ntuples, tuple)
 
 
 @functools.lru_cache(maxsize=512)

@@ -10,13 +10,8 @@ from remanent.store import codec, spaces
 from remanent.store.database import Row, Transaction
 from remanent.trust.chain import record_digest
 
-HEADER = (
-    "r.position || ' ' || r.id || ' ' || r.kind || ' ' || r.form || ' ' || COALESCE(r.thread, 0) || ' ' || "
-    "COALESCE(r.expires_at, 0)"
-)
-"""The columns that SQL selects on are hashed along with the body. `header` must agree with this."""
 SELECT = (
-    f"SELECT r.seq, r.position, r.id, l.author, l.digest, r.salt, {HEADER}, r.body "
+    "SELECT r.seq, r.position, r.id, r.kind, r.form, r.thread, r.expires_at, l.author, l.digest, r.salt, r.body "
     "FROM records r LEFT JOIN log l ON l.space = r.space AND l.seq = r.seq WHERE r.space = ?"
 )
 
@@ -32,6 +27,7 @@ class Version(NamedTuple):
 
 
 def header(position: int, id: str, kind: str, form: str, thread: int | None, expires_at: int | None) -> str:
+    """The columns that SQL selects on, as they are hashed. SQL's own `||` would hide a change of type."""
     return f"{position} {id} {kind} {form} {thread or 0} {expires_at or 0}"
 
 
@@ -40,9 +36,10 @@ def checked(
 ) -> Iterator[tuple[int, int, dict[str, Any], bytes]]:
     """Each sound row's `seq`, position, fields and body. Others raise if `strict`, and else only warn."""
     unseal = spaces.vault_of(transaction, space).open
-    for seq, position, id, author, digest, salt, columns, sealed in rows:
+    for seq, position, id, kind, form, thread, expires_at, author, digest, salt, sealed in rows:
         if digest is None:
             author, digest = transaction.unlogged.get(seq, ("", b""))
+        columns = header(position, id, kind, form, thread, expires_at)
         try:
             is_sound = record_digest(salt, columns, body := unseal(sealed)) == digest
         except (TypeError, AttributeError):
@@ -53,10 +50,19 @@ def checked(
             yield seq, position, fields, body
             continue
         spaces.state(transaction, space)  # raises if the store was encrypted since it was opened
-        problem = f"Record {id} doesn't match the log, so it is withheld. Restore the store, or forget the record."
+        problem = (
+            f"Record {_name(transaction, space, seq, id)} doesn't match the log, so it is withheld. "
+            "Restore the store, or forget the record."
+        )
         if strict:
             raise Tampered(problem)
         warnings.warn(problem, RemanentWarning, stacklevel=2)
+
+
+def _name(transaction: Transaction, space: str, seq: int, id: str) -> str:
+    """A damaged row's id. Where the log gives another, either may be the true one."""
+    logged = transaction.run("SELECT record_id FROM log WHERE space = ? AND seq = ?", space, seq)
+    return f"{logged[0][0]} (stored as {id!r})" if logged and logged[0][0] != id else id
 
 
 def versions(transaction: Transaction, space: str, rows: Iterable[Row], *, strict: bool = False) -> Iterator[Version]:

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from remanent.forking import no_fork
 from remanent.private_files import make_private_folder, open_private
 from remanent.store import schema
 from remanent.store.database import Row
+from remanent.trust.key_source import KEY_FILE
 from remanent.trust.vault import Keyring
 
 FILE_NAME = "memory.db"
@@ -29,6 +31,17 @@ _MAX_IDLE_CONNECTIONS = 16
 _MAX_LISTED = 512
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _MEGABYTE = 1_000_000
+_SMALLEST_DATABASE = 512
+_UNREADABLE = (UnicodeDecodeError, apsw.CorruptError)
+# Shadows the table for one query. An unreadable row gets a blank stand-in, which fails the hash check under its own id.
+_WITH_STAND_INS = """
+    WITH records AS NOT MATERIALIZED (
+        SELECT * FROM main.records WHERE rowid NOT IN ({rowids})
+        UNION ALL
+        SELECT space, seq, seq, 1, record_id, '', '', NULL, NULL, x'', x'' FROM log
+        WHERE (space, seq) IN (VALUES {keys})
+    )
+"""
 
 # Closing any descriptor of a file drops all of this process's locks on it, so none may connect while we create one.
 _creating = threading.Lock()
@@ -37,16 +50,17 @@ _creating = threading.Lock()
 class _Connection:
     skipping_locked = ""  # there is one writer at a time
 
-    def __init__(self, path: Path, keyring: Keyring) -> None:
+    def __init__(self, path: Path, keyring: Keyring, unreadable: set[tuple[str, int]]) -> None:
+        """Connections share the keys of the records that are `unreadable`, as finding them takes a scan."""
+        self._path, self._unreadable = path, unreadable
         self.keyring = keyring
         self.unlogged: dict[int, tuple[str, bytes]] = {}
         self.patience = _PATIENCE_SECONDS
         self._give_up_at = 0.0
         self._durable = True
         with _creating:
-            with suppress(FileExistsError):
-                os.close(open_private(str(path), os.O_CREAT | os.O_EXCL))  # SQLite's other files copy this mode
             self._sqlite = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE, statementcachesize=256)
+        self._execute = self._sqlite.execute
         # Otherwise a statement with `LIMIT ?` is planned anew each time that it runs.
         self._sqlite.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         self._sqlite.set_busy_handler(self._wait_for_lock)
@@ -64,7 +78,13 @@ class _Connection:
         return now < self._give_up_at
 
     def run(self, sql: str, *values: Any) -> list[Row]:
-        return self._sqlite.execute(sql, values).fetchall()
+        try:
+            # Go round known damage first: meeting a malformed row makes SQLite refuse the transaction's writes.
+            if self._unreadable and _reads_records(sql):
+                return self._with_stand_ins(sql, values, rescan=False).fetchall()
+            return self._execute(sql, values).fetchall()
+        except _UNREADABLE as error:
+            return list(self._read_around_damage(sql, values, error))
 
     def run_many(self, sql: str, rows: Iterable[Row]) -> None:
         self._sqlite.executemany(sql, rows)
@@ -78,7 +98,69 @@ class _Connection:
         return rows
 
     def stream(self, sql: str, *values: Any) -> Iterator[Row]:
-        return self._sqlite.execute(sql, values)
+        done = 0
+        try:
+            for row in self._sqlite.execute(sql, values):
+                yield row
+                done += 1
+        except _UNREADABLE as error:
+            yield from self._read_around_damage(sql, values, error, skip=done)
+
+    def _read_around_damage(self, sql: str, values: Row, error: Exception, skip: int = 0) -> Iterator[Row]:
+        """Run a query again without the records that can't be decoded: one of them fails it for all the others."""
+        for rescan in (False, True) if _reads_records(sql) else ():
+            with suppress(*_UNREADABLE):
+                for row in islice(self._with_stand_ins(sql, values, rescan=rescan), skip, None):
+                    yield row
+                    skip += 1
+                return
+        raise apsw.CorruptError("invalid text" if isinstance(error, UnicodeDecodeError) else str(error)) from error
+
+    def _with_stand_ins(self, sql: str, values: Row, *, rescan: bool) -> apsw.Cursor:
+        if not (found := self._find_unreadable(rescan)):
+            return self._execute(sql, values)
+        rowids, keys = ", ".join(str(rowid) for rowid, _, _ in found), ", ".join(["(?, ?)"] * len(found))
+        bound = (*(part for _, *key in found for part in key), *values)
+        return self._execute(_WITH_STAND_INS.format(rowids=rowids, keys=keys) + sql, bound)
+
+    def _find_unreadable(self, rescan: bool) -> list[Row]:
+        """The rowid, space and `seq` of each, from the primary key's index."""
+        sql = (
+            "SELECT rowid, CAST(space AS BLOB), iif(typeof(seq) = 'integer', seq, 0) "
+            "FROM records INDEXED BY sqlite_autoindex_records_1"
+        )
+        if not rescan:  # by key, as VACUUM changes rowids
+            by_key = f"{sql} WHERE space = ? AND seq = ?"
+            return [
+                (rowid, *key) for key in list(self._unreadable) for rowid, _, _ in self._execute(by_key, key).fetchall()
+            ]
+        found = []
+        for rowid, space, seq in self._execute(sql):
+            try:
+                self._execute("SELECT * FROM records WHERE rowid = ?", (rowid,)).fetchall()
+            except _UNREADABLE:
+                found.append((rowid, space.decode(errors="replace"), seq))
+        self._unreadable.update((space, seq) for _, space, seq in found)
+        return found
+
+    def reread_file(self) -> None:
+        """Drop cached pages and known damage, so that what follows reads what is on disk."""
+        if _size(self._path) < _SMALLEST_DATABASE:
+            raise _lost(self._path)
+        self._unreadable.clear()
+        self._sqlite.release_memory()
+
+    def misindexed(self, space: str) -> list[int]:
+        """The versions whose row has another key than the index has, where queries take it from."""
+        sql = (
+            "SELECT i.seq FROM main.records i CROSS JOIN main.records r ON r.rowid = i.rowid "
+            "WHERE i.space = ? AND {} (+r.space IS NOT i.space OR +r.seq IS NOT i.seq)"
+        )
+        try:
+            return [seq for (seq,) in self._sqlite.execute(sql.format(""), (space,))]
+        except apsw.CorruptError:
+            rowids = ", ".join(str(rowid) for rowid, _, _ in self._find_unreadable(rescan=True))
+            return [seq for (seq,) in self._sqlite.execute(sql.format(f"i.rowid NOT IN ({rowids}) AND"), (space,))]
 
     def set_durable(self, durable: bool) -> None:
         if durable != self._durable:
@@ -118,23 +200,33 @@ class SQLite:
         self._path = folder / FILE_NAME
         self._log_path = folder / f"{FILE_NAME}-wal"
         self._idle: list[_Connection] = []
+        self._unreadable: set[tuple[str, int]] = set()
         self._writing = threading.Lock()
         self._closed = False
         try:
             make_private_folder(folder)
+            # The key and the log are made after the database, so look at them first: it may be being created.
+            has_key = (folder / KEY_FILE).exists()
+            if (has_key or _size(self._log_path)) and _size(self._path) < _SMALLEST_DATABASE:
+                raise _lost(self._path)
+            with _creating, suppress(FileExistsError):
+                os.close(open_private(str(self._path), os.O_CREAT | os.O_EXCL))  # SQLite's other files copy this mode
         except OSError as error:
             raise StoreError(
                 f"{folder} can't be used as a store ({error.strerror}). A location is a folder that you can write to."
             ) from error
         with no_fork:
             no_fork.release_first.add(self)
-        self._prepare()
+        self._prepare(has_key)
 
-    def _prepare(self) -> None:
+    def _prepare(self, has_key: bool) -> None:
         with self.read() as connection:
             version = self._version(connection)
         if version == len(schema.MIGRATIONS):
             return
+        if has_key and not version:
+            self.close()
+            raise _lost(self._path)
         with self._connection(_PATIENCE_SECONDS) as connection:
             _use_write_ahead_log(connection)
         with self.write(None) as connection:
@@ -226,10 +318,7 @@ class SQLite:
     def _take(self) -> _Connection:
         with suppress(IndexError):
             return self._idle.pop()
-        try:
-            return _Connection(self._path, self.keyring)
-        except OSError as error:
-            raise self._unusable(error) from error
+        return _Connection(self._path, self.keyring, self._unreadable)
 
     def _give_back(self, connection: _Connection) -> None:
         connection.roll_back()
@@ -251,12 +340,20 @@ class SQLite:
 
     def _unusable(self, error: Exception) -> StoreError:
         with suppress(OSError):  # a connection that failed to open can't be asked for the cause
-            if (
-                isinstance(error, OSError | apsw.IOError | apsw.CantOpenError)
-                and not shutil.disk_usage(self.folder).free
-            ):
+            if isinstance(error, apsw.IOError | apsw.CantOpenError) and not shutil.disk_usage(self.folder).free:
                 return self._full()
         return StoreError(f"{self._path} can't be used ({error}). Check its permissions and the free disk space.")
+
+
+def _reads_records(sql: str) -> bool:
+    return sql.startswith("SELECT") and " records " in sql
+
+
+def _lost(path: Path) -> StoreError:
+    return StoreError(
+        f"{path} is empty or missing, but its folder has held a store. Restore the folder from a backup. "
+        "To start afresh, move the folder away; REMANENT_KEY can name its key there."
+    )
 
 
 def _size(path: Path) -> int:

@@ -2,13 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from typing import Protocol, runtime_checkable
 
 from remanent.records import Verification
-from remanent.store import spaces
+from remanent.store import codec, spaces
 from remanent.store.database import Transaction
-from remanent.store.reading import HEADER
+from remanent.store.reading import header
 from remanent.trust.chain import STATEMENT, Checkpoint, Entry, first_link, key_id, record_digest
 from remanent.trust.keys import is_signed
+
+
+@runtime_checkable
+class _InFile(Protocol):
+    """A transaction on a file of our own, where a cache or an index can hide damage from a query."""
+
+    def reread_file(self) -> None: ...
+
+    def misindexed(self, space: str) -> list[int]: ...
 
 
 def verify(
@@ -18,6 +28,8 @@ def verify(
 
     `kept` is a head or receipt from earlier.
     """
+    if isinstance(transaction, _InFile):
+        transaction.reread_file()
     state = spaces.state(transaction, space)
     audit = _Audit(transaction, space, state)
     problems = [*audit.check_log(kept), *audit.check_records()]
@@ -100,19 +112,29 @@ class _Audit:
     def check_records(self) -> Iterator[str]:
         digests, unseal = self._digests, self._state.vault.open
         replaced = set(self._earlier.values())
-        sql = f"SELECT r.seq, r.latest, r.salt, {HEADER}, r.body FROM records r WHERE r.space = ?"
-        for seq, latest, salt, columns, body in self._transaction.stream(sql, self._space):
-            digest = digests.pop(seq, None)
+        misindexed = self._transaction.misindexed(self._space) if isinstance(self._transaction, _InFile) else []
+        sql = (
+            "SELECT seq, latest, salt, body, position, id, kind, form, thread, expires_at "
+            "FROM records WHERE space = ? ORDER BY seq"
+        )
+        for seq, latest, salt, sealed, *columns in self._transaction.stream(sql, self._space):
+            digest, (_, id, _, _, thread, expires_at) = digests.pop(seq, None), columns
             try:
-                if record_digest(salt, columns, unseal(body)) == digest and latest == (seq not in replaced):
+                if (
+                    record_digest(salt, header(*columns), body := unseal(sealed)) == digest
+                    and latest == (seq not in replaced)
+                    and seq not in misindexed
+                    # The digest doesn't tell null from other empty values.
+                    and (thread is None or thread)
+                    and (expires_at is None or expires_at or "expires_at" in codec.fields(body))
+                ):
                     continue
             except (TypeError, AttributeError):
                 pass
             if digest:
                 yield f"Record {self._id_at(seq)} was changed or moved after log entry {seq} wrote it."
             else:
-                id = str(columns).split()[1:2]
-                yield f"Record {''.join(id)} is not in the log: it was inserted, moved, or brought back after erasure."
+                yield f"Record {id} is not in the log: it was inserted, moved, or brought back after erasure."
         for seq in digests:
             yield f"Record {self._id_at(seq)}, written by log entry {seq}, was removed."
 
