@@ -15,8 +15,12 @@ from remanent.trust.redact.scanning import (
     FEWEST_CARD_DIGITS,
     FOREIGN_PASSWORDS,
     MARKER,
+    MASKED,
     SHORTEST_TOKEN,
+    Finder,
     Span,
+    compiled,
+    mask_spans,
     matches,
     mentions,
 )
@@ -40,7 +44,7 @@ def mask(text: str) -> str:
         spans = _find_secrets(text)
         if not spans:
             break
-        text = _replace(text, spans)
+        text = mask_spans(text, spans)
     return text
 
 
@@ -88,22 +92,24 @@ def _find_secrets(text: str) -> list[Span]:
     has_context = mentions(lowered, _CONTEXT_CUES)
     if not (has_long_run or has_many_digits or has_context):
         return []
-    return _finder()(text, lowered, has_long_run, has_many_digits)
+    if "[REDACTED:" in text:  # markers contain words such as "password", which must not act as names
+        text = compiled(MARKER).sub(lambda marker: MASKED * len(marker[0]), text)
+    is_cued = {"always": True, "run": has_long_run, "digits": has_many_digits, "name": mentions(lowered, NAME_CUES)}
+    spans = [span for cue, find in _finders() if is_cued[cue] for span in find(text, lowered)]
+    return [(start, end, kind) for start, end, kind in spans if text[start:end].strip(MASKED)]
 
 
 @cache
-def _finder() -> Callable[[str, str, bool, bool], list[Span]]:
-    """An ordinary turn has no cue, and a short-lived process need not load the rules."""
+def _finders() -> tuple[tuple[str, Finder], ...]:
+    """Each finder with the cue that it needs. An ordinary turn has none, so a short-lived process never loads them."""
     with no_fork:
-        from remanent.trust.redact.finders import find
-    return find
-
-
-def _replace(text: str, spans: list[Span]) -> str:
-    pieces: list[str] = []
-    done = 0
-    for start, end, kind in sorted(spans, key=lambda span: span[0]):
-        if start >= done:
-            pieces += text[done:start], f"[REDACTED:{kind}]"
-        done = max(done, end)
-    return "".join(pieces) + text[done:]
+        from remanent.trust.redact import assignments, cards, places, prose, tokens
+    return (
+        ("always", tokens.find_key_blocks),
+        ("run", tokens.find_tokens),
+        ("digits", cards.find_cards),
+        ("always", places.find_placed),
+        ("always", places.find_url_passwords),
+        ("name", assignments.find_assigned),
+        ("name", prose.find_spoken),
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from remanent.trust.redact.extents import QUOTED, bare_span, bare_value, is_clause_end, phrase_span, quoted_span
 from remanent.trust.redact.names import CERTAIN, HARMLESS_SUBJECT, LIKELY, NAME_CUES, POSSIBLE, judge_name
-from remanent.trust.redact.scanning import CONTEXT, Span, compiled, follows, matches, word_set
+from remanent.trust.redact.scanning import CONTEXT, Span, compiled, follows, matches, mentions, word_set
 from remanent.trust.redact.values import (
     JUDGED_LENGTH,
     ORDINARY_WORDS,
@@ -16,7 +16,7 @@ from remanent.trust.redact.values import (
     looks_generated,
 )
 
-ASSIGNMENT_CUES = (":", "=", "--", "</", '",', "',", "：")
+_ASSIGNMENT_CUES = (":", "=", "--", "</", '",', "',", "：")
 _ASSIGNMENT = (
     r"(?:(?<=\\n)|(?<![\w.-]))(?P<name>(?P<option>--)?[\w.-]++)"
     r"""(?:[\\"'\]*`]{0,3}+(?:: ?(?:str|String|string)(?: \| None)?(?= ?=))?[ \t]*+"""
@@ -35,7 +35,9 @@ _OPTION_WORDS = word_set("requires takes sets flag option argument parameter swi
 _MOST_NESTED_NAMES = 8
 
 
-def find_assigned(text: str) -> Iterator[Span]:
+def find_assigned(text: str, lowered: str) -> Iterator[Span]:
+    if not mentions(text, _ASSIGNMENT_CUES):
+        return
     position = 0
     while match := compiled(_ASSIGNMENT).search(text, position):
         position = match.end()

@@ -21,7 +21,7 @@ _NOT_A_CARD_LABEL = (
 _DOUBLED = str.maketrans("0123456789", "0246813579")  # with the digits of each result added up
 
 
-def find_cards(text: str) -> Iterator[Span]:
+def find_cards(text: str, lowered: str) -> Iterator[Span]:
     for match in compiled(_CARD).finditer(text):
         for number in (match[1] + match[3], match[1]):
             digits = number.replace(match[2] or " ", "")

@@ -131,7 +131,9 @@ def find_placed(text: str, lowered: str) -> Iterator[Span]:
                     yield *match.span(group), kind
 
 
-def find_url_passwords(text: str) -> Iterator[Span]:
+def find_url_passwords(text: str, lowered: str) -> Iterator[Span]:
+    if "://" not in text:
+        return
     for match in compiled(_URL_PASSWORD).finditer(text):
         rest = match["rest"]
         host = compiled(_URL_HOST).search(rest)

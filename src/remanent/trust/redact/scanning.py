@@ -5,9 +5,11 @@ boundary or cannot run past the place where the next attempt would start. NUL st
 """
 
 import re
+from collections.abc import Callable, Iterator
 from functools import cache
 
 Span = tuple[int, int, str]  # start, end, kind
+Finder = Callable[[str, str], Iterator[Span]]  # takes the text, and the same in lower case for finding cues
 
 MARKER = r"\[REDACTED:[a-z-]{1,20}\]"
 MASKED = "\0"
@@ -39,3 +41,14 @@ def mentions(lowered: str, cues: tuple[str, ...]) -> bool:
         if cue in lowered:
             return True
     return False
+
+
+def mask_spans(text: str, spans: list[Span]) -> str:
+    """Replace each span with its marker, and overlapping spans with one."""
+    pieces: list[str] = []
+    done = 0
+    for start, end, kind in sorted(spans, key=lambda span: span[0]):
+        if start >= done:
+            pieces += text[done:start], f"[REDACTED:{kind}]"
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
