@@ -24,7 +24,7 @@ from remanent.trust.redact.scanning import (
     matches,
     mentions,
 )
-from remanent.trust.redact.values import fits, is_placeholder
+from remanent.trust.redact.values import fits, is_placeholder, is_ticket
 
 __all__ = ["mask", "mask_data"]
 
@@ -77,7 +77,7 @@ def _mask_named(name: str, value: Any) -> Any:
     kind, certainty = judge_name(name[-CONTEXT:])
     if certainty == HARMLESS or "[REDACTED:" in name or isinstance(value, bool) or value in (None, [], {}):
         return mask_data(value)
-    if isinstance(value, str) and (matches(MARKER, value) or is_placeholder(value)):
+    if isinstance(value, str) and (matches(MARKER, value) or is_placeholder(value) or is_ticket(name, value)):
         return mask(value)
     if certainty > POSSIBLE or (isinstance(value, str | int) and fits(str(value), kind, certainty)):
         return f"[REDACTED:{kind}]"

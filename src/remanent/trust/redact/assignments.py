@@ -13,6 +13,7 @@ from remanent.trust.redact.values import (
     fits,
     is_placeholder,
     is_reference,
+    is_ticket,
     looks_generated,
 )
 
@@ -44,7 +45,18 @@ def find_assigned(text: str, lowered: str) -> Iterator[Span]:
         kind, certainty = judge_name(match["name"][-CONTEXT:])
         if certainty and (span := _assigned_span(match, kind, certainty)):
             position = max(position, span[1])
-            yield span
+            if not is_ticket(_label(match), text[span[0] : span[1]]):
+                yield span
+
+
+def _label(assignment: re.Match[str]) -> str:
+    """The name with the word before it, unless that is an account: "user: guest pass: ..."."""
+    text, start, name = assignment.string, assignment.start(), assignment["name"]
+    before = compiled(r"\b[A-Za-z]+ \Z").search(text, max(0, start - CONTEXT), start)
+    is_qualified = before and not follows(
+        r"(?i)\b(?:user(?:name)?|login|account)(?: is)?\W{1,3}\Z", text, before.start()
+    )
+    return before[0] + name if before and is_qualified else name
 
 
 def _assigned_span(assignment: re.Match[str], kind: str, certainty: int) -> Span | None:

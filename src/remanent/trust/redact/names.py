@@ -24,6 +24,14 @@ _HARMLESS_QUALIFIERS = word_set(
     "continuation pagination eos bos pad unk sep cls mask start end stop cancellation per max min num is has use "
     "show hide require requires forgot no"
 )
+# What makes a "pass" a ticket, or a run over some data.
+_PASS_QUALIFIERS = word_set(
+    "boarding bus rail train metro subway tram ferry transit travel transport flight airport lounge toll parking ski "
+    "lift gym pool beach park museum zoo city festival concert event conference backstage press media vip entry exit "
+    "gate hall visitor guest student senior family staff crew member membership day week weekend month year daily "
+    "weekly monthly annual yearly season fast express priority eurail interrail swiss mountain health employment "
+    "first second third final last forward backward render compiler"
+)
 _TOKEN_NAMES = word_set("authorization credential credentials cookie sessionid jsessionid phpsessid")
 
 
@@ -58,3 +66,9 @@ def judge_name(name: str) -> tuple[str, int]:
     if last in _TOKEN_NAMES:
         return "token", LIKELY
     return ("token", POSSIBLE) if last == "auth" else ("", HARMLESS)
+
+
+def names_a_ticket(label: str) -> bool:
+    """Whether the label ends like "Boarding pass" or `ski_pass`, where "pass" is not short for password."""
+    qualifier, last = ["", "", *compiled(_NAME_WORD).findall(label)][-2:]
+    return last.lower() == "pass" and qualifier.lower() in _PASS_QUALIFIERS

@@ -32,8 +32,8 @@ def matches(source: str, text: str) -> bool:
     return compiled(source).fullmatch(text) is not None
 
 
-def follows(source: str, text: str, position: int) -> bool:
-    return compiled(source).search(text[max(0, position - CONTEXT) : position]) is not None
+def follows(source: str, text: str, position: int, within: int = CONTEXT) -> bool:
+    return compiled(source).search(text[max(0, position - within) : position]) is not None
 
 
 def mentions(lowered: str, cues: tuple[str, ...]) -> bool:

@@ -1,6 +1,6 @@
 """Whether a value could be a secret, rather than a placeholder, code or an ordinary word."""
 
-from remanent.trust.redact.names import CERTAIN, POSSIBLE
+from remanent.trust.redact.names import CERTAIN, POSSIBLE, names_a_ticket
 from remanent.trust.redact.scanning import compiled, matches, word_set
 
 JUDGED_LENGTH = 200  # judging only the start of a value keeps rejection linear
@@ -25,6 +25,7 @@ _UNMISTAKABLE_CODE = (
     r"""(?i)[(\[](?:["')]|$)|^(?:self|this|os|env|process|config|settings|args)\b|(?:pass|pwd|key|token|secret)"""
 )
 _PRICE = r"[$£€¥₹]\d[\d,.]*"
+_TICKET_CODE = r"#?[A-Z\d][A-Z\d ./-]*|[a-z]{0,2}[\d.]+-?[a-z]{0,6}"
 _NOT_A_KEY = r"(?i)(?:[\w-]{1,20}:)?[0-9a-f-]+|.*\.[a-z]{2,7}"  # digests, UUIDs and file names
 HOMEMADE = r"(?=\S{0,40}[A-Za-z]{2})(?=\S{0,40}\d)(?![A-Z]+-\d+$|\d+-[a-z]+$)\S{6,}"
 _GENERATED = r"[\w+/=.~:|%-]+"
@@ -59,6 +60,12 @@ def is_reference(value: str, *, expects_literal: bool) -> bool:
     if expects_literal and not compiled(_UNMISTAKABLE_CODE).search(value):
         return False
     return matches(_CODE, value) or matches(_ATTRIBUTE, value)
+
+
+def is_ticket(label: str, value: str) -> bool:
+    """Whether this is a code such as "Boarding pass: LH1234". `GUEST_PASS`, or a homemade value, is a password."""
+    is_variable = label.isupper() and "_" in label
+    return not is_variable and names_a_ticket(label) and matches(_TICKET_CODE, value)
 
 
 def looks_generated(value: str, shortest: int) -> bool:
