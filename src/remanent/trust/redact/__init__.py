@@ -4,16 +4,17 @@ Finders report spans of the same text, and overlapping spans are masked as one, 
 in half.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from remanent.forking import no_fork
-from remanent.trust.redact.names import HARMLESS, NAME_CUES, POSSIBLE, judge_name
+from remanent.trust.redact.names import HARMLESS, NAME_CUES, NAME_FIELD, POSSIBLE, VALUE_FIELD, judge_name
 from remanent.trust.redact.scanning import (
     CONTEXT,
     FEWEST_CARD_DIGITS,
     FOREIGN_PASSWORDS,
+    LOGIN_CUES,
     MARKER,
     MASKED,
     SHORTEST_TOKEN,
@@ -33,8 +34,8 @@ _MOST_PASSES = 8
 _PRINTABLE_AS_X = bytes(ord("x") if 32 < byte < 127 else 32 for byte in range(256))
 _NOT_DIGITS = bytes(byte for byte in range(256) if not 48 <= byte <= 57)
 _LONG_RUN = b"x" * SHORTEST_TOKEN
-_PLACE_CUES = ("://", " -", "bearer ", "basic ", "identified ", " phrase", "mnemonic", ".login(", "@tcp(")
-_CONTEXT_CUES = (*NAME_CUES, *FOREIGN_PASSWORDS, *_PLACE_CUES)
+_PLACE_CUES = ("://", " -", "bearer ", "basic ", "identified ", " phrase", "mnemonic", "@tcp(")
+_CONTEXT_CUES = (*NAME_CUES, *FOREIGN_PASSWORDS, *LOGIN_CUES, *_PLACE_CUES)
 
 
 def mask(text: str) -> str:
@@ -63,14 +64,23 @@ def mask_data(value: Any) -> Any:
 def _mask_mapping(mapping: Mapping[Any, Any]) -> dict[Any, Any]:
     masked: dict[Any, Any] = {}
     repeats: dict[str, int] = {}
+    paired: str | None = None
     for key, value in mapping.items():
         new_key = stem = mask(key) if isinstance(key, str) else key
         while new_key != key and (new_key in masked or new_key in mapping):
             repeats[stem] = repeats.get(stem, 1) + 1
             new_key = f"{stem} ({repeats[stem]})"
-        name = mapping.get("name", mapping.get("key")) if key == "value" else new_key
+        name = new_key
+        if isinstance(key, str) and "val" in key.lower() and matches(VALUE_FIELD, key.lower()):
+            name = paired = _paired_name(mapping) if paired is None else paired
         masked[new_key] = _mask_named(name, value) if isinstance(name, str) else mask_data(value)
     return masked
+
+
+def _paired_name(mapping: Mapping[Any, Any]) -> str:
+    """The name that a mapping gives to its value field; of several, the most secret."""
+    names = (name for key, name in mapping.items() if isinstance(name, str) and matches(NAME_FIELD, str(key).lower()))
+    return max(names, key=lambda name: judge_name(name[-CONTEXT:])[1], default="")
 
 
 def _mask_named(name: str, value: Any) -> Any:
@@ -103,7 +113,7 @@ def _find_secrets(text: str) -> list[Span]:
 def _finders() -> tuple[tuple[str, Finder], ...]:
     """Each finder with the cue that it needs. An ordinary turn has none, so a short-lived process never loads them."""
     with no_fork:
-        from remanent.trust.redact import assignments, cards, places, prose, tokens
+        from remanent.trust.redact import assignments, cards, places, prose, tables, tokens
     return (
         ("always", tokens.find_key_blocks),
         ("run", tokens.find_tokens),
@@ -111,5 +121,8 @@ def _finders() -> tuple[tuple[str, Finder], ...]:
         ("always", places.find_placed),
         ("always", places.find_url_passwords),
         ("name", assignments.find_assigned),
+        ("name", assignments.find_paired),
         ("name", prose.find_spoken),
+        ("name", tables.find_columns),
+        ("always", prose.find_logins),
     )

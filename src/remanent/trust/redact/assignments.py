@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterator
 
 from remanent.trust.redact.extents import QUOTED, bare_span, bare_value, is_clause_end, phrase_span, quoted_span
-from remanent.trust.redact.names import CERTAIN, HARMLESS_SUBJECT, LIKELY, NAME_CUES, POSSIBLE, judge_name
+from remanent.trust.redact.names import (
+    CERTAIN,
+    HARMLESS_SUBJECT,
+    LIKELY,
+    NAME_CUES,
+    NAME_FIELD,
+    POSSIBLE,
+    VALUE_FIELD,
+    judge_name,
+)
 from remanent.trust.redact.scanning import CONTEXT, Span, compiled, follows, matches, mentions, word_set
 from remanent.trust.redact.values import (
     JUDGED_LENGTH,
@@ -27,6 +36,14 @@ _ASSIGNMENT = (
     r"""|(?P<argument>["'], ?)(?=["'][^"'\n]{1,200}["']\))"""
     r"|(?(option) +(?=[^\s-])|(?!)))"
 )
+# A field of a name/value pair, or the edge of an object, a list item or a paragraph.
+_PAIR_PART = (
+    rf"""(?i)(?:(?<=\\n)|(?<![\w./-]))(?:(?P<names>{NAME_FIELD})|(?P<holds>{VALUE_FIELD}))"""
+    r"""(?:[\\"']{0,3}+[ \t]{0,40}+(?:=>|[:=])[ \t]*+|>)"""
+    r"""(?(names)[\\"']{0,3}+(?P<name>[\w./:-]{1,99}+(?: [\w-]{1,20}+(?![:=])){0,3}))"""
+    r"|(?P<open>\{)|(?P<close>\})|(?:\n|\\n)[ \t]*+(?:- |(?=\r?\n))|:(?=\r?\n)|/>|\)\s*+,"
+)
+_WIDEST_PAIR = 300
 _DSN_FIELD = r"\{[^{}\n;]{0,99};[^{}\n]{0,99}\}|[^\s;=\"']{1,99}(?: [^\s;=\"']{1,99}){1,9}(?=;)"
 _YAML_BLOCK = r"[|>][+-]?\r?\n([ \t]++)([^\n]+(?:\n\1[^\n]+)*)"
 _LOWERCASE_DOTTED = r"[a-z]+(?:\.[a-z]+)+"
@@ -57,6 +74,47 @@ def _label(assignment: re.Match[str]) -> str:
         r"(?i)\b(?:user(?:name)?|login|account)(?: is)?\W{1,3}\Z", text, before.start()
     )
     return before[0] + name if before and is_qualified else name
+
+
+def find_paired(text: str, lowered: str) -> Iterator[Span]:
+    """Values whose name is in another field of the same object, in either order: JSON, YAML, XML or code."""
+    if "val" not in lowered or not compiled(r"val(?:ue)?[\\\"' \t]{0,40}+[:=>]").search(lowered):
+        return
+    objects: list[dict[str, re.Match[str]]] = [{}]  # the fields seen so far in each open object
+    position = 0
+    while part := compiled(_PAIR_PART).search(text, position):
+        position, fields = part.end(), objects[-1]
+        if part["open"]:
+            objects.append({})
+        elif part["close"]:
+            objects[-1:] = [] if len(objects) > 1 else [{}]
+        elif field := "value" if part["holds"] else (part["names"] or "").lower():
+            if field in fields:
+                fields.clear()
+            fields[field] = part
+            if part["holds"] and (quoted := compiled(QUOTED).match(text, position)):
+                position = quoted.end()  # its braces are not the object's
+            if span := _paired_span(fields):
+                position = max(position, span[1])
+                fields.clear()
+                yield span
+        else:
+            fields.clear()
+
+
+def _paired_span(fields: dict[str, re.Match[str]]) -> Span | None:
+    if not (value := fields.get("value")):
+        return None
+    near = [each for each in fields.values() if each["name"] and abs(each.start() - value.start()) < _WIDEST_PAIR]
+    judged = [judge_name(each["name"][-CONTEXT:]) for each in near]
+    kind, certainty = max(judged, key=lambda each: each[1], default=("", 0))
+    if not certainty or not (assignment := compiled(_ASSIGNMENT).match(value.string, value.start())):
+        return None
+    span = _assigned_span(assignment, kind, certainty)
+    is_yaml = certainty == CERTAIN and not any(mentions(each[0], ('"', "'")) for each in near)
+    if not span and is_yaml and (word := compiled(r"[A-Za-z]++(?= ?[,}])").match(value.string, assignment.end())):
+        span = (*word.span(), kind) if could_be_chosen(word[0]) and not is_placeholder(word[0]) else None  # flow style
+    return None if span and any(is_ticket(each["name"], value.string[span[0] : span[1]]) for each in near) else span
 
 
 def _assigned_span(assignment: re.Match[str], kind: str, certainty: int) -> Span | None:

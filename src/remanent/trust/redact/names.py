@@ -9,6 +9,9 @@ HARMLESS, POSSIBLE, LIKELY, CERTAIN = range(4)
 
 NAME_CUES = ("pass", "pw", "key", "token", "secret", "auth", "cred", "cookie", "sess", "pin", "psk", "cvv", "cvc")
 HARMLESS_SUBJECT = r"(?i)(?:--|\b(?:public|primary|foreign|cache|idempotency|page) )\Z"
+# The fields of a record such as {"name": "DB_PASSWORD", "value": ...}.
+NAME_FIELD = r"(?:(?:parameter|param|option|env|header|field|setting)_?)?(?:name|key)|variable|var|field|header|label"
+VALUE_FIELD = r"(?:(?:parameter|param|option|env|header|field|setting|string|default|current)_?)?val(?:ue)?"
 _NAME_WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _NAME_SUFFIXES = word_set("prod production dev staging test live old new value base hex b plain confirm confirmation v")
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwords")

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from remanent.trust.redact.extents import QUOTED, bare_span, bare_value, is_clause_end, phrase_span, quoted_span
 from remanent.trust.redact.names import CERTAIN, HARMLESS, HARMLESS_SUBJECT, LIKELY, judge_name
-from remanent.trust.redact.scanning import Span, compiled, follows, matches
+from remanent.trust.redact.scanning import LOGIN_CUES, Span, compiled, follows, matches, mentions, word_set
 from remanent.trust.redact.values import (
     HOMEMADE,
     JUDGED_LENGTH,
+    ORDINARY_WORDS,
     could_be_chosen,
     fits,
     is_placeholder,
@@ -35,6 +36,16 @@ _ALGORITHM = (
     r"(?i)(?:aes|sha|rsa|md|argon|pbkdf|base|utf)-?\d{1,4}(?:id|-[a-z]+)?"
     r"|ed25519|secp256[kr]1|v\d-[a-z]+|\d{1,4}-(?:char[a-z]*|bit|byte|digit)"
 )
+_LOGIN_PAIR_CUES = (*LOGIN_CUES, "cred", "user")
+_LOGIN_PAIR = (
+    r"(?i)\b(?:log(?:in|on)s?(?: details| info)?|(?:log|sign) in|cred(?:ential)?s"
+    r"|user(?:name)? ?(?:/|and|&) ?pass(?:word)?)"
+    r"(?: (?:for|to|on|at|of)(?: [\w@.'’/-]{1,40}){1,5}?)?"
+    r"(?:(?:['’]s| is| are| was| were| with| as| using| =| -)(?: now| still| just)?:?|\**:\**)\s{1,4}+"
+    r"""[`"']?(?P<user>[A-Za-z][\w.@+\\-]{0,63}+)[`"']?(?P<joint> ?/ ?| \| |:)(?=[^\s/])"""
+)
+_USUAL_ACCOUNTS = word_set("admin administrator root guest user test demo pi sa postgres ubuntu")
+_PATH = r".*/.*|.*\.[a-z]{1,4}"
 
 
 def find_spoken(text: str, lowered: str) -> Iterator[Span]:
@@ -54,6 +65,38 @@ def find_spoken(text: str, lowered: str) -> Iterator[Span]:
                 yield *match.span(1), kind
 
 
+def find_logins(text: str, lowered: str) -> Iterator[Span]:
+    """The second half of "the login is admin / ..."."""
+    if not mentions(lowered, _LOGIN_PAIR_CUES):
+        return
+    position = 0
+    while match := compiled(_LOGIN_PAIR).search(text, position):
+        position = match.end()
+        quoted = compiled(QUOTED).match(text, position)
+        if quoted and (span := quoted_span(quoted, "password", CERTAIN)):
+            yield span
+        elif not quoted and _is_login_password(match):
+            span = bare_span(text, position, "password")
+            position = span[1]
+            yield span
+
+
+def _is_login_password(pair: re.Match[str]) -> bool:
+    """Tell it from a path, a host's port, or a choice such as "Google / GitHub"."""
+    text, start, user = pair.string, pair.end(), pair["user"]
+    value = bare_value(text, start, start + JUDGED_LENGTH)
+    word, is_spaced, is_usual = value.rstrip("!?:"), " " in pair["joint"], user.lower() in _USUAL_ACCOUNTS
+    if is_reference(value, expects_literal=True) or (user.lower() in ORDINARY_WORDS and not is_usual):
+        return False
+    if not is_spaced and not is_usual:
+        is_host = "." in user and "@" not in user
+        return not is_host and matches(HOMEMADE, value) and not matches(_PATH, value)
+    if not word.isalpha():
+        return fits(word, "password", CERTAIN) and (is_spaced or not matches(_PATH, value) or not value.islower())
+    is_account = is_usual or not user.isalpha() or (user.islower() and len(word) >= 6)
+    return is_account and could_be_chosen(word) and (is_usual or is_clause_end(text, start + len(word)))
+
+
 def _spoken_span(sentence: re.Match[str]) -> Span | None:
     text, start = sentence.string, sentence.end()
     kind, certainty = judge_name(sentence["name"])
@@ -62,6 +105,14 @@ def _spoken_span(sentence: re.Match[str]) -> Span | None:
         return None
     if matches(r"\S+(?::| =) +", sentence[0]):
         return None  # an assignment, which has its own finder
+    before = text[sentence.start() - 1 : sentence.start()]
+    if (
+        not link
+        and "\n" in sentence[0]
+        and before in (",", ";", "\t")
+        and before in text[start : start + JUDGED_LENGTH].partition("\n")[0]
+    ):
+        return None  # a table's last heading, and the first cell of its next row
     is_stated = link not in ("", "as", "-", "to") or (link == "to" and follows(_CHANGE_VERB, text, sentence.start()))
     if quoted := compiled(QUOTED).match(text, start):
         return quoted_span(quoted, kind, certainty if is_stated or not link else min(certainty, LIKELY))

@@ -16,6 +16,7 @@ MASKED = "\0"
 CONTEXT = 40
 SHORTEST_TOKEN = 20
 FEWEST_CARD_DIGITS = 14
+LOGIN_CUES = ("login", "logon", "log in", "sign in")
 FOREIGN_PASSWORDS = ("contraseña", "senha", "wachtwoord", "пароль", "密码", "パスワード")  # those without "pass"
 
 
