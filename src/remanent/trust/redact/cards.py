@@ -27,8 +27,9 @@ _NUMBERED = (
 _NUMBER = r"(?:(?:number|num|no|nr|id|ref|reference|code)s?\b\.?|\#)"
 # These only hint at another kind of number, so any talk of cards nearby wins.
 _HINT_BEFORE = (
-    rf"(?i)(?:(?<![a-z])(?:(?:{_NUMBERED})[,.]?[ _-]?{_NUMBER}(?:(?: [\w'’-]+){{1,6}}?(?: is| was| are|:))?"
-    r"|orders?|ref|reference|booking|confirmation|receipt|parcel|package|shipment|po|rma|sku|barcode|iban"
+    rf"(?i)(?:(?<![a-z])(?:(?:{_NUMBERED})[,.]?[ _-]?{_NUMBER}(?:(?: [a-z][\w'’-]*){{1,6}}?(?: is| was| are|:))?"
+    r"|(?<!for the )(?<!for my )(?:orders?|booking|parcel|package|shipment)"
+    r"|ref|reference|confirmation|receipt|po|rma|sku|barcode|iban"
     r"|telephone|tel|mobile|fax|whatsapp|(?:call|dial|ring|text|reach)(?: \w+)?(?: at| on)|call|dial"
     r"|years|scores|readings|measurements|totals|counts|figures|prices|sales|ports|rooms|steps|row(?: \d+)?)"
     r"""(?: is| was| are| were)?[\s"'*`:=#.(]*"""
@@ -44,7 +45,7 @@ _CARD_TALK = (
 _NEARBY = 80
 _IBAN = r"\b(?=([A-Za-z]{2}\d\d(?:[\s\xa0.-]?[A-Za-z\d]){11,30}\b))"
 _ROW = r"(?<![\w+])(?<!\d\.)\d{4}(?:[ \xa0]\d{4}\b){3,}"
-_EXPIRY = r"(?:0[1-9]|1[0-2])[23]\d"
+_EXPIRY = r"(?:0[1-9]|1[0-2]|20)[23]\d"
 _DOUBLED = str.maketrans("0123456789", "0246813579")  # with the digits of each result added up
 
 
