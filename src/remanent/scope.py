@@ -14,7 +14,7 @@ from remanent.store import jobs, queries, usage
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
 from remanent.trust.redact import mask
-from remanent.writing import Intake
+from remanent.writing import Intake, last_turns
 
 if TYPE_CHECKING:
     from remanent.models.llm import LLM, Reply
@@ -60,6 +60,10 @@ class Scope:
                     yield ledger
             else:
                 yield ledger
+
+    def last_turns(self, thread: str | None) -> list[Record]:
+        with self.read() as transaction:
+            return last_turns(transaction, self.space, thread)
 
     def search(
         self,

@@ -1,9 +1,10 @@
 """Turn what callers give into records, checked and masked, and store them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
+from itertools import islice
 from typing import Any, NamedTuple
 
 from remanent import inputs, messages
@@ -12,15 +13,22 @@ from remanent.language.harness import without_harness
 from remanent.language.importance import prior_importance
 from remanent.records import Record
 from remanent.store import jobs, queries
+from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger, new_id
+from remanent.store.listing import walk
 from remanent.transcripts.identity import TURN_ID
 from remanent.trust.injection import reads_as_an_order
 from remanent.trust.personal import Patterns, mask_personal
-from remanent.trust.redact import mask, mask_data
+from remanent.trust.redact import asked_for, mask, mask_data, masked_replies
 
 UNRATED = "unrated"
 """In a note's details: nobody gave its importance, so the fact model will."""
 _TURN = re.compile(rf"{TURN_ID}(?P<mark>[0-9a-f]{{16}})( \d+)?")  # an import numbers what was said twice
+_NOT_SPEAKERS = ("system", "developer")
+_LOOK_BACK = 16  # records; facts and other threads' messages lie between turns that have no thread
+
+Earlier = Callable[[str | None], list[Record]]
+"""Reads a thread's `last_turns`."""
 
 
 class Draft(NamedTuple):
@@ -107,7 +115,24 @@ class Intake:
             return replace(record, details=record.details | {"held": True})
         return record
 
-    def episodes(self, given: object, *, thread: object, at: object) -> list[Draft]:
+    def secrets_asked(
+        self, turns: Sequence[tuple[str | None, str]], thread: str | None, earlier: Earlier | None
+    ) -> Iterator[tuple[int, str]]:
+        """Given each turn's origin and text: the index of each that replies with a secret, and the secret's kind."""
+        previous = None
+        for number, (origin, text) in enumerate(turns if self.mask_secrets else ()):
+            if origin is None or not text:
+                continue
+            if previous is None and earlier and (replies := masked_replies(text)):
+                stored = earlier(thread)
+                if stored and stored[0].origin == origin and stored[0].text in replies.values():
+                    del stored[0]  # this reply, sent again
+                previous = stored[0].text if stored else None
+            if previous and (kind := asked_for(previous)) and kind in masked_replies(text):
+                yield number, kind
+            previous = text
+
+    def episodes(self, given: object, *, thread: object, at: object, earlier: Earlier | None = None) -> list[Draft]:
         name, said = self.thread(thread), self.time(at)
         drafts = []
         for number, message in enumerate(messages.listed(given), 1):
@@ -115,6 +140,11 @@ class Intake:
                 drafts.append(self._episode(messages.read(message), name, said))
             except InvalidInput as error:
                 raise InvalidInput(f"Message {number} can't be stored, so none was. {error}") from None
+        turns = [turn_of(record.speaker, record.origin, record.text) for record, _, _ in drafts]
+        for number, kind in self.secrets_asked(turns, name, earlier):
+            text = masked_replies(drafts[number].record.text)[kind]
+            record = replace(drafts[number].record, text=text, importance=prior_importance(text))
+            drafts[number] = drafts[number]._replace(record=record)
         return drafts
 
     def _episode(self, message: messages.Message, thread: str | None, said: datetime) -> Draft:
@@ -135,6 +165,18 @@ class Intake:
         return Draft(record, None) if id is None else identified(record, inputs.label(id, "Its id"))
 
 
+def turn_of(role: str | None, origin: str, text: str) -> tuple[str | None, str]:
+    """For `Intake.secrets_asked`. Instructions neither ask nor reply, and get no origin."""
+    return None if role in _NOT_SPEAKERS else origin, text
+
+
+def last_turns(transaction: Transaction, space: str, thread: str | None) -> list[Record]:
+    """The last two things said in a thread, newest first."""
+    recent = islice(walk(transaction, space, thread=thread, newest_first=True, first_page=2), _LOOK_BACK)
+    said = (each.record for each in recent if each.record.form == "message" and each.record.thread == thread)
+    return list(islice((record for record in said if record.text and record.speaker not in _NOT_SPEAKERS), 2))
+
+
 def identified(record: Record, id: str) -> Draft:
     """The same id is the same message, whether it is added, imported or captured by a hook."""
     if turn := _TURN.fullmatch(id):
@@ -144,7 +186,11 @@ def identified(record: Record, id: str) -> Draft:
 
 def differs(record: Record, earlier_text: str) -> bool:
     """A turn's mark is a hash of its words, so only their spacing or masking can vary."""
-    return record.text != earlier_text and "turn" not in record.details
+    if record.text == earlier_text or "turn" in record.details:
+        return False
+    # A reply that is sent again follows another turn, so only one of the two may have been masked.
+    pairs = (record.text, earlier_text), (earlier_text, record.text)
+    return not any(masked in masked_replies(clear).values() for clear, masked in pairs)
 
 
 def add_once(ledger: Ledger, drafts: Sequence[Draft], *then: jobs.Need) -> list[Record]:

@@ -26,7 +26,7 @@ class RecordOperations(Base):
     @operation("write", span="create_memory")
     def add(self, messages: Any, *, thread: str | None = None, at: Time | None = None) -> list[Record]:
         """Store the messages of a conversation, all or none, and return a record for each."""
-        drafts = self._scope.intake.episodes(messages, thread=thread, at=at)
+        drafts = self._scope.intake.episodes(messages, thread=thread, at=at, earlier=self._scope.last_turns)
         if not drafts:
             return []
         with self._scope.change() as ledger:

@@ -49,7 +49,9 @@ class Transport(Base):
         from remanent.working import conversation
 
         name = self._thread(thread)
-        drafts = conversation.drafts(self._scope.intake, messages, thread=name, at=at, by_id=by_id)
+        drafts = conversation.drafts(
+            self._scope.intake, messages, thread=name, at=at, by_id=by_id, earlier=self._scope.last_turns
+        )
         with self._scope.change() as ledger:
             return conversation.add(self._scope, ledger, name, drafts)
 

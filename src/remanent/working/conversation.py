@@ -20,32 +20,56 @@ from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger, new_id
 from remanent.store.listing import walk
 from remanent.store.queries import Version
+from remanent.trust.redact import mask, masked_replies
 from remanent.working import checks, entry_changes, structure
 from remanent.working.entries import listing
 from remanent.working.entry_changes import DELETE
 from remanent.working.values import Address, Message, Transcript
-from remanent.writing import Draft, Intake
+from remanent.writing import Draft, Earlier, Intake
 
 MESSAGE, SUMMARY, INSTRUCTIONS = "message", "summary", "instructions"
 _ROLES = ("user", "assistant", *structure.SYSTEM_ROLES)
 
 
-def drafts(intake: Intake, given: object, *, thread: str | None, at: object, by_id: bool = True) -> list[Draft]:
+def drafts(
+    intake: Intake, given: object, *, thread: str | None, at: object, by_id: bool = True, earlier: Earlier | None = None
+) -> list[Draft]:
     """As `Intake.episodes`, with each message's structure as its payload."""
     for_us = ("at", "metadata", "name", "id") if by_id else ("at", "metadata", "name")
-    bare, payloads = [], []
-    for number, each in enumerate(messages.listed(given), 1):
-        try:
-            message = structure.masked(structure.plain(each), intake.masked_data)
-            said = structure.read(message)
+    masked, read, bare, payloads = [], [], [], []
+    listed, number = messages.listed(given), 0
+    try:
+        for number, each in enumerate(listed):
+            masked.append(structure.masked(structure.plain(each), intake.masked_data))
+            read.append(structure.read(masked[number]))
+        for number, kind in secrets_asked(intake, read, thread, earlier):
+            masked[number] = with_reply_masked(masked[number], kind)
+            read[number] = structure.read(masked[number])
+        for number, message in enumerate(masked):
+            said = read[number]
             spoken = {"role": said.role, "content": said.text}
             is_all_there = message == spoken and said.role in _ROLES and said.text.isprintable()
             payloads.append(b"" if is_all_there else checks.payload(json.dumps(message).encode()))
-        except InvalidInput as error:
-            raise InvalidInput(f"Message {number} can't be stored, so none was. {error}") from None
-        bare.append(spoken | {key: message[key] for key in for_us if key in message and "role" in message})
+            bare.append(spoken | {key: message[key] for key in for_us if key in message and "role" in message})
+    except InvalidInput as error:
+        raise InvalidInput(f"Message {number + 1} can't be stored, so none was. {error}") from None
     episodes = intake.episodes(bare, thread=thread, at=at)
     return [Draft(draft.record, draft.identity, payload) for draft, payload in zip(episodes, payloads, strict=True)]
+
+
+def secrets_asked(
+    intake: Intake, said: Sequence[messages.Message], thread: str | None, earlier: Earlier | None
+) -> Iterator[tuple[int, str]]:
+    return intake.secrets_asked([writing.turn_of(each.role, each.origin, each.text) for each in said], thread, earlier)
+
+
+def with_reply_masked(message: Message, kind: str) -> Message:
+    """A copy of a message that replies to a request for this kind of secret."""
+    copy: Message = structure.plain(message)
+    for holder, key in structure.free_strings(copy):
+        if key in ("content", "text", "output"):
+            holder[key] = masked_replies(mask(holder[key])).get(kind, holder[key])
+    return copy
 
 
 def message_of(version: Version) -> Message:

@@ -17,6 +17,7 @@ from remanent.scope import Scope
 from remanent.store import queries, spaces
 from remanent.store.ledger import Ledger
 from remanent.transcripts.identity import digest
+from remanent.trust.redact import masked_replies
 from remanent.working import conversation, structure
 from remanent.working.values import Message
 from remanent.writing import Draft
@@ -29,9 +30,14 @@ def record(
     scope: Scope, thread: str, sent: Sequence[Message], replies: Sequence[Message], follows: str
 ) -> list[Record]:
     messages = [*sent, *replies]
-    gists = [_gist(scope, message) for message in messages]
-    roles = [structure.read(message).role for message in sent]
+    said = list(map(structure.read, messages))
+    roles = [each.role for each in said[: len(sent)]]
     turn = len(roles) - roles[::-1].index("assistant") if "assistant" in roles else 0
+    # Before the gists, so that no id is derived from a password. History doesn't follow the last stored turn.
+    for number, kind in conversation.secrets_asked(scope.intake, said, thread, None if turn else scope.last_turns):
+        messages[number] = conversation.with_reply_masked(messages[number], kind)
+    gists = [_gist(scope, message) for message in messages]
+    continues = follows
     new: list[Draft] = []
     taken: set[str] = set()
     with scope.change() as ledger:
@@ -41,15 +47,28 @@ def record(
         lately_added, just_added = set().union(*added), set().union(*since_history)
         # A cleared space can't tell what it once held, so it takes nothing from the history that is sent.
         was_cleared = bool(turn and queries.last_cleared(ledger.transaction, ledger.space))
+
+        def is_known(gist: str) -> bool:
+            # The log knows erased ids too, so resent history doesn't bring back what was forgotten.
+            return was_cleared or gist in lately_added or _is_known(ledger, thread, gist)
+
+        def is_retry(gist: str) -> bool:
+            return _unless_retried(ledger, _identity(thread, gist), continues, is_taken=False) is None
+
         for number, (message, gist) in enumerate(zip(messages, gists, strict=True)):
             if gist is None:
                 continue
             before, follows = follows, _digest(follows + gist)
             identity = _identity(thread, gist)
-            # The log knows erased ids too, so resent history doesn't bring back what was forgotten.
-            if number < turn and (was_cleared or gist in lately_added or _is_known(ledger, thread, gist)):
+            if number < turn and is_known(gist):
                 continue
             if turn <= number < len(sent) and gist in just_added:
+                continue
+            # A reply that was stored masked may come again without its question: in trimmed history, or as a retry.
+            may_be_resent = number < turn or (continues and before == continues)
+            if_asked = _gists_if_asked(scope, message) if may_be_resent else []
+            if stored_as := next(filter(is_known if number < turn else is_retry, if_asked), None):
+                follows = _digest(before + stored_as)
                 continue
             if (free := _unless_retried(ledger, identity, before, is_taken=gist in taken)) is None:
                 continue
@@ -87,6 +106,12 @@ def _gist(scope: Scope, message: Message) -> str | None:
             return None
         words += "".join(structure.attachments(message))
     return _digest(f"{said.role}\0{message.get('name')}\0{words or message.get('id')}")
+
+
+def _gists_if_asked(scope: Scope, message: Message) -> list[str]:
+    """The gists that a message would have as the reply to a request for a secret."""
+    kinds = masked_replies(structure.read(message).text) if scope.intake.mask_secrets else {}
+    return [gist for kind in kinds if (gist := _gist(scope, conversation.with_reply_masked(message, kind)))]
 
 
 def _digest(text: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 from remanent.forking import no_fork
 from remanent.trust.redact.names import HARMLESS, NAME_CUES, NAME_FIELD, POSSIBLE, VALUE_FIELD, judge_name
+from remanent.trust.redact.replies import asked_for, masked_replies
 from remanent.trust.redact.scanning import (
     CONTEXT,
     FEWEST_CARD_DIGITS,
@@ -27,7 +28,7 @@ from remanent.trust.redact.scanning import (
 )
 from remanent.trust.redact.values import fits, is_placeholder, is_ticket
 
-__all__ = ["mask", "mask_data"]
+__all__ = ["asked_for", "mask", "mask_data", "masked_replies"]
 
 _MOST_PASSES = 8
 
