@@ -65,8 +65,6 @@ def test_a_bit_flipped_in_the_file_costs_one_record(folder, tmp_path, bit):
     types = 13  # the length of the row's header, and each column's type
     assert content[first_column - types] == types
     for place in [*range(first_column - types, first_column + 10), *range(first_column + 28, body + 1, 5)]:
-        if content[place] == 0 and bit == 7:  # the row loses a column, and `queries.sizes` gives a null size
-            continue
         copy = shutil.copytree(folder, tmp_path / str(place))
         (copy / "memory.db").write_bytes(content[:place] + bytes([content[place] ^ 1 << bit]) + content[place + 1 :])
         assert_contained(copy, id, is_withheld=place >= first_column + 29)

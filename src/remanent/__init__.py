@@ -21,7 +21,8 @@ _HOMES = {
         "working.thread": "Thread",
         "working.values": "Window",
         "records": "Answer Change Context Entity Exported Grant Hit Record Status Verification",
-        "errors": "Conflict EmbedderMismatch InvalidInput MissingExtra ModelError ModelUnavailable NotFound "
+        "errors": "Conflict DiskFull EmbedderMismatch InvalidInput MissingExtra ModelError "
+        "ModelUnavailable NotFound "
         "PermissionDenied RateLimited RemanentError RemanentWarning StoreBusy StoreError Tampered TimedOut TooLarge "
         "Unauthenticated WrongKey",
     }.items()

@@ -31,5 +31,5 @@ def _rows(transaction: Transaction, space: str, forms: Sequence[str], after: int
     for form in forms:
         reached = after
         while rows := transaction.run(sql, space, form, reached):
-            yield from rows
+            yield from (row for row in rows if isinstance(row[2], bytes))  # damage can change a type
             reached = rows[-1][3]

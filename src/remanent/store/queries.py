@@ -111,7 +111,7 @@ def logged_at(transaction: Transaction, space: str, seqs: Sequence[int]) -> dict
 
 def sizes(transaction: Transaction, space: str, after: int, upto: int) -> list[tuple[int, int]]:
     """The `seq` and size in bytes of each version in a stretch of the log."""
-    sql = "SELECT seq, length(body) FROM records WHERE space = ? AND seq > ? AND seq <= ? ORDER BY seq"
+    sql = "SELECT seq, COALESCE(length(body), 0) FROM records WHERE space = ? AND seq > ? AND seq <= ? ORDER BY seq"
     return transaction.run(sql, space, after, upto)
 
 
