@@ -11,7 +11,7 @@ import haystacks
 import stores
 from quality import answerable, ours, share
 
-from remanent.recall.weights import weights
+from remanent.search.weights import weights
 
 # Each signal of the second stage, and its counterparts in the first.
 SIGNALS = {

@@ -13,7 +13,8 @@ import haystacks
 import stores
 
 from remanent import Memory, ModelError
-from remanent.models.llm import YES_OR_NO, choose_llm, shape
+from remanent.models.llm import YES_OR_NO, shape
+from remanent.models.llm_providers import choose_llm
 
 JUDGING = "Does the response give the expected answer? Other wording is fine; a missing or other answer is not."
 WRONG = "It was a purple trombone, 73 years ago."

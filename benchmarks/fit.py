@@ -15,14 +15,14 @@ import stores
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from remanent.jobs.embedding import centres_of
 from remanent.models.encoder import centred
-from remanent.recall import question as questions
-from remanent.recall import relevance, shortlist, signals
-from remanent.recall import weights as fitted
-from remanent.recall.layout import layout_of
+from remanent.search import question as questions
+from remanent.search import relevance, shortlist, signals
+from remanent.search import weights as fitted
+from remanent.search.corpus_stats import corpus_stats_of
 from remanent.store import queries
 from remanent.store.vectors import PASSAGE_BITS
-from remanent.upkeep.embedding import centres_of
 
 SHARES = {
     "locomo": 2.0,
@@ -83,15 +83,15 @@ def samples(source, store, haystack, asked, *, use_model, stage):
             for version in queries.written(transaction, haystack.name, 0, state.head)
         }
         turns = np.array([turn_of.get(key >> PASSAGE_BITS, "") for key in index.column["key"].tolist()])
-        layout = layout_of(index)
+        stats = corpus_stats_of(index)
         for each in asked:
             names = questions.speakers_named(each.text, index)
             question = questions.parse(each.text, datetime.fromisoformat(each.asked_at).date(), names)
             query = centred(encoder.embed([question.for_model])[0], centres) if use_model else None
-            found = shortlist.candidates(question, query, index, transaction, layout, layout.searchable, 10)
+            found = shortlist.candidates(question, query, index, transaction, stats, stats.searchable, 10)
             seen = signals.without_model(found)
             if stage == "survey":
-                places = layout.searchable
+                places = stats.searchable
                 seen = {name: values[places] for name, values in found.survey.signals.items()}
             elif stage == "sift":
                 places, seen = found.places, seen | signals.estimated_meaning(found)

@@ -28,8 +28,8 @@ from serving import mcp_over_http, mcp_over_stdio
 from workload import DISTINCT, query
 
 from remanent import AsyncMemory, Memory
+from remanent.api.operations import OPERATIONS
 from remanent.integrations import anthropic, langgraph, openai_agents
-from remanent.operations import OPERATIONS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.cluster import Cluster

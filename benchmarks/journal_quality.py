@@ -13,9 +13,9 @@ from typing import NamedTuple
 from journal_scenarios import FOLDER, SECRET, holds, labels, play
 
 from remanent.hook.background import note_of
-from remanent.journal.agents import AGENTS
 from remanent.journal.briefing import brief
-from remanent.journal.catching_up import Capture
+from remanent.journal.capture.catching_up import Capture
+from remanent.journal.install.agents import AGENTS
 from remanent.journal.project import Project
 from remanent.journal.state import recent_errors
 

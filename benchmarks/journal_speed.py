@@ -17,9 +17,9 @@ from pathlib import Path
 
 from journal_scenarios import FOLDER, ClaudeCode, steps
 
-from remanent.journal import writing
-from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry
-from remanent.journal.launcher import launcher
+from remanent.journal.files import writing
+from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry
+from remanent.journal.install.hook_commands import launcher
 from remanent.transcripts.identity import digest
 
 ROUNDS = 11

@@ -20,7 +20,7 @@ from contestant import Contestant
 from timing import corpus, figure, interleaved, ratio, seconds
 
 from remanent import Memory
-from remanent.recall import shortlist
+from remanent.search import shortlist
 from remanent.store import jobs, queries, spaces, vectors
 from remanent.store.ledger import new_id
 from remanent.store.vectors import PASSAGE_BITS

@@ -8,7 +8,7 @@ import haystacks
 
 def corpus(folder, size):
     """Turns, and LoCoMo's questions. LoCoMo comes first; LongMemEval's distinct turns follow, cut to one passage."""
-    from remanent.language.passages import passages
+    from remanent.text.splitting import passages
 
     dialogues = haystacks.load("locomo", "all", folder)
     turns = [

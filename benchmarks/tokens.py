@@ -12,7 +12,7 @@ import stores
 from contestant import Contestant
 from quality import answerable, share
 
-from remanent.language.tokens import count_tokens
+from remanent.text.tokens import count_tokens
 
 DEPTHS = (1, 2, 3, 5, 10, 20, 30, 50)
 

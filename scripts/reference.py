@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from remanent import Memory
-from remanent.operations import OPERATIONS
+from remanent.api.operations import OPERATIONS
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
-STUB = PAGE.parents[1] / "src/remanent/async_operations.pyi"
+STUB = PAGE.parents[1] / "src/remanent/api/async_operations.pyi"
 
 
 def row(operation):
@@ -28,7 +28,7 @@ def page():
 def stub():
     names = sorted(name for name, each in OPERATIONS.items() if not each.is_transport)
     head = "# Written by scripts/reference.py.\n\n"
-    imports = "from remanent.memory import Memory\nfrom remanent.working.awaited import awaited\n\n"
+    imports = "from remanent.api.memory import Memory\nfrom remanent.working.async_handles import awaited\n\n"
     return f"{head}{imports}class AsyncOperations:\n" + "".join(f"    {n} = awaited(Memory.{n})\n" for n in names)
 
 

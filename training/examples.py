@@ -16,7 +16,7 @@ from variation import Message, Tagged
 
 from remanent.facts.encoding import words_of
 from remanent.facts.extraction import question_in
-from remanent.language.passages import passage_spans
+from remanent.text.splitting import passage_spans
 
 CHANGES = ("replaces", "ends")
 BOTH_HOLD = ("same", "related", "unrelated")

@@ -10,7 +10,7 @@ from torch import nn
 from torch.nn import functional
 
 from remanent.facts.encoding import OUTPUTS, Feature
-from remanent.index.tags import TOPIC_BITS
+from remanent.search.index.tags import TOPIC_BITS
 
 BASE, REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 RERANKER, RERANKER_REVISION = "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"

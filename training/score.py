@@ -12,8 +12,8 @@ import numpy as np
 import examples
 from remanent.facts import model, neighbours, relation
 from remanent.facts.extraction import Message, extract
-from remanent.language.sentences import sentence_spans
 from remanent.reasoning.answering import ANSWERING
+from remanent.text.splitting import sentence_spans
 
 LABELS = Path(__file__).parent / "labels"
 

@@ -4,9 +4,9 @@ import importlib
 
 TYPE_CHECKING = False  # `typing` alone would double the start-up time of a hook
 if TYPE_CHECKING:
-    from remanent.async_memory import AsyncMemory as AsyncMemory
+    from remanent.api.async_memory import AsyncMemory as AsyncMemory
+    from remanent.api.memory import Memory as Memory
     from remanent.errors import *  # noqa: F403
-    from remanent.memory import Memory as Memory
     from remanent.records import *  # noqa: F403
     from remanent.transfer.importers.report import ImportReport as ImportReport
     from remanent.working.thread import Thread as Thread
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 _HOMES = {
     name: module
     for module, names in {
-        "async_memory": "AsyncMemory",
-        "memory": "Memory",
+        "api.async_memory": "AsyncMemory",
+        "api.memory": "Memory",
         "transfer.importers.report": "ImportReport",
         "working.thread": "Thread",
         "working.values": "Window",

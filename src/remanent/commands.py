@@ -16,7 +16,7 @@ from remanent.journal.places import Place, chosen_space, holds_journal, installe
 from remanent.journal.project import Project, find_project
 
 if TYPE_CHECKING:
-    from remanent.memory import Memory
+    from remanent.api.memory import Memory
 
 _P = ParamSpec("_P")
 
@@ -76,14 +76,14 @@ def mistaken_store(options: argparse.Namespace) -> str:
 def open_memory(
     options: argparse.Namespace, *, background: bool = False, llm: Literal[False] | None = None
 ) -> "Memory":
-    from remanent.memory import Memory
+    from remanent.api.memory import Memory
 
     if options.needs_store and (mistake := mistaken_store(options)):
         raise InvalidInput(mistake)
     project = find_project()
     memory = Memory(options.store, space=chosen_space(options.space, project), llm=llm, background=background)
     if memory._local and (folder := journal_of(memory, project)):
-        from remanent.journal.indexing import index_if_free
+        from remanent.journal.capture.indexing import index_if_free
 
         index_if_free(memory._local, folder)
     return memory
@@ -105,7 +105,7 @@ def prepare_for_one_search() -> None:
 
 def finish_later(memory: "Memory", *, wrote: bool = True) -> None:
     """A server does its own background work."""
-    from remanent.upkeep.detached import leave_worker
+    from remanent.jobs.detached import leave_worker
 
     if memory._local:
         leave_worker(memory._local.engine.database, memory._space, wrote=wrote)

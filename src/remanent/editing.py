@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from remanent.core.scope import Scope
 from remanent.erasure import forget as forgetting
 from remanent.erasure.apply import FINGERPRINT, apply
 from remanent.erasure.forget import Request
@@ -13,11 +14,10 @@ from remanent.forking import no_fork
 from remanent.forms import STATE_FORMS, form_of
 from remanent.journal.erasure import MARK, forget_in_journal, warn_of_removal
 from remanent.records import Record
-from remanent.scope import Scope
-from remanent.store import jobs, marks, queries
+from remanent.store import jobs, kv, queries
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
-from remanent.store.listing import walk
+from remanent.store.scan import walk
 from remanent.working import rewording
 from remanent.working.stored_state import StoredState
 
@@ -88,7 +88,7 @@ def forget(scope: Scope, id: str) -> int:
 def forget_matching(scope: Scope, query: str, k: int, confirm: bool, ids: Sequence[str] | None) -> list[Record]:
     with no_fork:
         from remanent.erasure.matching import matching, request_for
-        from remanent.recall.context import closest
+        from remanent.search.context import closest
 
     scope.engine.learner.settle(scope.space)
     with scope.engine.indexes.get().current(scope.space) as (index, transaction, _):
@@ -121,7 +121,7 @@ def _forget(scope: Scope, request: Request) -> int:
     with scope.change() as ledger:
         forgotten = forgetting.forget(plan := Plan(ledger.transaction, ledger.space), request, state)
         erased = apply(ledger, plan, scope.learning)
-        marks.delete(ledger.transaction, ledger.space, [f"{FINGERPRINT} {id}" for id in request.ids])
+        kv.delete(ledger.transaction, ledger.space, [f"{FINGERPRINT} {id}" for id in request.ids])
         warn_of_removal(forget_in_journal(forgotten, _journals(ledger)))
     return erased
 
@@ -133,4 +133,4 @@ def _check_known(scope: Scope, transaction: Transaction, id: str) -> None:
 
 
 def _journals(ledger: Ledger) -> list[str]:
-    return marks.read(ledger.transaction, ledger.space, MARK) or []
+    return kv.read(ledger.transaction, ledger.space, MARK) or []

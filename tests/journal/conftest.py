@@ -12,9 +12,9 @@ from support.samples import ROOT
 from remanent import Memory
 from remanent.__main__ import COMMANDS
 from remanent.hook.background import note_of
-from remanent.journal.agents import AGENTS
 from remanent.journal.briefing import brief
-from remanent.journal.catching_up import Capture
+from remanent.journal.capture.catching_up import Capture
+from remanent.journal.install.agents import AGENTS
 from remanent.journal.project import Project
 from remanent.journal.spaces import project_space
 
@@ -116,7 +116,7 @@ def state(tmp_path, monkeypatch):
 @pytest.fixture
 def repository_at(tmp_path, folder, state, capsys, monkeypatch):
     monkeypatch.setattr("warnings.showwarning", warnings.showwarning)  # commands replace it
-    for module in ("upkeep.detached", "journal.indexing"):  # words are found without vectors
+    for module in ("jobs.detached", "journal.capture.indexing"):  # words are found without vectors
         monkeypatch.setattr(f"remanent.{module}.leave_worker", lambda *_: None)
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()

@@ -10,7 +10,7 @@ from journal_scenarios import FOLDER, SECRET
 from support.samples import ROOT, bytes_in, texts
 from support.scripted import scripted_server
 
-from remanent.journal import capture
+from remanent.journal.capture import new_turns
 from remanent.journal.state import recent_errors
 
 BUG = """
@@ -141,8 +141,8 @@ def test_a_decision_that_is_reversed_no_longer_stands(repository):
 
 
 def test_of_a_long_backlog_the_start_and_the_end_are_journalled_and_all_is_stored(repository, monkeypatch):
-    monkeypatch.setattr(capture, "FIRST_EXCHANGES", 1)
-    monkeypatch.setattr(capture, "LAST_EXCHANGES", 1)
+    monkeypatch.setattr(new_turns, "FIRST_EXCHANGES", 1)
+    monkeypatch.setattr(new_turns, "LAST_EXCHANGES", 1)
     *_, last = repository.events(
         "".join(f"@user Never touch {word}.\n@assistant OK.\n" for word in ("alpha", "beta", "gamma"))
     )

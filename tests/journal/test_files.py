@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from journal_scenarios import SECRET
 from support.samples import texts
 
-from remanent.journal import files, writing
-from remanent.journal.entries import SECTIONS, Entry, Page, plain_line
+from remanent.journal.capture.indexing import index_lines
 from remanent.journal.erasure import forget_in_journal
-from remanent.journal.indexing import index_lines
+from remanent.journal.files import disk, writing
+from remanent.journal.files.entries import SECTIONS, Entry, Page, plain_line
 from remanent.journal.project import find_project
-from remanent.language.fence import CLOSING, OPENING
-from remanent.language.tokens import count_tokens
+from remanent.text.fence import CLOSING, OPENING
+from remanent.text.tokens import count_tokens
 
 DAY = "2026-03-06.md"
 WORK = """
@@ -36,7 +36,7 @@ def indexed(repository):
 
 def test_two_agents_append_fifty_lines_each(repository):
     code = (
-        "import sys, pathlib; from remanent.journal.writing import add_note\n"
+        "import sys, pathlib; from remanent.journal.files.writing import add_note\n"
         "for n in range(50): add_note(pathlib.Path('.memory'), 'Done', f'{sys.argv[1]} {n}')"
     )
     agents = [subprocess.Popen([sys.executable, "-c", code, name], cwd=repository.root) for name in "ab"]
@@ -54,7 +54,7 @@ def test_a_save_from_an_editor_during_a_rewrite_is_kept(tmp_path):
         return f"{text} three"
 
     (tmp_path / "page").write_text("one")
-    files.rewrite(tmp_path / "page", change)
+    disk.rewrite(tmp_path / "page", change)
     assert (tmp_path / "page").read_text() == "one two three"
 
 
@@ -170,7 +170,7 @@ def test_open_items_and_decisions_outlast_a_year_of_finished_work(repository):
         assert (
             f"- {days[0]} Renew" in text and f"- {days[0]} Money" in text and days[-1] in text and days[9] not in text
         )
-    assert len(files.day_files(repository.folder)) == len(days)
+    assert len(disk.day_files(repository.folder)) == len(days)
     for budget in range(0, 700, 45):
         briefing = repository.brief(budget=budget)
         assert count_tokens(briefing) <= budget and (budget < 100 or "Renew" in briefing.split("\n")[3])

@@ -94,7 +94,7 @@ def test_a_prompt_goes_ahead_without_memories_if_the_store_cant_be_read(reposito
     ("module", "too_slow"),
     [
         ("hook.entry", {"argparse", "typing", "hashlib"}),
-        ("cli.resume", {"subprocess", "inspect", "remanent.trust.redact"}),
+        ("cli.resume", {"subprocess", "inspect", "remanent.security.masking"}),
     ],
 )
 def test_the_quick_commands_import_nothing_heavy(module, too_slow):

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from journal_scenarios import SECRET
 
-from remanent.journal import health
-from remanent.journal.agents import AGENTS
-from remanent.journal.installing import installed as agents_in
-from remanent.journal.launcher import launcher, shell_command
+from remanent.journal.install import health
+from remanent.journal.install.agents import AGENTS
+from remanent.journal.install.hook_commands import launcher, shell_command
+from remanent.journal.install.installing import installed as agents_in
 
 THEIRS = {"type": "command", "command": "./notify.sh"}
 SERVER = {"mcpServers": {"github": {"command": "gh-mcp", "env": {"TOKEN": SECRET}}}}

@@ -5,7 +5,7 @@ from support.samples import texts
 from support.serving import serving
 
 from remanent import Memory, RemanentWarning
-from remanent.journal.indexing import index_lines
+from remanent.journal.capture.indexing import index_lines
 from remanent.journal.project import Project
 from remanent.journal.spaces import project_space
 

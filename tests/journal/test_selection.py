@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from remanent.journal import matching, prose
+from remanent.journal.selection import matching, prose
 
 SAID_BY_THE_AGENT = {
     "Pending": """

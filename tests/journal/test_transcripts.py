@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from journal_scenarios import play
 
-from remanent.language.fence import fenced
-from remanent.language.harness import without_harness
+from remanent.text.fence import fenced, without_harness
 from remanent.transcripts.reader import Reader, agent_of
 
 SCRIPT = """

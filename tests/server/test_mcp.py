@@ -15,8 +15,8 @@ from support.samples import said
 from remanent import Memory
 from remanent.journal.project import Project
 from remanent.journal.spaces import project_space
-from remanent.language.tokens import count_tokens
 from remanent.server.mcp_tools import mcp_server
+from remanent.text.tokens import count_tokens
 
 SCENARIO = [
     ("remember", {"text": "I live in Lisbon", "at": "2025-01-01T00:00Z"}),
@@ -59,7 +59,7 @@ def gist(name, result):
 
 
 def test_one_scenario_gives_the_same_results_every_way_in(server, memory, location, cli):
-    from remanent.operations import jsonable
+    from remanent.api.operations import jsonable
 
     def by_library(opened):
         return lambda name, arguments: json.loads(json.dumps(getattr(opened, name)(**arguments), default=jsonable))

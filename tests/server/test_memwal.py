@@ -6,7 +6,7 @@ import pytest
 from memwal import MemWal, MemWalError, MemWalSync, RememberBulkItem
 from support.samples import said, texts
 
-from remanent.trust.keys import SigningKey
+from remanent.security.keys import SigningKey
 
 SEED = bytes(range(32))
 ACCOUNT = "0x" + "1" * 64

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from remanent.language.words import terms
+from remanent.text.words import terms
 
 ROOT = Path(__file__).parents[2]
 

@@ -3,11 +3,10 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from remanent.working.erasure import Holders, sought
 
 from remanent import Conflict, InvalidInput, Memory, NotFound, RemanentError, RemanentWarning
-from remanent.operations import OPERATIONS
-from remanent.store import holding, queries
+from remanent.api.operations import OPERATIONS
+from remanent.store import queries, scan
 from remanent.working import structure
 from remanent.working.values import Address, Put
 
@@ -240,13 +239,10 @@ def test_the_state_that_holds_a_message_is_found(memory, secret):
     records = thread.add([said(text) for text in texts])
     for text in (*texts[:3], "a token, a book"):
         thread.checkpoint({"last": text})
-    states = [entry.id for entry in reversed(memory._transport.read_entries("state", ["t"]))]
-
-    with memory._scope.read() as transaction:
-        found = [
-            Holders("default").of(transaction, sought(transaction, "default", each, [each.text])) for each in records
-        ]
-    assert found == [states[:1], states[1:2], states[2:3], []]
+    for count, record in enumerate(records, 1):
+        memory.forget(record.id)
+        left = [each.state["last"] for each in thread.checkpoints()]
+        assert left == ["[forgotten]"] * min(count, 3) + [*texts[count:3], "a token, a book"]
 
 
 @pytest.mark.behaviour
@@ -256,7 +252,7 @@ def test_writers_go_on_while_forget_searches_and_what_they_store_is_searched_too
     (record,) = thread.add(text)
     for name, state in {"holds": text, "held": text, "other": 1}.items():
         thread.checkpoint(state, name=name)
-    payloads, read = holding.payloads, []
+    payloads, read = scan.payloads, []
 
     def watched(*arguments, **options):
         read.append(list(payloads(*arguments, **options)))
@@ -265,10 +261,10 @@ def test_writers_go_on_while_forget_searches_and_what_they_store_is_searched_too
             thread.checkpoint(text, name="meanwhile")
         return read[-1]
 
-    monkeypatch.setattr(holding, "payloads", watched)
+    monkeypatch.setattr(scan, "payloads", watched)
     (other,) = memory._transport.read_entries("state", ["t"], key="other")
     memory.forget(record.id)
-    assert [each.name for each in thread.checkpoints()] == ["other", "held"]
+    assert [each.state for each in thread.checkpoints()] == ["[forgotten]", 1, "no longer", "[forgotten]"]
     assert [other.id in [id for id, _, _ in rows] for rows in read] == [True, False]
 
 

@@ -9,8 +9,8 @@ import pytest
 from support.scripted import scripted_server
 
 from remanent import AsyncMemory, Memory
-from remanent.language.tokens import count_tokens
-from remanent.working.awaited import AsyncNotes, AsyncThread, AsyncTiers
+from remanent.text.tokens import count_tokens
+from remanent.working.async_handles import AsyncNotes, AsyncThread, AsyncTiers
 from remanent.working.notes import Notes
 from remanent.working.thread import Thread
 from remanent.working.tiers import Tiers

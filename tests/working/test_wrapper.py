@@ -7,7 +7,7 @@ import openai
 import pytest
 from support.scripted import scripted_server
 
-from remanent.cli.greeting import preferred_name
+from remanent.cli.chat import preferred_name
 from remanent.integrations.anthropic import MemoryTool
 from working import providers
 

@@ -9,15 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from remanent.api.memory import Memory
 from remanent.cli import display
 from remanent.commands import mistaken_store, new_parser, open_memory, reporting
 from remanent.errors import PermissionDenied, RemanentError, RemanentWarning, TimedOut
-from remanent.journal import health
-from remanent.journal.installing import installed
+from remanent.journal.install import health
+from remanent.journal.install.installing import installed
 from remanent.journal.project import Project, find_project
 from remanent.journal.state import recent_errors
-from remanent.memory import Memory
-from remanent.models.llm import choose_llm, one_of, shape
+from remanent.models.llm import one_of, shape
+from remanent.models.llm_providers import choose_llm
 from remanent.records import Status
 
 _MOST_NAMED = 3

@@ -3,11 +3,11 @@
 import json
 import sys
 
+from remanent.api.operations import jsonable
 from remanent.cli import display, secrets
 from remanent.commands import new_parser, open_memory, reporting
-from remanent.operations import jsonable
 from remanent.records import Exported
-from remanent.transfer.export_files import is_standard_output
+from remanent.transfer.exporting import is_standard_output
 
 
 @reporting

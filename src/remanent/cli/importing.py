@@ -4,9 +4,9 @@ import json
 from argparse import BooleanOptionalAction
 from typing import get_args
 
+from remanent.api.operations import jsonable
 from remanent.cli import display, secrets
 from remanent.commands import finish_later, new_parser, open_memory, reporting
-from remanent.operations import jsonable
 from remanent.transfer.importers.report import DateOrder, ImportReport
 
 

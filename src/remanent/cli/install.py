@@ -8,13 +8,14 @@ from pathlib import Path
 from remanent import inputs
 from remanent.commands import new_parser, reporting
 from remanent.errors import InvalidInput, MissingExtra
-from remanent.journal import health, installing, writing
-from remanent.journal.agents import AGENTS
-from remanent.journal.installing import DESKTOP, Edit, Options
-from remanent.journal.launcher import can_serve, launcher
+from remanent.journal.files import writing
+from remanent.journal.install import health, installing
+from remanent.journal.install.agents import AGENTS
+from remanent.journal.install.hook_commands import can_serve, launcher
+from remanent.journal.install.installing import DESKTOP, Edit, Options
 from remanent.journal.places import Place, keep_choice
 from remanent.journal.project import project_here
-from remanent.trust.redact import mask
+from remanent.security.masking import mask
 
 _FLAGS = {
     "briefing": "Load the briefing into each new session, in place of one line that says how to",

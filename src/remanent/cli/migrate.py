@@ -8,9 +8,9 @@ from remanent import inputs
 from remanent.cli import display
 from remanent.commands import no_store_at, reporting
 from remanent.errors import InvalidInput
+from remanent.security.vault import Secret
 from remanent.store.store import Store, open_database
 from remanent.transfer.migration import migrate
-from remanent.trust.vault import Secret
 
 
 @reporting

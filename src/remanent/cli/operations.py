@@ -2,14 +2,17 @@
 
 import argparse
 import inspect
+import io
 import json
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from remanent.cli import arguments as readers
+from remanent.api.memory import Memory
+from remanent.api.operations import OPERATIONS, Operation, jsonable, revises
 from remanent.cli import display
 from remanent.commands import (
     address_of,
@@ -23,10 +26,9 @@ from remanent.commands import (
 )
 from remanent.errors import InvalidInput, RemanentWarning
 from remanent.journal.project import find_project
-from remanent.memory import Memory
-from remanent.operations import OPERATIONS, Operation, jsonable, revises
 from remanent.records import Record, Status, Verification
 
+_MAX_FILE_BYTES = 256_000_000
 _HELP = {
     "messages": "A JSON or JSON Lines file of chat messages; - for standard input",
     "text": "The text, in quotes; - for standard input",
@@ -34,6 +36,50 @@ _HELP = {
 _ASKING = ("ask", "context", "facts", "recall", "records", "status")
 """A script asks these before its first write too, so a missing store is only warned of."""
 _MAY_START_A_STORE = (*_ASKING, "configure", "grant", "reindex", "set-eviction", "set-instructions")
+
+
+class Fields(argparse.Action):
+    """A JSON object, or KEY=VALUE; repeats add up."""
+
+    def __call__(self, parser: argparse.ArgumentParser, options: argparse.Namespace, value: Any, _: Any = None) -> None:
+        fields = _json_or_text(value)
+        if not isinstance(fields, dict):
+            key, equals, given = value.partition("=")
+            if not equals:
+                raise argparse.ArgumentError(self, "give a JSON object, or KEY=VALUE")
+            fields = {key: _json_or_text(given)}
+        setattr(options, self.dest, getattr(options, self.dest, {}) | fields)
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def text_file(path: str) -> str:
+    try:
+        with sys.stdin.buffer if path == "-" else Path(path).expanduser().open("rb") as file:
+            content = file.read(_MAX_FILE_BYTES + 1)
+        if len(content) > _MAX_FILE_BYTES:
+            raise InvalidInput(f"{path} is larger than {_MAX_FILE_BYTES // 10**6} MB. Use `remanent import`.")
+        return content.decode(json.detect_encoding(content))
+    except OSError as error:
+        raise InvalidInput(
+            f"{path[:200]} can't be read ({error.strerror}). Give a file's path, or - for standard input."
+        ) from error
+    except UnicodeError as error:
+        raise InvalidInput(f"{path} is not Unicode text. Save it as UTF-8.") from error
+
+
+def read_messages(path: str) -> list[Any]:
+    """From a JSON list, an object with `messages`, or one JSON value a line."""
+    from remanent.transfer.importers.json_stream import entries
+
+    if found := [entry.value for entry in entries(io.StringIO(text_file(path)), path)]:
+        return found
+    raise InvalidInput(f"{path} holds no messages.")
 
 
 @reporting
@@ -71,9 +117,9 @@ def main(name: str, arguments: list[str], other_commands: dict[str, str]) -> int
 def _given(operation: Operation, options: argparse.Namespace) -> dict[str, Any]:
     given = {each.name: getattr(options, each.name) for each in operation.parameters if hasattr(options, each.name)}
     if "messages" in given:
-        given["messages"] = readers.messages(given["messages"])
+        given["messages"] = read_messages(given["messages"])
     if given.get("text") == "-":
-        given["text"] = readers.text_file("-").strip()
+        given["text"] = text_file("-").strip()
     return given
 
 
@@ -90,7 +136,7 @@ def _call(memory: Memory, operation: Operation, given: dict[str, Any]) -> Any:
 
 
 def _warn_of_other_places(memory: Memory) -> None:
-    from remanent.journal.health import other_places
+    from remanent.journal.install.health import other_places
 
     project = find_project()
     for elsewhere in other_places(project.root, address_of(memory), memory._space) if project else ():
@@ -168,7 +214,7 @@ def _reading(annotation: Any) -> dict[str, Any]:
     if get_origin(first) is Literal:
         return {"choices": get_args(first)}
     if get_origin(first) is Mapping:
-        return {"action": readers.Fields, "metavar": "JSON|KEY=VALUE"}
+        return {"action": Fields, "metavar": "JSON|KEY=VALUE"}
     if get_origin(first) is Sequence:
         return {**_reading(get_args(first)[0]), "action": "append"}
     return {"type": first} if first in (int, float) else {}

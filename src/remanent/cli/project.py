@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from remanent import inputs
 from remanent.commands import new_parser, open_memory, reporting
 from remanent.errors import InvalidInput, StoreError
-from remanent.journal import handoff, progress, writing
-from remanent.journal.entries import SECTIONS, plain_line
+from remanent.journal import handoff
+from remanent.journal.files import progress, writing
+from remanent.journal.files.entries import SECTIONS, plain_line
 from remanent.journal.project import NO_JOURNAL, Project, project_here
 from remanent.journal.state import clear_errors
 from remanent.transcripts.privacy import private
@@ -107,8 +108,8 @@ def _journal(arguments: list[str], project: Project) -> Outcome:
 
 
 def _sync(options: argparse.Namespace, project: Project) -> str:
-    from remanent.journal.catching_up import Capture
-    from remanent.memory import Memory
+    from remanent.api.memory import Memory
+    from remanent.journal.capture.catching_up import Capture
 
     capture = Capture(project, options.store, options.space)
     clear_errors()

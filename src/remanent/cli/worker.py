@@ -5,7 +5,7 @@ import sys
 import time
 
 from remanent.commands import new_parser, open_memory, reporting
-from remanent.upkeep import detached
+from remanent.jobs import detached
 
 
 @reporting
@@ -17,14 +17,14 @@ def main(name: str, arguments: list[str]) -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with open_memory(options, background=True) as memory:
         engine = memory._scope.engine
-        crew = engine.crew.get()
+        pool = engine.pool.get()
         if options.until_idle:
             if options.alone:
-                detached.work_alone(engine.database, crew)
+                detached.work_alone(engine.database, pool)
             else:
-                crew.work_until_idle()
+                pool.work_until_idle()
             return 0
-        crew.stay()
+        pool.stay()
         print(f"Working on {engine.database.location}. Stop with Ctrl-C or SIGTERM.", file=sys.stderr)
         while True:
             time.sleep(3600)

@@ -6,7 +6,7 @@ from remanent.erasure.plan import REDACT, Erase, Plan, Rewrite, Tombstone
 from remanent.erasure.policy import Cause
 from remanent.forms import STATE_FORMS, form_of
 from remanent.records import Record
-from remanent.store import jobs, marks, queries
+from remanent.store import jobs, kv, queries
 from remanent.store.ledger import ANNOTATE, Ledger
 
 REFLECTED = "reflected"
@@ -29,7 +29,7 @@ def apply(ledger: Ledger, plan: Plan, learning: Sequence[jobs.Need] = (jobs.LEAR
     for source in queries.latest(transaction, space, sorted(plan.relearn)).values():
         jobs.enqueue(transaction, space, jobs.LEARN, source.seq, source.seq)
     if plan.reflect:
-        marks.put(transaction, space, REFLECTED, 0)
+        kv.put(transaction, space, REFLECTED, 0)
         jobs.enqueue(transaction, space, jobs.LEARN, 0, 0)
     _leave_fingerprints(ledger, [record for record in plan.removed if record.text and form_of(record).evictable])
     return len(plan.erased)
@@ -58,4 +58,4 @@ def _leave_fingerprints(ledger: Ledger, records: Sequence[Record]) -> None:
     if records and queries.has_forms(ledger.transaction, ledger.space, STATE_FORMS):
         for record in records:
             fingerprint = [len(record.text), ledger.id_for(record.text), ledger.id_for(record.thread or "")]
-            marks.put(ledger.transaction, ledger.space, f"{FINGERPRINT} {record.id}", fingerprint)
+            kv.put(ledger.transaction, ledger.space, f"{FINGERPRINT} {record.id}", fingerprint)

@@ -6,12 +6,12 @@ import numpy as np
 
 from remanent.erasure.forget import Request, Span
 from remanent.forms import form_of
-from remanent.index.space_index import SpaceIndex
-from remanent.language.words import term_ids
 from remanent.records import Record
+from remanent.search.index.space_index import SpaceIndex
 from remanent.store import queries
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
+from remanent.text.words import term_ids
 
 
 def matching(index: SpaceIndex, transaction: Transaction, query: str) -> list[Record]:

@@ -1,4 +1,4 @@
-"""What a fact keeps of each of its sources, so that it can do without any one of them."""
+"""A fact's provenance: where each source states it, and what is kept of each so that any one can be erased."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence

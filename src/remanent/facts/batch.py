@@ -9,7 +9,7 @@ from remanent.facts import neighbours, timeline
 from remanent.facts.extraction import Statement, describe
 from remanent.facts.model import fact_model
 from remanent.facts.sources import as_fact, fact_identity
-from remanent.facts.timeline import Entry
+from remanent.facts.timeline import Fact
 from remanent.hashing import keyed_id
 from remanent.records import Record
 from remanent.store import queries
@@ -18,25 +18,25 @@ from remanent.store.queries import Version
 from remanent.store.spaces import SpaceState
 
 
-def _telling(entry: Entry, start: datetime) -> list[str]:
+def _telling(entry: Fact, start: datetime) -> list[str]:
     return list(Telling(entry.record.text, start.isoformat(), entry.first_known.isoformat()))
 
 
 class Batch:
     def __init__(self, state: SpaceState) -> None:
         self._state = state
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, Fact] = {}
 
     def fact_id(self, source: Record, statement: Statement) -> str:
         return keyed_id(fact_identity(source, statement.text), self._state.salt)
 
-    def entry(self, version: Version) -> Entry:
-        return self._entries.setdefault(version.record.id, Entry(version.record, version.position, version))
+    def entry(self, version: Version) -> Fact:
+        return self._entries.setdefault(version.record.id, Fact(version.record, version.position, version))
 
-    def find(self, id: str) -> Entry | None:
+    def find(self, id: str) -> Fact | None:
         return self._entries.get(id)
 
-    def place(self, entry: Entry) -> None:
+    def place(self, entry: Fact) -> None:
         """Compare a new, corrected or reopened fact with its nearest neighbours."""
         nearest = neighbours.nearest(entry, self._entries.values())
         starts = {each: each.start for each in nearest}  # a repeat may move one back
@@ -48,16 +48,16 @@ class Batch:
         for each in (entry, *nearest):
             self._rescue(each)
 
-    def merge(self, kept: Entry, repeat: Entry) -> bool:
+    def merge(self, kept: Fact, repeat: Fact) -> bool:
         start = kept.start
         if is_merged := timeline.merge(kept, repeat):
             self._note_repeat(kept, start, repeat)
         return is_merged
 
-    def keep(self, entry: Entry) -> None:
+    def keep(self, entry: Fact) -> None:
         self._entries[entry.record.id] = entry
 
-    def _note_repeat(self, kept: Entry, start: datetime, repeat: Entry) -> None:
+    def _note_repeat(self, kept: Fact, start: datetime, repeat: Fact) -> None:
         """Keep what it takes to forget either the fact or any one of its sources."""
         fact, again = kept.record, repeat.record
         source = again.sources[0] if again.form == "fact" else again.id
@@ -68,13 +68,13 @@ class Batch:
                 id=id, text="", kind="episodic", at=again.at, origin=again.origin, form="repeat", sources=sources,
                 details={"span": spans[source]},
             )  # fmt: skip
-            self._entries[id] = Entry(tie, repeat.position)
+            self._entries[id] = Fact(tie, repeat.position)
         elif fact.form == "fact" and source in fact.sources[1:]:
             told = {fact.sources[0]: _telling(kept, start)} | fact.details.get(TOLD, {})
             told[source] = _telling(repeat, repeat.start)
             kept.amend("repeat", {TOLD: told, "spans": fact.details.get("spans", {}) | spans})
 
-    def _rescue(self, closed: Entry) -> None:
+    def _rescue(self, closed: Fact) -> None:
         """A note may say several things. When one is superseded, the others go on as facts of their own."""
         superseded, closed.superseded = closed.superseded, frozenset()
         note = closed.record
@@ -82,9 +82,9 @@ class Batch:
             statement = replace(describe(note.text[start:end]), span=(start, end))
             if number not in superseded and (id := self.fact_id(note, statement)) not in self._entries:
                 fact = as_fact(id, statement, fact_model().topics([statement.text])[0], note, {"standalone": True})
-                self.keep(Entry(replace(fact, pinned=note.pinned, expires_at=note.expires_at), closed.position))
+                self.keep(Fact(replace(fact, pinned=note.pinned, expires_at=note.expires_at), closed.position))
 
-    def changes(self) -> list[Entry]:
+    def changes(self) -> list[Fact]:
         return [entry for entry in self._entries.values() if not entry.stored or entry.record != entry.stored.record]
 
     def is_stale(self, ledger: Ledger, read: Sequence[Version]) -> bool:

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from remanent.core.scope import Scope
 from remanent.errors import ModelError
-from remanent.language.words import stem, term_ids, terms
 from remanent.models.embedder import Floats
-from remanent.scope import Scope
 from remanent.store import settings
+from remanent.text.words import stem, term_ids, terms
 
 _ABOUT_KEEPING = "keep remember store save record note fact worth user thing information detail related mention"
 _IGNORED = frozenset(map(stem, f"{_ABOUT_KEEPING} everything anything please".split()))

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
-from remanent.language.dates import Period, find_periods
 from remanent.records import UPCOMING, Record
+from remanent.text.dates import Period, find_periods
 
 _UNTIL = re.compile(r"(?i)(?:until|till?)\b")
 _SINCE = re.compile(r"(?i)since\b")

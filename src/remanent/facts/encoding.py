@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from remanent.language.english import STOP_WORDS
-from remanent.language.words import stem
 from remanent.records import CATEGORIES
+from remanent.text.english import STOP_WORDS
+from remanent.text.words import stem
 
 RELATIONS = ("same", "replaces", "ends", "related", "unrelated")
 _WORD = re.compile(r"\w+(?:[^\w\s]\w+)*|[^\w\s]")

@@ -10,9 +10,8 @@ import numpy as np
 
 from remanent.facts.encoding import SHORT_ANSWER, Output, Word, words_of
 from remanent.facts.model import Floats, fact_model, sigmoid
-from remanent.language.passages import MAX_PASSAGE, passage_spans
-from remanent.language.sentences import sentence_spans
 from remanent.records import CATEGORIES
+from remanent.text.splitting import MAX_PASSAGE, passage_spans, sentence_spans
 
 WORTH_KEEPING = 0.5
 """The probability from which a statement becomes a fact."""

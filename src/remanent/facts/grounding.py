@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from remanent.language.sentences import sentence_spans
-from remanent.language.words import plain_words
+from remanent.text.splitting import sentence_spans
+from remanent.text.words import plain_words
 
 _STEM = 4  # letters: in many languages a name's ending changes with its case
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from remanent.core.scope import Scope
 from remanent.erasure.apply import REFLECTED
 from remanent.errors import PermissionDenied, StoreBusy, StoreError
 from remanent.facts import neighbours, notes, sources
@@ -11,10 +12,9 @@ from remanent.facts.criterion import wanted_by
 from remanent.facts.model import fact_model
 from remanent.facts.relearning import retract_old_facts
 from remanent.facts.sources import Reading
-from remanent.facts.timeline import Entry
+from remanent.facts.timeline import Fact
 from remanent.records import Record
-from remanent.scope import Scope
-from remanent.store import jobs, marks, queries, settings, spaces
+from remanent.store import jobs, kv, queries, settings, spaces
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
 from remanent.store.queries import Version
@@ -58,7 +58,7 @@ def learn(
         with scope.engine.change(scope.space, patient=patient) as ledger:
             if not batch.changes() or not batch.is_stale(ledger, versions):
                 for id in playing:
-                    marks.put(ledger.transaction, scope.space, f"{sources.ROLE_PLAY} {id}", True)
+                    kv.put(ledger.transaction, scope.space, f"{sources.ROLE_PLAY} {id}", True)
                 jobs.finish(ledger.transaction, done)
                 count_towards_reflection(scope, ledger, batch.save(ledger), is_asked_for=not versions)
                 return
@@ -66,7 +66,7 @@ def learn(
 
 
 def unread_by_llm(transaction: Transaction, space: str, versions: Sequence[Version]) -> list[Version]:
-    seqs = marks.among(transaction, space, READ_BY_LLM, [version.record.id for version in versions])
+    seqs = kv.among(transaction, space, READ_BY_LLM, [version.record.id for version in versions])
     read = {
         (each.record.id, each.record.text) for each in queries.at_seqs(transaction, space, list(seqs.values())).values()
     }
@@ -86,7 +86,7 @@ def _place(
     for version in stored:
         carry_on()
         record = version.record if "topic" in version.record.details else notes.described(version.record)
-        new[version.seq] = [Entry(record, version.position, version)]
+        new[version.seq] = [Fact(record, version.position, version)]
     if not any(new.values()):
         return
     own = {version.record.id for version in stored}
@@ -104,7 +104,7 @@ def _place(
 
 def _new_facts(
     scope: Scope, batch: Batch, readings: Sequence[Reading], citing: Sequence[Version]
-) -> dict[int, list[Entry]]:
+) -> dict[int, list[Fact]]:
     """By their source's `seq`. Words that a stored fact already stands for give no other."""
     taken: dict[str, list[Sequence[int]]] = {reading.source.record.id: [] for reading in readings}
     approved = {reading.source.record.id for reading in readings if reading.source.record.details.get("approved")}
@@ -125,11 +125,11 @@ def _new_facts(
     ]
     found.sort(key=lambda each: each[1].span)
     topics = fact_model().topics([statement.text for _, statement in found]) if found else []
-    new: dict[int, list[Entry]] = {}
+    new: dict[int, list[Fact]] = {}
     for ((source, _, asker), statement), topic in zip(found, topics, strict=True):
         prompt = {"prompt": asker.id} if asker and statement.quotes_question else {}
         fact = sources.as_fact(batch.fact_id(source.record, statement), statement, topic, source.record, prompt)
-        new.setdefault(source.seq, []).append(Entry(fact, source.position))
+        new.setdefault(source.seq, []).append(Fact(fact, source.position))
     return new
 
 
@@ -138,17 +138,17 @@ def count_towards_reflection(
 ) -> None:
     """Add up the importance of new facts, and queue a reflection when there is enough, or one lost its evidence."""
     transaction, space = ledger.transaction, ledger.space
-    is_owed = is_asked_for and marks.read(transaction, space, REFLECTED) == 0
+    is_owed = is_asked_for and kv.read(transaction, space, REFLECTED) == 0
     if not (facts or is_owed):
         return
-    gathered = (marks.read(transaction, space, _GATHERED) or 0) + sum(record.importance for record in facts)
+    gathered = (kv.read(transaction, space, _GATHERED) or 0) + sum(record.importance for record in facts)
     threshold = settings.read(transaction, space).get("reflect_after", REFLECT_AFTER)
     if is_owed or (threshold and gathered >= threshold):
         jobs.enqueue(
             transaction, space, jobs.Need(jobs.REFLECT, scope.engine.llm.name if scope.engine.llm else ""), 0, 0
         )
         gathered = 0
-    marks.put(transaction, space, _GATHERED, gathered)
+    kv.put(transaction, space, _GATHERED, gathered)
 
 
 def settle(scope: Scope) -> None:

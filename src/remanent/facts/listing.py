@@ -7,14 +7,14 @@ from datetime import datetime
 import numpy as np
 
 from remanent import clock
-from remanent.index import tags
-from remanent.index.arrays import Array
-from remanent.index.space_index import SpaceIndex
-from remanent.language.words import term_ids
+from remanent.core.scope import Scope
 from remanent.records import Entity, Record
-from remanent.scope import Scope
+from remanent.search.index import tags
+from remanent.search.index.arrays import Array
+from remanent.search.index.space_index import SpaceIndex
 from remanent.store import queries
 from remanent.store.vectors import PASSAGE_BITS
+from remanent.text.words import term_ids
 
 _MAX_LINKS = 20
 _FACTS_FOR_ENTITIES = 5000

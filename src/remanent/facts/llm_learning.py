@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from remanent.core.scope import Scope
 from remanent.erasure.provenance import BY_MODEL, is_owners, unlinked
 from remanent.facts import learning, llm_extraction, notes, sources, timeline
 from remanent.facts.batch import Batch
@@ -10,15 +11,14 @@ from remanent.facts.dates import lapsing
 from remanent.facts.llm_extraction import Finding, Findings, Passage
 from remanent.facts.model import fact_model
 from remanent.facts.relearning import retract
-from remanent.facts.timeline import Entry
-from remanent.index import tags
-from remanent.language.passages import passage_spans
+from remanent.facts.timeline import Fact
 from remanent.models.llm import LLM
 from remanent.records import UPCOMING, Record
-from remanent.scope import Scope
-from remanent.store import marks, queries, settings, spaces
+from remanent.search.index import tags
+from remanent.store import kv, queries, settings, spaces
 from remanent.store.ledger import ANNOTATE, Ledger
 from remanent.store.queries import Version
+from remanent.text.splitting import passage_spans
 
 _MESSAGES_A_CALL, _CHARACTERS_A_CALL, _MAX_PASSAGES = 8, 2400, 20
 _NEAREST, _NEWEST, _BEFORE = 5, 12, 2
@@ -127,7 +127,7 @@ def _save(
         if tags.is_fact(version.record) and version.record.id not in findings.doubted:
             note = batch.entry(version)
             note.amend(note.operation, {BY_MODEL: True})
-        marks.put(transaction, space, f"{learning.READ_BY_LLM} {version.record.id}", version.seq)
+        kv.put(transaction, space, f"{learning.READ_BY_LLM} {version.record.id}", version.seq)
     return batch.save(ledger)
 
 
@@ -154,7 +154,7 @@ def _overlaps(fact: Record, source: str, span: tuple[int, int]) -> bool:
     return bool(start < span[1] and span[0] < end)
 
 
-def _entry(ledger: Ledger, batch: Batch, source: Version, finding: Finding, topic: str) -> Entry | None:
+def _entry(ledger: Ledger, batch: Batch, source: Version, finding: Finding, topic: str) -> Fact | None:
     """A note stays as it was written, and so does a fact that its owner has pinned or corrected."""
     record, statement = source.record, finding.statement
     if tags.is_fact(record):
@@ -166,16 +166,14 @@ def _entry(ledger: Ledger, batch: Batch, source: Version, finding: Finding, topi
             if is_owners(version.record) and _overlaps(version.record, record.id, statement.span):
                 return None if "corrected" in version.record.details else batch.entry(version)
         id = batch.fact_id(record, statement)
-        entry = batch.find(id) or Entry(
-            sources.as_fact(id, statement, topic, record, {BY_MODEL: True}), source.position
-        )
+        entry = batch.find(id) or Fact(sources.as_fact(id, statement, topic, record, {BY_MODEL: True}), source.position)
     if (day := finding.last_day) and statement.category in UPCOMING and day >= record.at.date():
         closed = entry.record.valid_until if "closed_by" in entry.record.details else None
         entry.record = lapsing(replace(entry.record, valid_until=closed), day, day, day)
     return entry
 
 
-def _place(batch: Batch, entry: Entry, finding: Finding, earlier: Sequence[Entry]) -> Entry:
+def _place(batch: Batch, entry: Fact, finding: Finding, earlier: Sequence[Fact]) -> Fact:
     """Returns the fact that now says it: the new one, or the one that it repeats."""
     if finding.relation == "same" and earlier and batch.merge(earlier[0], entry):
         return earlier[0]

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from remanent import clock
-from remanent.facts.timeline import Entry
+from remanent.core.scope import Scope
+from remanent.facts.timeline import Fact
 from remanent.hashing import hash64
-from remanent.index import bits
-from remanent.index.passage_table import category_codes
-from remanent.index.tags import TOPIC_BITS, has_name
-from remanent.language.words import chunks
 from remanent.records import Record
-from remanent.scope import Scope
+from remanent.search.index import bits
+from remanent.search.index.passage_table import category_codes
+from remanent.search.index.tags import TOPIC_BITS, has_name
 from remanent.store import queries
 from remanent.store.queries import Version
 from remanent.store.vectors import PASSAGE_BITS
+from remanent.text.words import chunks
 
 FARTHEST = 88
 """The most bits in which the topic hashes of neighbours differ."""
@@ -28,7 +28,7 @@ def distance(first: Record, second: Record) -> int:
     return (int(first.details["topic"], 16) ^ int(second.details["topic"], 16)).bit_count()
 
 
-def nearest(new: Entry, entries: Iterable[Entry]) -> list[Entry]:
+def nearest(new: Fact, entries: Iterable[Fact]) -> list[Fact]:
     """Nearest first and, among equals, newest first."""
     others = (each for each in entries if each is not new and "topic" in each.record.details)
     near = {each: apart for each in others if (apart := distance(new.record, each.record)) <= FARTHEST}

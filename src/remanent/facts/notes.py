@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from remanent.core.intake import UNRATED
 from remanent.facts.dates import dated
 from remanent.facts.extraction import Message, describe, extract
 from remanent.facts.model import fact_model
 from remanent.facts.sources import description, own_words
-from remanent.index import tags
 from remanent.records import Record
-from remanent.writing import UNRATED
+from remanent.search.index import tags
 
 LONGEST = 1000
 """A longer note is a document: it is searched, but not compared with facts."""

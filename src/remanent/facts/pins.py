@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from remanent.core.scope import Scope
 from remanent.erasure.provenance import words_in
 from remanent.facts import sources
 from remanent.facts.model import fact_model
 from remanent.facts.neighbours import distance
 from remanent.hashing import keyed_id
 from remanent.records import Record
-from remanent.scope import Scope
 from remanent.store import spaces
 from remanent.store.queries import Version
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from remanent.facts.model import fact_model
-from remanent.language.words import plain_words
+from remanent.text.words import plain_words
 
 Relation = Literal["same", "replaces", "ends", "related", "unrelated"]
 # A wrong link costs a line of context, but a wrong closure or merge hides the truth.

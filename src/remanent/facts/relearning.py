@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from remanent.core.scope import Scope
 from remanent.erasure.apply import apply
 from remanent.erasure.plan import Plan
 from remanent.erasure.policy import Cause
 from remanent.erasure.provenance import BY_MODEL, EVICTED, is_owners, unlinked
-from remanent.index import tags
 from remanent.records import Record
-from remanent.scope import Scope
+from remanent.search.index import tags
 from remanent.store import queries
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger

@@ -5,16 +5,15 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any, NamedTuple
 
+from remanent.core.scope import Scope
 from remanent.facts.dates import dated
 from remanent.facts.extraction import WORTH_KEEPING, Extracted, Message, Statement, extract, question_in
-from remanent.index.tags import ROLES
-from remanent.language.fence import without_fenced
-from remanent.language.harness import without_harness
 from remanent.records import Record
-from remanent.scope import Scope
-from remanent.store import marks, queries
+from remanent.search.index.tags import ROLES
+from remanent.store import kv, queries
 from remanent.store.database import Transaction
 from remanent.store.queries import Version
+from remanent.text.fence import without_fenced, without_harness
 
 ROLE_PLAY = "role-play"
 """Starts the name of the mark on a message after which its speaker is playing a part."""
@@ -79,7 +78,7 @@ def read(
             next((turn for turn in turns if turn.speaker == source.record.speaker), None)
             for source, turns in zip(sources, before, strict=True)
         ]
-        marked = marks.among(transaction, scope.space, ROLE_PLAY, [turn.id for turn in own if turn])
+        marked = kv.among(transaction, scope.space, ROLE_PLAY, [turn.id for turn in own if turn])
     askers = [
         turns[0] if turns and turns[0] is not last and turns[0].origin != "tool" else None
         for turns, last in zip(before, own, strict=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 from remanent.erasure.provenance import BY_MODEL
 from remanent.facts.relation import Relation, is_verbatim, relate
-from remanent.index.tags import is_trusted
 from remanent.records import Record
+from remanent.search.index.tags import is_trusted
 from remanent.store.ledger import ANNOTATE
 from remanent.store.queries import Version
 
@@ -21,7 +21,7 @@ _STILL_NEWS = timedelta(days=92)
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class Fact:
     """A fact while it is being placed."""
 
     record: Record
@@ -59,7 +59,7 @@ class Entry:
             self.record, self.operation = amended, operation
 
 
-def place(new: Entry, nearest: Sequence[Entry]) -> Entry | None:
+def place(new: Fact, nearest: Sequence[Fact]) -> Fact | None:
     """Returns the fact that `new` only repeats, if there is one."""
     pairs = [in_order(other, new) for other in nearest]
     pairs = [(old, later) for old, later in pairs if _stands_at(old, later) and not _is_settled(old, later)][:_JUDGED]
@@ -77,12 +77,12 @@ def place(new: Entry, nearest: Sequence[Entry]) -> Entry | None:
     return None
 
 
-def in_order(placed: Entry, new: Entry) -> tuple[Entry, Entry]:
+def in_order(placed: Fact, new: Fact) -> tuple[Fact, Fact]:
     """The one that held first, and the other."""
     return (placed, new) if _precedes(placed, new) else (new, placed)
 
 
-def supersede(old: Entry, new: Entry, relation: Relation, which: frozenset[int] = frozenset()) -> None:
+def supersede(old: Fact, new: Fact, relation: Relation, which: frozenset[int] = frozenset()) -> None:
     """Close the old fact or, where the change is unsure, link it to the new one. `which` of its statements changed."""
     if relation in ("same", "unrelated") or (is_trusted(old.record) and not is_trusted(new.record)):
         return
@@ -97,7 +97,7 @@ def supersede(old: Entry, new: Entry, relation: Relation, which: frozenset[int] 
         old.superseded = which
 
 
-def _relation(old: Entry, new: Entry) -> tuple[Relation, frozenset[int]]:
+def _relation(old: Fact, new: Fact) -> tuple[Relation, frozenset[int]]:
     """The strongest between any of their statements, and which of the old ones it holds for."""
     if is_verbatim(old.record.text, new.record.text):
         return "same", frozenset()
@@ -110,13 +110,13 @@ def _relation(old: Entry, new: Entry) -> tuple[Relation, frozenset[int]]:
     return strongest, frozenset(changed)
 
 
-def _is_settled(first: Entry, second: Entry) -> bool:
+def _is_settled(first: Fact, second: Fact) -> bool:
     """An LLM that read the newer of the two has had its say on the other, and is not overruled."""
     newer = max(first, second, key=lambda entry: entry.position).record
     return BY_MODEL in newer.details and "corrected" not in newer.details
 
 
-def _precedes(old: Entry, new: Entry) -> bool:
+def _precedes(old: Fact, new: Fact) -> bool:
     if _brings_news(new, old) or _brings_news(old, new):
         return _brings_news(new, old)
     if old.last_known != new.first_known:
@@ -125,7 +125,7 @@ def _precedes(old: Entry, new: Entry) -> bool:
     return not is_later and not _was_closed_by(new, old)
 
 
-def _brings_news(dated: Entry, undated: Entry) -> bool:
+def _brings_news(dated: Fact, undated: Fact) -> bool:
     """A recent change, as in "I moved last week", is the last word, even on "I live in Lisbon" from yesterday."""
     if "by" not in dated.record.details or "by" in undated.record.details or _have_one_source(dated, undated):
         return False
@@ -133,25 +133,25 @@ def _brings_news(dated: Entry, undated: Entry) -> bool:
     return was_said_later and dated.record.at - dated.first_known < _STILL_NEWS
 
 
-def _was_closed_by(entry: Entry, other: Entry) -> bool:
+def _was_closed_by(entry: Fact, other: Fact) -> bool:
     return entry.record.details.get("closed_by") == other.record.id
 
 
-def _stands_at(old: Entry, new: Entry) -> bool:
+def _stands_at(old: Fact, new: Fact) -> bool:
     until = old.record.valid_until
     return until is None or until > max(new.first_known, new.start) or _was_closed_by(old, new)
 
 
-def _outdates(later: Entry, new: Entry) -> bool:
+def _outdates(later: Fact, new: Fact) -> bool:
     """Not if the older fact has been said again since."""
     return later.last_known >= new.last_known or _brings_news(later, new)
 
 
-def _have_one_source(old: Entry, new: Entry) -> bool:
+def _have_one_source(old: Fact, new: Fact) -> bool:
     return bool(old.record.sources) and old.record.sources[:1] == new.record.sources[:1]
 
 
-def _may_merge(kept: Entry, new: Entry) -> bool:
+def _may_merge(kept: Fact, new: Fact) -> bool:
     first, second = kept.record, new.record
     if is_trusted(first) != is_trusted(second) or first.expires_at or first.details.get("corrected"):
         return False
@@ -168,7 +168,7 @@ def _adds_nothing(note: Record, kept: Record) -> bool:
     return is_plain and note.metadata == kept.metadata and len(note.text) < 2 * len(kept.text) + 20
 
 
-def merge(kept: Entry, new: Entry) -> bool:
+def merge(kept: Fact, new: Fact) -> bool:
     """Make the new one a further source of the fact that it repeats, unless something would be lost by that."""
     if not _may_merge(kept, new):
         return False

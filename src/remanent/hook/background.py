@@ -7,12 +7,12 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from remanent.journal.agents import PROMPT, READABLE, START
-from remanent.journal.catching_up import Capture
+from remanent.journal.capture.catching_up import Capture
+from remanent.journal.capture.spool import Note
+from remanent.journal.install.agents import PROMPT, READABLE, START
 from remanent.journal.project import Project
-from remanent.journal.spool import Note
 from remanent.journal.state import log_error
-from remanent.language.harness import without_harness
+from remanent.text.fence import without_harness
 from remanent.transcripts.privacy import private
 from remanent.transcripts.turns import Role, string
 
@@ -43,7 +43,7 @@ def run(options: dict[str, str], event: dict[str, Any], moment: str, root: str, 
     journal = threading.Thread(target=capture.write_journal)
     journal.start()
     journal.join(_HEAD_START_SECONDS)  # a model may be slow, and recall needn't wait for it
-    from remanent.memory import Memory
+    from remanent.api.memory import Memory
 
     capture.write_store(Memory)
 

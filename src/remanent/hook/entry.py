@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from remanent.journal.agents import AGENTS, NESTED, PROMPT, START
+from remanent.journal.install.agents import AGENTS, NESTED, PROMPT, START
 from remanent.journal.project import Project, find_project
 
 USAGE = f"""\
@@ -116,7 +116,7 @@ def _opening(project: Project, options: dict[str, str]) -> str:
         from remanent.journal.briefing import brief
 
         return brief(project.folder).text
-    from remanent.journal.launcher import shell_command
+    from remanent.journal.install.hook_commands import shell_command
     from remanent.journal.project import LONG_MEMORY, is_day_file
 
     has_lines = any(

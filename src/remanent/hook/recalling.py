@@ -7,7 +7,7 @@ from remanent.commands import prepare_for_one_search
 from remanent.journal.places import chosen_space, chosen_store
 from remanent.journal.project import Project
 from remanent.journal.state import log_error
-from remanent.language.harness import without_harness
+from remanent.text.fence import without_harness
 
 BUDGET = 400
 _PATIENCE_SECONDS = 4
@@ -18,8 +18,8 @@ def recalled(project: Project, prompt: str, store: str | None, space: str | None
 
     def recall() -> None:
         try:
-            from remanent.journal.indexing import index_if_free
-            from remanent.memory import Memory
+            from remanent.api.memory import Memory
+            from remanent.journal.capture.indexing import index_if_free
 
             location, name = chosen_store(store, project), chosen_space(space, project)
             with Memory(location, space=name, llm=False, background=False) as memory:

@@ -4,9 +4,9 @@ import asyncio
 import os
 from typing import Any
 
-from remanent.async_memory import AsyncMemory
+from remanent.api.async_memory import AsyncMemory
+from remanent.api.memory import Memory
 from remanent.errors import MissingExtra, RemanentError
-from remanent.memory import Memory
 from remanent.working.notes import Notes
 
 try:

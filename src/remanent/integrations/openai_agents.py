@@ -4,10 +4,10 @@ import asyncio
 from typing import Any
 
 from remanent import inputs
-from remanent.async_memory import AsyncMemory
+from remanent.api.async_memory import AsyncMemory
+from remanent.api.memory import Memory
+from remanent.api.transport import Transport
 from remanent.errors import MissingExtra
-from remanent.facade.transport import Transport
-from remanent.memory import Memory
 from remanent.working import structure
 from remanent.working.port import synchronous
 from remanent.working.thread import Thread

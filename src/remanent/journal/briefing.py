@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from remanent.errors import InvalidInput
-from remanent.journal import choosing, progress
-from remanent.journal.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry, plain_line
 from remanent.journal.erasure import finish_forgetting
-from remanent.journal.reading import Journal
-from remanent.language.english import STOP_WORDS
-from remanent.language.fence import fenced
-from remanent.language.tokens import clip, count_tokens
+from remanent.journal.files import choosing, progress
+from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry, plain_line
+from remanent.journal.files.reading import Journal
+from remanent.text.english import STOP_WORDS
+from remanent.text.fence import fenced
+from remanent.text.tokens import clip, count_tokens
 from remanent.transcripts.privacy import private
 
 DEFAULT_BUDGET = 1000

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from remanent.journal import files, progress, prose, writing
-from remanent.journal.criterion import read_criterion
-from remanent.journal.entries import DONE, TOOLS
-from remanent.journal.prose import Point
-from remanent.journal.reading import Journal
+from remanent.journal.files import disk, progress, writing
+from remanent.journal.files.criterion import read_criterion
+from remanent.journal.files.entries import DONE, TOOLS
+from remanent.journal.files.reading import Journal
+from remanent.journal.selection import prose
+from remanent.journal.selection.prose import Point
 from remanent.records import Record
 from remanent.transcripts.privacy import private
 
@@ -28,8 +29,8 @@ def correct_in_journal(record: Record, corrected: str, folders: Sequence[str]) -
             for text, point in after.items()
             if (section := point.section) and text not in before
         ]
-        with files.locked(folder):
-            writing.remove_lines(folder, [*files.day_files(folder), progress.LOG], {entry.key for entry in wrong})
+        with disk.locked(folder):
+            writing.remove_lines(folder, [*disk.day_files(folder), progress.LOG], {entry.key for entry in wrong})
         if right:
             criterion = read_criterion(folder)
             writing.append(folder, [entry for entry in right if criterion.allows(entry.text)])

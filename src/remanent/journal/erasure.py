@@ -59,15 +59,16 @@ def finish_forgetting(folder: Path) -> list[Path]:
 
 def _forget(folder: Path, marks: set[str], *, is_home: bool) -> list[Path]:
     """A journal that they weren't stored from is left alone, unless it has their lines."""
-    from remanent.journal import files, progress, spool, writing
-    from remanent.journal.entries import Page
+    from remanent.journal.capture import spool
+    from remanent.journal.files import disk, progress, writing
+    from remanent.journal.files.entries import Page
 
     changed = spool.unspool(folder, marks)
     if not folder.is_dir():
         return changed
-    with files.locked(folder):
-        names = [*files.day_files(folder), LONG_MEMORY, progress.LOG, progress.FEATURES]
-        lines = [entry for name in names for entry in Page(files.read(folder / name), files.day_of(name)).entries()]
+    with disk.locked(folder):
+        names = [*disk.day_files(folder), LONG_MEMORY, progress.LOG, progress.FEATURES]
+        lines = [entry for name in names for entry in Page(disk.read(folder / name), disk.day_of(name)).entries()]
         doomed = [entry for entry in lines if entry.key in marks or entry.turn in marks]
         if not doomed and not is_home:
             return changed
@@ -76,5 +77,5 @@ def _forget(folder: Path, marks: set[str], *, is_home: bool) -> list[Path]:
         doomed += [entry for entry in lines if any(texts[id] in entry.text for id in entry.closes if id in texts)]
         keys = {key for entry in doomed for key in (entry.key, entry.id)}
         # What those lines closed stays closed.
-        files.drop(folder, marks | keys | {id for entry in doomed for id in entry.closes})
+        disk.drop(folder, marks | keys | {id for entry in doomed for id in entry.closes})
         return changed + writing.remove_lines(folder, names, keys)

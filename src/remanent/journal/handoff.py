@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import date
 
 from remanent.journal.briefing import brief
-from remanent.journal.entries import plain_line
+from remanent.journal.files.entries import plain_line
 from remanent.journal.project import Project
-from remanent.language.fence import fenced
+from remanent.text.fence import fenced
 from remanent.transcripts.privacy import private
 
 DEFAULT_BUDGET = 4000

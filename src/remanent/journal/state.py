@@ -28,7 +28,7 @@ def log_error(cause: str | BaseException) -> None:
     """Never raises: there would be nowhere to say so."""
     with suppress(Exception):
         from remanent.errors import RemanentError
-        from remanent.journal.entries import plain_line
+        from remanent.journal.files.entries import plain_line
         from remanent.private_files import make_private_folder, open_private
         from remanent.transcripts.privacy import private
 

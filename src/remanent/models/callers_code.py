@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from remanent.errors import ModelError, ModelUnavailable
-from remanent.language.words import terms
+from remanent.text.words import terms
 
 _PLAIN_WORDS = re.compile(r"[A-Za-z0-9 .,:'-]{1,100}")
 _SEE_THE_LOG = 'the "remanent" logger gives the cause, at level DEBUG.'

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from remanent.errors import InvalidInput, ModelUnavailable
+from remanent.models.minilm_files import NAME as MINILM
 
 if TYPE_CHECKING:
     from remanent.models.encoder import Encoder
 
-MINILM = "minilm"
 _SENTENCE_TRANSFORMERS, _OPENAI = "sentence-transformers:", "openai:"
 
 
@@ -40,7 +40,7 @@ def encoder_for(choice: Any) -> "Encoder":
     from remanent.models.encoder import Encoder
 
     if not isinstance(choice, str | os.PathLike):
-        from remanent.models.custom import CustomEmbedder
+        from remanent.models.embedder import CustomEmbedder
 
         return Encoder(CustomEmbedder(choice))
     if not Path(choice).expanduser().is_dir():
@@ -58,11 +58,11 @@ def _shared_encoder(name: str, folder: str | None) -> "Encoder":
     from remanent.models.encoder import Encoder
 
     if name.startswith(_SENTENCE_TRANSFORMERS):
-        from remanent.models.sentence_transformer import SentenceTransformerEmbedder
+        from remanent.models.other_embedders import SentenceTransformerEmbedder
 
         return Encoder(SentenceTransformerEmbedder(name))
     if name.startswith(_OPENAI):
-        from remanent.models.openai_embedder import OpenAIEmbedder
+        from remanent.models.other_embedders import OpenAIEmbedder
 
         return Encoder(OpenAIEmbedder(name))
     from remanent.models.minilm import MiniLM

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from remanent.errors import ModelError
+from remanent.models.callers_code import failing_as
 
 Floats = NDArray[np.float32]
 
@@ -54,3 +55,16 @@ def plain_embeddings(name: str, vectors: Sequence[object], expected: int) -> lis
     if matrix.ndim != 2 or len(matrix) != expected or not matrix.size or not np.isfinite(matrix).all():
         raise ModelError(f"The embedder {name!r} must give one vector of finite numbers for each text, and did not.")
     return [Embedding(vector) for vector in unit(matrix)]
+
+
+class CustomEmbedder:
+    def __init__(self, model: Any) -> None:
+        self.name: str = model.name
+        self._model = model
+
+    def embed(self, texts: Sequence[str]) -> list[Embedding]:
+        with failing_as(f"The embedder {self.name!r}", texts):
+            vectors = list(self._model.embed(list(texts)))
+        if vectors and all(isinstance(vector, Embedding) for vector in vectors):
+            return vectors
+        return plain_embeddings(self.name, vectors, len(texts))

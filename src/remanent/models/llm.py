@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
-from remanent.errors import InvalidInput, ModelError
-from remanent.language.tokens import count_tokens
+from remanent.errors import ModelError
 from remanent.models.callers_code import failing_as
+from remanent.text.tokens import count_tokens
 
 Schema = dict[str, Any]
 _TRIES = 2
@@ -112,7 +112,7 @@ def _fits(value: Any, schema: Schema) -> bool:
     return True
 
 
-class _Function:
+class FunctionProvider:
     def __init__(self, function: Callable[[str], object]) -> None:
         self._function = function
 
@@ -122,16 +122,3 @@ class _Function:
             reply = self._function(whole)
             text = reply if isinstance(reply, str) else json.dumps(reply)
         return Reply(text, count_tokens(whole), count_tokens(text))
-
-
-def choose_llm(choice: object) -> LLM:
-    if callable(choice):
-        return LLM(getattr(choice, "__name__", type(choice).__name__), _Function(choice))
-    if isinstance(choice, str) and re.fullmatch(r"(?:openai|anthropic|ollama):\S+", choice):
-        from remanent.models.llm_providers import provider_named
-
-        return LLM(choice.partition("@http")[0], provider_named(choice))
-    raise InvalidInput(
-        'A language model is "openai:MODEL", "anthropic:MODEL" or "ollama:MODEL", with "@URL" after it for another '
-        "server; or a function from a prompt to a reply."
-    )

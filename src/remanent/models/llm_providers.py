@@ -1,12 +1,13 @@
 """Language models behind OpenAI's chat API or Anthropic's, through the official SDKs, which time out and retry."""
 
 import os
+import re
 from typing import Any
 
-from remanent.errors import ModelError, ModelUnavailable
+from remanent.errors import InvalidInput, ModelError, ModelUnavailable
 from remanent.forking import PerProcess
 from remanent.models.endpoints import Endpoint, anthropic_client, openai_client
-from remanent.models.llm import Provider, Reply, Schema
+from remanent.models.llm import LLM, FunctionProvider, Provider, Reply, Schema
 
 KEY_VARIABLE = "REMANENT_LLM_KEY"
 _OLLAMA = "http://127.0.0.1:11434/v1"
@@ -102,3 +103,14 @@ class _Anthropic:
             )
         except (anthropic.AnthropicError, AttributeError, TypeError, ValueError) as error:
             raise failure_of(self._model, error) from error
+
+
+def choose_llm(choice: object) -> LLM:
+    if callable(choice):
+        return LLM(getattr(choice, "__name__", type(choice).__name__), FunctionProvider(choice))
+    if isinstance(choice, str) and re.fullmatch(r"(?:openai|anthropic|ollama):\S+", choice):
+        return LLM(choice.partition("@http")[0], provider_named(choice))
+    raise InvalidInput(
+        'A language model is "openai:MODEL", "anthropic:MODEL" or "ollama:MODEL", with "@URL" after it for another '
+        "server; or a function from a prompt to a reply."
+    )

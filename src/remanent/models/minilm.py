@@ -9,7 +9,6 @@ import numpy as np
 
 from remanent.forking import PerProcess
 from remanent.models import minilm_files, onnx_runtime
-from remanent.models.choice import MINILM
 from remanent.models.embedder import Embedding, Floats, by_word
 
 _WINDOW = 254  # tokens between the two markers: the length that the model was trained for
@@ -18,7 +17,7 @@ _MAX_THREADS = 8
 
 
 class MiniLM:
-    name = MINILM
+    name = minilm_files.NAME
 
     def __init__(self, folder: Path | None = None) -> None:
         self._runtime = PerProcess(lambda: _Runtime(folder))

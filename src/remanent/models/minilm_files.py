@@ -8,6 +8,7 @@ from pathlib import Path
 from remanent.errors import ModelUnavailable
 from remanent.private_files import written_whole
 
+NAME = "minilm"
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MODEL_FILE = "onnx/model_quantized.onnx"

@@ -5,18 +5,18 @@ from dataclasses import fields, replace
 from datetime import datetime, time
 from typing import Any
 
+from remanent.core.scope import Scope
 from remanent.facts import sources
 from remanent.facts.model import fact_model
-from remanent.index import tags
-from remanent.language.sentences import sentence_spans
-from remanent.language.words import term_ids
 from remanent.models.llm import LLM, TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.reasoning.evidence import cited, numbered
-from remanent.recall import context
-from remanent.recall.question import Question, parse
 from remanent.records import Answer, Hit, Record, days_of, outdated_since
-from remanent.scope import Scope
+from remanent.search import context
+from remanent.search.index import tags
+from remanent.search.question import Question, parse
 from remanent.store import queries
+from remanent.text.splitting import sentence_spans
+from remanent.text.words import term_ids
 
 ANSWERING = 0.5
 """The probability from which a statement counts as an answer."""

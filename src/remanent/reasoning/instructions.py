@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from remanent import inputs
+from remanent.core.scope import Scope
 from remanent.errors import Conflict, InvalidInput, ModelError, NotFound, PermissionDenied
 from remanent.hashing import keyed_id
-from remanent.language.words import term_ids
 from remanent.models.llm import TEXT, shape
 from remanent.records import Origin, Record
-from remanent.scope import Scope
 from remanent.store import queries, settings, spaces
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
+from remanent.text.words import term_ids
 
 FORM, PROPOSAL = "rules", "proposal"
 _REVISE = """Revise the instructions so that they take in the feedback. Keep every other rule as it is worded.

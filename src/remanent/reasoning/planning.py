@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from remanent.core.scope import Scope
 from remanent.errors import Conflict
 from remanent.models.llm import TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.reasoning.evidence import numbered
-from remanent.recall import context
 from remanent.records import Hit, Record
-from remanent.scope import Scope
+from remanent.search import context
 from remanent.store import queries
 
 _SHOWN, _MAX_STEPS, _DRAFTS = 12, 12, 3

@@ -4,25 +4,59 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from remanent import clock
+from remanent.core.scope import Scope
 from remanent.erasure.apply import REFLECTED
 from remanent.facts.grounding import is_grounded
-from remanent.index import tags
-from remanent.language.words import term_ids
+from remanent.facts.neighbours import distance
 from remanent.models.llm import LLM, TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.reasoning.evidence import cited, numbered
-from remanent.reasoning.themes import digest, recurring
-from remanent.records import Record
-from remanent.scope import Scope
-from remanent.store import marks, queries
+from remanent.records import UPCOMING, Record
+from remanent.search.index import tags
+from remanent.search.index.tags import has_name
+from remanent.store import kv, queries
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
+from remanent.text.words import term_ids
 
+_FEWEST, _QUOTED, _GROUPS_AT_ONCE = 3, 5, 3
+_ONE_MATTER = 72  # bits of a topic hash
+_LONGEST_QUOTED = 200
 FORM = "reflection"
 _RECENT, _SHOWN_TO_LLM, _AT_ONCE = 200, 40, 3
 _FEWEST_TERMS = 3
 _INSTRUCTIONS = """Give up to three higher-level insights about the people in these numbered statements.
 Each must follow from at least two statements, and must not just repeat one. "evidence": their numbers."""
 _SCHEMA = shape(insights=list_of(shape(insight=TEXT, evidence=list_of(WHOLE_NUMBER))))
+
+
+def recurring(evidence: Sequence[Record]) -> Iterator[list[Record]]:
+    """Groups of facts, oldest first, of which each is near every other. A group is given again once it has grown."""
+    facts = [each for each in evidence if "topic" in each.details and each.details["category"] not in UPCOMING]
+    groups: list[list[Record]] = []
+    for fact in facts:
+        if len(fact.text) <= _LONGEST_QUOTED and fact.details.get("parts") != []:
+            group = next((group for group in groups if all(_is_near(fact, other) for other in group)), None)
+            groups.append([fact]) if group is None else group.append(fact)
+    reflected = [set(record.sources) for record in evidence if record.form == "reflection"]
+    fresh = [
+        group
+        for group in groups
+        if len({(fact.sources or (fact.id,))[0] for fact in group}) >= _FEWEST
+        and not any(cited.issuperset(fact.id for fact in group) for cited in reflected)
+    ]
+    yield from sorted(fresh, key=lambda group: -sum(fact.importance for fact in group))[:_GROUPS_AT_ONCE]
+
+
+def _is_near(fact: Record, other: Record) -> bool:
+    is_same_person = fact.speaker == other.speaker or not (has_name(fact) or has_name(other))
+    return is_same_person and distance(fact, other) <= _ONE_MATTER
+
+
+def digest(facts: Sequence[Record]) -> str:
+    """It claims nothing but the count: the rest is the speaker's own words, with their dates."""
+    who = facts[0].speaker if has_name(facts[0]) else "The user"
+    quotes = "; ".join(f'"{fact.text}" ({fact.at.date()})' for fact in facts[-_QUOTED:])
+    return f"{who} has come back to one matter {len(facts)} times: {quotes}."
 
 
 def reflect(scope: Scope) -> list[Record]:
@@ -40,7 +74,7 @@ def reflect(scope: Scope) -> list[Record]:
     if not insights:
         return []
     with scope.engine.change(scope.space) as ledger:
-        marks.put(ledger.transaction, scope.space, REFLECTED, ledger.head)
+        kv.put(ledger.transaction, scope.space, REFLECTED, ledger.head)
         return [stored for key, insight in insights if (stored := _store(ledger, key, insight))]
 
 

@@ -10,12 +10,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from remanent import inputs
+from remanent.api.operations import OPERATIONS, Operation
+from remanent.api.remote import result_adapter
 from remanent.errors import InvalidInput
-from remanent.operations import OPERATIONS, Operation
 from remanent.records import Grant
-from remanent.remote import result_adapter
-from remanent.server.calls import Calls, parsed, perform, query_of
-from remanent.server.replies import STATUSES
+from remanent.server.calls import STATUSES, Calls, parsed, perform, query_of
 
 SERVED = [operation for operation in OPERATIONS.values() if operation.scope != "machine"]
 _ERROR = {

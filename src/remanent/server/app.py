@@ -15,8 +15,8 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from remanent.api.memory import Memory
 from remanent.errors import NotFound, PermissionDenied, WrongKey
-from remanent.memory import Memory
 from remanent.records import Grant
 from remanent.server import api, memwal
 from remanent.server.calls import Calls, query_of
@@ -93,7 +93,7 @@ class _McpEndpoint:
     def __init__(self, calls: Calls, max_body: int) -> None:
         self._calls = calls
         unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)  # the guard has done that
-        server = mcp_server(lambda request: request.scope["remanent.memory"])
+        server = mcp_server(lambda request: request.scope["remanent.api.memory"])
         self.sessions = StreamableHTTPSessionManager(
             server, json_response=True, stateless=True, security_settings=unchecked, max_request_body_size=max_body
         )
@@ -101,7 +101,7 @@ class _McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         space, zone = query_of(request, "space").get("space"), request.headers.get("remanent-timezone")
-        scope["remanent.memory"] = await self._calls.run(
+        scope["remanent.api.memory"] = await self._calls.run(
             request, lambda grant, _: self._calls.seen_by(grant, space, zone=zone)
         )
         unread: list[Message] = [{"type": "http.request", "body": await request.body(), "more_body": False}]

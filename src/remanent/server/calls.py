@@ -9,22 +9,43 @@ from hashlib import sha256
 from typing import Any, TypeVar, get_args
 
 from starlette.requests import Request
+from starlette.responses import JSONResponse
 
-from remanent import inputs
+from remanent import errors, inputs
+from remanent.api.memory import Memory
+from remanent.api.operations import Operation
 from remanent.errors import Conflict, InvalidInput
-from remanent.memory import Memory
-from remanent.operations import Operation
 from remanent.records import Grant, Record
 from remanent.server.credentials import Gatekeeper, default_space
 from remanent.store import queries
-from remanent.store.attempts import Attempt, Repeated
+from remanent.store.idempotency import Attempt, Repeated
 
+STATUSES: dict[type[Exception], int] = {
+    errors.TooLarge: 413,
+    errors.InvalidInput: 400,
+    errors.Unauthenticated: 401,
+    errors.PermissionDenied: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.Tampered: 409,
+    errors.RateLimited: 429,
+    errors.TimedOut: 408,
+    errors.ModelError: 424,
+    errors.StoreError: 503,
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 _T = TypeVar("_T")
 _THREADS = 16
 # These wait for workers or a language model. On threads of their own, they can't hold up a recall.
 _SLOW = frozenset(
     {"flush", "wait", "ask", "plan", "reflect", "analyze", "verify", "compact_thread", "revise_instructions"}
 )
+
+
+def refusal(error: errors.RemanentError) -> JSONResponse:
+    status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 500)
+    message = str(error).encode(errors="replace").decode()
+    return JSONResponse({"error": {"code": error.code, "message": message}}, status, _HEADERS.get(status))
 
 
 class Calls:

@@ -7,12 +7,12 @@ from hashlib import sha256
 
 from starlette.requests import Request
 
-from remanent import access
+from remanent.core import grants
 from remanent.errors import RateLimited, Unauthenticated
 from remanent.records import Grant
-from remanent.store import attempts
+from remanent.security.keys import is_signed
+from remanent.store import idempotency
 from remanent.store.database import Database
-from remanent.trust.keys import is_signed
 
 _SKEW_SECONDS = 300
 _MAX_TRACKED = 100_000
@@ -30,7 +30,7 @@ class Gatekeeper:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         try:
             grant = (
-                access.of_token(self._database, token.strip())
+                grants.of_token(self._database, token.strip())
                 if scheme.lower() == "bearer"
                 else self._signer(request, body)
             )
@@ -57,9 +57,9 @@ class Gatekeeper:
         )
         if not is_recent or not is_signed(key, signature, message.encode("latin-1")):
             raise Unauthenticated("The signature is wrong, or the clock is more than five minutes off.")
-        grant = access.of_key(self._database, key)
-        with self._database.write(access.SPACE, durable=False) as transaction:
-            if not attempts.claim(transaction, access.SPACE, sha256(message.encode("latin-1") + key).hexdigest()):
+        grant = grants.of_key(self._database, key)
+        with self._database.write(grants.SPACE, durable=False) as transaction:
+            if not idempotency.claim(transaction, grants.SPACE, sha256(message.encode("latin-1") + key).hexdigest()):
                 raise Unauthenticated("This request was seen before. Sign each with a new nonce.")
         return grant
 

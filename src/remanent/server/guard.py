@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from remanent.errors import PermissionDenied, RemanentError, TooLarge
-from remanent.server.replies import refusal
+from remanent.server.calls import refusal
 
 _log = logging.getLogger("remanent.server")
 LOOPBACK = ("localhost", "127.0.0.1", "::1")

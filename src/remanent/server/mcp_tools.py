@@ -11,13 +11,13 @@ from mcp.server import Server
 from mcp.shared.exceptions import MCPError
 
 from remanent import inputs
+from remanent.api.memory import Memory
+from remanent.api.operations import OPERATIONS
 from remanent.commands import journal_of
 from remanent.errors import InvalidInput, RemanentError
-from remanent.journal.criterion import read_criterion
-from remanent.journal.indexing import Follower
+from remanent.journal.capture.indexing import Follower
+from remanent.journal.files.criterion import read_criterion
 from remanent.journal.project import Project
-from remanent.memory import Memory
-from remanent.operations import OPERATIONS
 from remanent.records import KINDS, Context, Hit, Record, days_of, outdated_since
 
 PROFILE = "remanent://profile"

@@ -11,9 +11,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from remanent import clock, inputs
+from remanent.api.memory import Memory
+from remanent.api.operations import OPERATIONS
 from remanent.errors import InvalidInput, NotFound
-from remanent.memory import Memory
-from remanent.operations import OPERATIONS
 from remanent.records import Grant, Hit, Record
 from remanent.server.calls import Calls, parsed, perform, query_of
 from remanent.store import queries, spaces

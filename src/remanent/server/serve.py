@@ -9,11 +9,11 @@ import sys
 import threading
 from contextlib import suppress
 
-from remanent import access
+from remanent.api.memory import Memory
 from remanent.commands import new_parser, open_memory, reporting
+from remanent.core import grants
 from remanent.errors import Conflict, InvalidInput, MissingExtra, RemanentError
 from remanent.journal.project import find_project
-from remanent.memory import Memory
 from remanent.store import spaces
 
 _OWNER = "owner"
@@ -113,8 +113,8 @@ def _check_key(memory: Memory) -> None:
     """With another key, a node would refuse most writes, and make new spaces that no other node can write to."""
     store = memory._scope.engine.store
     with store.database.read(fresh=True) as transaction:
-        has_grants = spaces.state(transaction, access.SPACE) is not spaces.UNWRITTEN
-        for space in [access.SPACE] if has_grants else spaces.names(transaction)[:1]:
+        has_grants = spaces.state(transaction, grants.SPACE) is not spaces.UNWRITTEN
+        for space in [grants.SPACE] if has_grants else spaces.names(transaction)[:1]:
             store.keys.matching(spaces.state(transaction, space).owner, space)
 
 
@@ -156,4 +156,4 @@ def _warm_up(memory: Memory, *, keep_working: bool = True) -> None:
 
     threading.Thread(target=load, name="remanent-warm-up").start()
     if keep_working:
-        engine.crew.get().stay()
+        engine.pool.get().stay()

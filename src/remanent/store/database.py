@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol
 
-from remanent.trust.vault import Keyring
+from remanent.security.vault import Keyring
 
 Row = tuple[Any, ...]
 

@@ -3,9 +3,9 @@
 import warnings
 
 from remanent.errors import InvalidInput, RemanentWarning, StoreBusy, WrongKey
-from remanent.store import jobs, spaces, usage, vectors
+from remanent.security.vault import Secret
+from remanent.store import jobs, llm_usage, spaces, vectors
 from remanent.store.database import Database, Transaction
-from remanent.trust.vault import Secret
 
 LOCK = "encryption"
 _UNFINISHED = "encrypting"
@@ -100,7 +100,7 @@ def _encrypt(transaction: Transaction, space: str) -> None:
     vectors.blind_terms(transaction, space, vault)
     transaction.run("DELETE FROM segments WHERE space = ?", space)
     transaction.run("UPDATE jobs SET failure = NULL WHERE space = ?", space)
-    usage.drop_failure(transaction, space)
+    llm_usage.drop_failure(transaction, space)
     transaction.run(
         "UPDATE spaces SET wrapped_key = ?, salt = ?, epoch = epoch + 1 WHERE space = ?",
         wrapped,

@@ -8,14 +8,14 @@ from remanent import clock
 from remanent.forms import links_of
 from remanent.hashing import keyed_hash64, keyed_id
 from remanent.records import Record
-from remanent.store import codec, jobs, spaces, usage, vectors
+from remanent.security.chain import Checkpoint, LogEntry, key_id, record_digest
+from remanent.store import codec, jobs, llm_usage, spaces, vectors
 from remanent.store.database import Row, Transaction
 from remanent.store.jobs import EMBED, EXPIRE, SCRUB, SEAL
 from remanent.store.reading import Version, header
-from remanent.trust.chain import Checkpoint, Entry, key_id, record_digest
 
 if TYPE_CHECKING:
-    from remanent.trust.keys import SigningKey
+    from remanent.security.keys import SigningKey
 
 _ID_BYTES = 10
 _SEAL_EVERY = 128
@@ -43,7 +43,7 @@ class Ledger:
         self._state = state
         self._key = key
         self._records = state.records
-        self._entries: list[Entry] = []
+        self._entries: list[LogEntry] = []
         self._written: list[Record] = []
 
     @property
@@ -115,7 +115,7 @@ class Ledger:
         erased, self._records = self._records, 0
         for table in ("records", "citations", "jobs", "vectors", "terms", "segments", "marks", "uses", "attempts"):
             self.transaction.run(f"DELETE FROM {table} WHERE space = ?", self.space)
-        usage.drop_failure(self.transaction, self.space)
+        llm_usage.drop_failure(self.transaction, self.space)
         spaces.start_epoch(self.transaction, self.space)
         self.set_evicts(False)
         self.set_salt(os.urandom(16))  # so that the ids in the log no longer tell what was there
@@ -157,7 +157,7 @@ class Ledger:
             object.__setattr__(record, "author", self.author)
             object.__setattr__(record, "receipt", receipt)
 
-    def _erasures(self) -> list[Entry]:
+    def _erasures(self) -> list[LogEntry]:
         return [entry for entry in self._entries if not entry.digest and entry.operation != "rotate"]
 
     def _queue_upkeep(self) -> None:
@@ -205,5 +205,5 @@ class Ledger:
 
     def _log(self, operation: str, record_id: str, *, replaces: int = 0, digest: bytes = b"") -> None:
         previous = self._entries[-1].link() if self._entries else self._state.link
-        entry = Entry(self.head + 1, previous, operation, record_id, replaces, digest, self.author, self.at)
+        entry = LogEntry(self.head + 1, previous, operation, record_id, replaces, digest, self.author, self.at)
         self._entries.append(entry)

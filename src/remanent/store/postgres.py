@@ -19,9 +19,9 @@ from psycopg_pool import ConnectionPool
 from remanent.errors import DiskFull, InvalidInput, StoreBusy, StoreError
 from remanent.forking import PerProcess, no_fork
 from remanent.hashing import hash64
+from remanent.security.vault import Keyring
 from remanent.store import schema
 from remanent.store.database import Row
-from remanent.trust.vault import Keyring
 
 _IN_SCHEMA = "SET LOCAL search_path = remanent"
 _BEGIN_READING = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_IN_SCHEMA}"

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from remanent.errors import RemanentWarning, Tampered
 from remanent.records import Record
+from remanent.security.chain import record_digest
 from remanent.store import codec, spaces
 from remanent.store.database import Row, Transaction
-from remanent.trust.chain import record_digest
 
 SELECT = (
     "SELECT r.seq, r.position, r.id, r.kind, r.form, r.thread, r.expires_at, l.author, l.digest, r.salt, r.body "

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from remanent.errors import WrongKey
+from remanent.security.vault import PLAIN, Vault
 from remanent.store.database import Transaction
-from remanent.trust.vault import PLAIN, Vault
 
 
 class SpaceState(NamedTuple):

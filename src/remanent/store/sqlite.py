@@ -17,10 +17,10 @@ import apsw
 from remanent.errors import DiskFull, StoreBusy, StoreError
 from remanent.forking import no_fork
 from remanent.private_files import make_private_folder, open_private
+from remanent.security.key_source import KEY_FILE
+from remanent.security.vault import Keyring
 from remanent.store import schema
 from remanent.store.database import Row
-from remanent.trust.key_source import KEY_FILE
-from remanent.trust.vault import Keyring
 
 FILE_NAME = "memory.db"
 _APPLICATION_ID = 0x524D4E54  # "RMNT"

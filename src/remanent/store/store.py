@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from remanent.errors import EmbedderMismatch, InvalidInput, MissingExtra
+from remanent.security.chain import first_link
+from remanent.security.key_source import KeySource, KeyUse
+from remanent.security.vault import Secret
 from remanent.store import encryption, spaces
 from remanent.store.database import Database, Transaction
 from remanent.store.ledger import Ledger
 from remanent.store.sqlite import SQLite
-from remanent.trust.chain import first_link
-from remanent.trust.key_source import KeySource, KeyUse
-from remanent.trust.vault import Secret
 
 DEFAULT_EMBEDDER = "minilm"
 Location = str | os.PathLike[str]

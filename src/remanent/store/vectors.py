@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from remanent.security.vault import Vault
 from remanent.store.database import Transaction
 from remanent.store.spaces import vault_of
-from remanent.trust.vault import Vault
 
 PASSAGE_BITS = 16
 """A passage's key is its version's `seq`, shifted by this, plus its number."""

@@ -5,11 +5,11 @@ from hashlib import sha256
 from typing import Protocol, runtime_checkable
 
 from remanent.records import Verification
+from remanent.security.chain import STATEMENT, Checkpoint, LogEntry, first_link, key_id, record_digest
+from remanent.security.keys import is_signed
 from remanent.store import codec, spaces
 from remanent.store.database import Transaction
 from remanent.store.reading import header
-from remanent.trust.chain import STATEMENT, Checkpoint, Entry, first_link, key_id, record_digest
-from remanent.trust.keys import is_signed
 
 
 @runtime_checkable
@@ -54,7 +54,7 @@ class _Audit:
     def check_log(self, kept: Checkpoint | None) -> Iterator[str]:
         link, kept_seq, row = first_link(self._space, self._state.founder), kept.seq if kept else 0, None
         digests, last = self._digests, 0
-        sql = f"SELECT {', '.join(Entry._fields)} FROM log WHERE space = ? ORDER BY seq"
+        sql = f"SELECT {', '.join(LogEntry._fields)} FROM log WHERE space = ? ORDER BY seq"
         for row in self._transaction.stream(sql, self._space):
             seq, previous, operation, id, replaces, digest, author, at, signature = row
             if seq != last + 1:
@@ -80,13 +80,13 @@ class _Audit:
             if digest:
                 digests[seq] = digest
             if replaces or not digest:
-                yield from self._follow(Entry._make(row))
+                yield from self._follow(LogEntry._make(row))
             if seq == kept_seq and kept and link != kept.link:
                 yield f"Log entry {seq} is not the one that was kept: the log was rewritten."
         self.last = last
-        yield from self._check_end(Entry._make(row) if row else None, link)
+        yield from self._check_end(LogEntry._make(row) if row else None, link)
 
-    def _follow(self, entry: Entry) -> Iterator[str]:
+    def _follow(self, entry: LogEntry) -> Iterator[str]:
         if entry.digest:
             self._earlier[entry.seq] = entry.replaces
         elif entry.operation == "clear":
@@ -100,7 +100,7 @@ class _Audit:
             while seq and self._digests.pop(seq, None):
                 seq = self._earlier.pop(seq, None)
 
-    def _check_end(self, last: Entry | None, link: bytes) -> Iterator[str]:
+    def _check_end(self, last: LogEntry | None, link: bytes) -> Iterator[str]:
         state = self._state
         if (last or state.head) and (self.last, link) != (state.head, state.link):
             yield f"The log should end with entry {state.head}; its last entries were changed or removed."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from remanent.language.harness import without_harness
+from remanent.text.fence import without_harness
 from remanent.transcripts.turns import Call, Task, Turn, mapping, mappings, moment, string, texts
 
 _NOT_SPEECH = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from remanent.language.harness import without_harness
+from remanent.text.fence import without_harness
 from remanent.transcripts.turns import Call, Role, Task, Turn, mapping, mappings, moment, string, texts
 
 _SPEAKERS: dict[str, Role] = {

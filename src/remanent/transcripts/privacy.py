@@ -9,7 +9,7 @@ _HOMES = r"(?:(?<![\w.~-])(?:/(?:home|Users)/[\w.@-]*\w|/root(?=/))|\b[A-Za-z]:[
 
 def private(text: str, root: Path | None = None) -> str:
     """Without secrets or home folders, and with the project's paths made relative."""
-    from remanent.trust.redact import mask  # slow to import, and most briefings have no need of it
+    from remanent.security.masking import mask  # slow to import, and most briefings have no need of it
 
     text = mask(text.encode(errors="replace").decode().replace("\0", ""))
     if "/" not in text and "\\" not in text:

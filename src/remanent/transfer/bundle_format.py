@@ -9,8 +9,8 @@ from itertools import chain
 from typing import IO, Any
 
 from remanent.errors import InvalidInput, Tampered, WrongKey
-from remanent.trust.keys import SigningKey, is_signed
-from remanent.trust.vault import PLAIN, Secret, Vault
+from remanent.security.keys import SigningKey, is_signed
+from remanent.security.vault import PLAIN, Secret, Vault
 
 MAGIC = b"REMANENT-BUNDLE\n"
 VERSION = 1

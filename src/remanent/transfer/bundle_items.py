@@ -11,8 +11,8 @@ from typing import Any
 from remanent import inputs
 from remanent.errors import InvalidInput, Tampered
 from remanent.forms import has_sound_details
-from remanent.index.tags import TOPIC_BITS
 from remanent.records import CATEGORIES, ORIGINS, Record
+from remanent.search.index.tags import TOPIC_BITS
 from remanent.store import codec, jobs, queries, spaces
 from remanent.store.database import Transaction
 from remanent.store.verification import verify

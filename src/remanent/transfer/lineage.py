@@ -1,16 +1,21 @@
-"""What the bundles of one signer and space have brought into a space, and so what they may change in it."""
+"""What an imported bundle has brought into a space, and the ids that its records get there."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 
-from remanent.records import Change
-from remanent.store import marks, queries
+from remanent.forms import LINKING_DETAILS
+from remanent.hashing import keyed_id
+from remanent.records import Change, Record
+from remanent.store import kv, queries
 from remanent.store.ledger import Ledger
 from remanent.store.queries import Version
 
 BY_LEARNING = frozenset(("learn", "read", "date", "close", "link", "repeat", "reopen", "outlive", "reflect"))
 """The operations that nobody asked for. Each copy of a space does its own."""
+Identities = Callable[[Record, bytes], Sequence[str]]
+"""Given a record and its payload, what its id may be the hash of."""
 
 
 @dataclass
@@ -24,7 +29,7 @@ class Lineage:
     @classmethod
     def read(cls, ledger: Ledger, mark: str) -> "Lineage":
         """Whoever fills an empty space is trusted."""
-        saved = marks.read(ledger.transaction, ledger.space, mark)
+        saved = kv.read(ledger.transaction, ledger.space, mark)
         return cls(**saved) if saved else cls(trusted=is_empty(ledger))
 
     def begin(self, ledger: Ledger) -> None:
@@ -34,7 +39,7 @@ class Lineage:
 
     def end(self, ledger: Ledger, mark: str) -> None:
         self.bounds.append(ledger.head + 1)
-        marks.put(ledger.transaction, ledger.space, mark, asdict(self))
+        kv.put(ledger.transaction, ledger.space, mark, asdict(self))
 
     def wrote(self, seq: int) -> bool:
         return bisect_right(self.bounds, seq) % 2 == 1
@@ -54,3 +59,42 @@ class Lineage:
 
 def is_empty(ledger: Ledger) -> bool:
     return ledger.head == queries.last_cleared(ledger.transaction, ledger.space)
+
+
+class Rekeying:
+    """New ids are kept as marks: a later bundle may name a record only by its old id, to erase it."""
+
+    def __init__(self, ledger: Ledger, salt: bytes, mark: str, identities: Identities) -> None:
+        self._ledger, self._salt, self._mark, self._identities = ledger, salt, mark, identities
+        self._is_needed = ledger.id_for("") != keyed_id("", salt)
+        self._ids: dict[str, str] = {}
+
+    def note(self, record: Record, payload: bytes) -> None:
+        if not self._is_needed:
+            return
+        with suppress(ValueError, LookupError, TypeError):  # it is not what its form says, and keeps its id
+            there, here = (self._identities(each, payload) for each in (record, self._with_new_sources(record)))
+            for old, new in zip(there, here, strict=True):
+                if keyed_id(old, self._salt) == record.id:
+                    self._ids[record.id] = id = self._ledger.id_for(new)
+                    kv.put(self._ledger.transaction, self._ledger.space, f"{self._mark} {record.id}", id)
+
+    def id(self, old: str) -> str:
+        if self._is_needed and old not in self._ids:
+            self._ids[old] = kv.read(self._ledger.transaction, self._ledger.space, f"{self._mark} {old}") or old
+        return self._ids.get(old, old)
+
+    def record(self, record: Record) -> Record:
+        if not self._is_needed:
+            return record
+        # Without `follows`, a wrapped client knows a message that is resent by its words, and not by its id.
+        details = {name: value for name, value in record.details.items() if name != "follows"}
+        details |= {name: self.id(details[name]) for name in LINKING_DETAILS if details.get(name)}
+        sources = {source: self.id(source) for source in record.sources}
+        for name, value in details.items():
+            if isinstance(value, dict):  # such as `spans`, which has something for each source
+                details[name] = {sources.get(key, key): inner for key, inner in value.items()}
+        return replace(self._with_new_sources(record), id=self.id(record.id), details=details)
+
+    def _with_new_sources(self, record: Record) -> Record:
+        return replace(record, sources=tuple(map(self.id, record.sources)))

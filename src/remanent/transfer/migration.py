@@ -5,13 +5,13 @@ import json
 from remanent.errors import Conflict, InvalidInput, Tampered
 from remanent.private_files import write_private
 from remanent.records import Progress
+from remanent.security.chain import Checkpoint
+from remanent.security.vault import Secret
 from remanent.store import spaces
 from remanent.store.database import Database, Row, Transaction
 from remanent.store.ledger import Ledger
 from remanent.store.store import Store
 from remanent.store.verification import verify
-from remanent.trust.chain import Checkpoint
-from remanent.trust.vault import Secret
 
 # The large tables go in steps, by the number that is their second column; the rest go with the last step.
 _LARGE = {"log": "seq", "records": "seq", "vectors": "passage", "terms": "term"}

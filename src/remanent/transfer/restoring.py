@@ -1,26 +1,58 @@
 """Bring a bundle's spaces into a store, in batches. It goes on from where an earlier import of each stopped."""
 
 import base64
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from remanent.core.scope import Scope
 from remanent.erasure.forget import StoredState
-from remanent.errors import InvalidInput
+from remanent.errors import InvalidInput, Tampered
 from remanent.records import Progress, Record
-from remanent.scope import Scope
+from remanent.security.vault import Secret
 from remanent.store import jobs
 from remanent.transfer import bundle_items
-from remanent.transfer.bundle_format import Reader
+from remanent.transfer.bundle_format import MAGIC, Reader
 from remanent.transfer.importers.report import ImportReport
-from remanent.transfer.lineage import Lineage, is_empty
-from remanent.transfer.rekeying import Identities, Rekeying
+from remanent.transfer.lineage import Identities, Lineage, Rekeying, is_empty
 from remanent.transfer.replaying import Replay, Rights, Step
 
 _AT_ONCE = 2000
 _Item = dict[str, Any]
+
+
+def is_bundle(path: str | os.PathLike[str]) -> bool:
+    try:
+        if not (file := Path(path).expanduser()).is_file():
+            return False
+        with file.open("rb") as opened:
+            return opened.read(len(MAGIC)) == MAGIC
+    except (OSError, TypeError, ValueError):
+        return False  # the other importers name the cause
+
+
+def run(
+    scope: Scope,
+    path: str | os.PathLike[str],
+    secret: Secret | None,
+    owner: str | None,
+    trust: bool | None,
+    identities: Identities,
+    state: StoredState,
+    progress: Progress | None,
+) -> ImportReport:
+    store = scope.engine.store
+    with Path(path).expanduser().open("rb") as file:
+        reader = Reader(file, secret or store.secret)
+        if owner is not None and str(owner).strip().lower() != reader.owner.hex():
+            raise Tampered(f"This bundle is signed by {reader.owner.hex()}, not by the owner that you named.")
+        is_ours = reader.owner in [key.public for key in store.keys.held()] if trust is None else trust
+        keeps_origins = True if trust is None and (owner or is_ours) else trust
+        return restore(scope, reader, Trust(keeps_origins, is_ours), identities, state, progress)
 
 
 class Trust(NamedTuple):

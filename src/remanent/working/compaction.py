@@ -6,13 +6,13 @@ from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
+from remanent.core.scope import Scope
 from remanent.errors import ModelError
-from remanent.language.fence import one_line
-from remanent.language.tokens import clip, count_tokens
 from remanent.models.llm import TEXT, shape
-from remanent.scope import Scope
 from remanent.store import queries
 from remanent.store.ledger import Ledger, new_id
+from remanent.text.fence import one_line
+from remanent.text.tokens import clip, count_tokens
 from remanent.working import conversation, structure, window
 from remanent.working.conversation import SUMMARY
 from remanent.working.entry_changes import DELETE

@@ -7,25 +7,25 @@ from datetime import datetime
 from itertools import islice, takewhile
 from typing import Any
 
-from remanent import messages, writing
+from remanent import messages
+from remanent.core.intake import Draft, Earlier, Intake, add_once, turn_of
+from remanent.core.scope import Scope
 from remanent.erasure.apply import erase
 from remanent.erasure.policy import Cause
 from remanent.erasure.provenance import EVICTED
 from remanent.errors import Conflict, InvalidInput
-from remanent.language.fence import fenced, one_line
 from remanent.records import Record
-from remanent.scope import Scope
-from remanent.store import holding, queries, spaces
+from remanent.security.masking import mask, masked_replies
+from remanent.store import queries, scan, spaces
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger, new_id
-from remanent.store.listing import walk
 from remanent.store.queries import Version
-from remanent.trust.redact import mask, masked_replies
+from remanent.store.scan import walk
+from remanent.text.fence import fenced, one_line
 from remanent.working import checks, entry_changes, structure
 from remanent.working.entries import listing
 from remanent.working.entry_changes import DELETE
 from remanent.working.values import Address, Message, Transcript
-from remanent.writing import Draft, Earlier, Intake
 
 MESSAGE, SUMMARY, INSTRUCTIONS = "message", "summary", "instructions"
 _ROLES = ("user", "assistant", *structure.SYSTEM_ROLES)
@@ -60,7 +60,7 @@ def drafts(
 def secrets_asked(
     intake: Intake, said: Sequence[messages.Message], thread: str | None, earlier: Earlier | None
 ) -> Iterator[tuple[int, str]]:
-    return intake.secrets_asked([writing.turn_of(each.role, each.origin, each.text) for each in said], thread, earlier)
+    return intake.secrets_asked([turn_of(each.role, each.origin, each.text) for each in said], thread, earlier)
 
 
 def with_reply_masked(message: Message, kind: str) -> Message:
@@ -96,7 +96,7 @@ def backwards(
 
 
 def add(scope: Scope, ledger: Ledger, thread: str, new: Sequence[Draft]) -> list[Record]:
-    records = writing.add_once(ledger, new, *scope.learning)
+    records = add_once(ledger, new, *scope.learning)
     _note_instructions(ledger, thread, records)
     return records
 
@@ -172,7 +172,7 @@ def clear(ledger: Ledger, thread: str) -> None:
     """With the facts that have outlived its evicted messages."""
     transaction, space = ledger.transaction, ledger.space
     entry_changes.erase(ledger, "state", [Address((thread,))])
-    outliving = queries.latest(transaction, space, holding.mentioning(transaction, space, "fact", f'"{EVICTED}":'))
+    outliving = queries.latest(transaction, space, scan.mentioning(transaction, space, "fact", f'"{EVICTED}":'))
     quotes = (each for fact in outliving.values() for each in fact.record.details.get(EVICTED, {}).items())
     evicted = [id for id, quote in quotes if quote.get("thread") == thread]
     erase(ledger, [*(version.record.id for version in in_order(transaction, space, thread)), *evicted], Cause.DELETE)

@@ -13,12 +13,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from remanent import clock
+from remanent.core.scope import Scope
 from remanent.hashing import keyed_id
-from remanent.scope import Scope
 from remanent.store import queries, spaces
 from remanent.store.database import Transaction
-from remanent.store.listing import walk
 from remanent.store.queries import Version
+from remanent.store.scan import walk
 from remanent.working.values import Entry
 
 Path = tuple[str, ...]

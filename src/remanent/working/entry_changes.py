@@ -6,12 +6,12 @@ from datetime import datetime
 from functools import partial
 
 from remanent import clock, inputs
+from remanent.core.scope import Scope
 from remanent.erasure import apply
 from remanent.erasure.policy import Cause
 from remanent.errors import Conflict, InvalidInput
 from remanent.forms import FORMS
 from remanent.records import ORIGINS, Record
-from remanent.scope import Scope
 from remanent.store import queries
 from remanent.store.ledger import Ledger
 from remanent.store.queries import Version

@@ -12,9 +12,8 @@ from pathlib import Path
 from remanent import inputs
 from remanent.errors import InvalidInput, StoreError
 from remanent.private_files import make_private_folder, write_private
-from remanent.trust.redact import mask
-from remanent.working.editing import Change, edit
-from remanent.working.port import Port, renew
+from remanent.security.masking import mask
+from remanent.working.port import Change, Port, edit, renew
 from remanent.working.values import Address, Put
 
 Names = tuple[str, ...]

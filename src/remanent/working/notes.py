@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from remanent import inputs
 from remanent.errors import InvalidInput, NotFound
 from remanent.inputs import Duration
-from remanent.trust.redact import mask
+from remanent.security.masking import mask
 from remanent.working.files import FolderFiles, Names, StoredFiles
 from remanent.working.port import synchronous
 from remanent.working.tools import Tool, Toolbox, text, whole_number

@@ -1,13 +1,19 @@
-"""The operations that the handles are built on. They use nothing else, so they work with a server too."""
+"""The operations that the handles are built on, and what several handles do with them. They work with a server too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
-from remanent.errors import InvalidInput, PermissionDenied
+from remanent.errors import Conflict, InvalidInput, PermissionDenied
 from remanent.inputs import Time
 from remanent.records import Context, Hit, Record
 from remanent.working.values import Address, Entry, Form, Message, Put, Transcript, Window
+
+_ANY_THREAD = "remanent-watch"
+Change = Callable[[str | None], str]
+"""From the text, or None if there is none, to the new text. It may be called again."""
+
+_RETRIES = 200
 
 
 class Port(Protocol):
@@ -70,3 +76,29 @@ def renew(memory: Port, form: Form, read: Sequence[Entry]) -> None:
     if due := [entry.address for entry in read if entry.renewable]:
         with suppress(PermissionDenied):
             memory.renew_entries(form, due)
+
+
+def edit(memory: Port, form: Form, path: tuple[str, ...], key: str, change: Change, ttl: float | None = None) -> None:
+    def attempt() -> None:
+        old = next(iter(memory.read_entries(form, path, key=key)), None)
+        put = Put(path, key, change(old.text if old else None), ttl=ttl, expected=old.version if old else 0)
+        memory.put_entries(form, [put])
+
+    for _ in range(_RETRIES):
+        with suppress(Conflict):
+            return attempt()
+    return attempt()
+
+
+class Watch:
+    def __init__(self, memory: Port) -> None:
+        self._memory = memory
+        self._seen: tuple[int | None, int] = (None, 0)
+
+    def mark(self) -> int:
+        """A number that stays the same for as long as no process erases or replaces a record."""
+        head, mark = self._seen
+        found = self._memory.read_thread(_ANY_THREAD, limit=0, since=head)
+        mark = found.head if found.whole else mark
+        self._seen = (found.head, mark)
+        return mark

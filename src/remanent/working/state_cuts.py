@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from remanent.erasure.provenance import GAP
-from remanent.working.wording import DISTINCTIVE, pieces_of
+from remanent.working.payload_scan import DISTINCTIVE, pieces_of
 
 PLAIN = "plain"
 """The tag of an item that is stored as JSON."""

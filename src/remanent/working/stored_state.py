@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from remanent import clock
+from remanent.core.scope import Scope
 from remanent.erasure.apply import FINGERPRINT
 from remanent.erasure.forget import Trace
 from remanent.erasure.plan import REDACT, Plan
@@ -16,13 +17,12 @@ from remanent.erasure.provenance import GAP
 from remanent.forms import STATE_FORMS
 from remanent.hashing import keyed_id
 from remanent.records import Record
-from remanent.scope import Scope
-from remanent.store import holding, marks, queries, spaces
+from remanent.store import kv, queries, scan, spaces
 from remanent.store.queries import Version
-from remanent.working import conversation, entries, resent, rewording
+from remanent.working import conversation, entries, history_dedup, rewording
 from remanent.working.entries import Header
+from remanent.working.payload_scan import Wording
 from remanent.working.state_cuts import Cutter, strings_in
-from remanent.working.wording import Wording
 
 
 class _Holder(NamedTuple):
@@ -58,16 +58,16 @@ class StoredState:
         return rewording.cut(version, rest) if version.record.form == "message" else version.payload
 
     def bar_resending(self, plan: Plan, ids: Sequence[str]) -> None:
-        resent.bar(self._scope, plan, ids)
+        history_dedup.bar(self._scope, plan, ids)
 
     def recovered(self, plan: Plan, id: str) -> list[Trace]:
         """Found by its fingerprint, wherever a word starts."""
-        if not (fingerprint := marks.read(plan.transaction, plan.space, f"{FINGERPRINT} {id}")):
+        if not (fingerprint := kv.read(plan.transaction, plan.space, f"{FINGERPRINT} {id}")):
             return []
         (size, text_hash, thread_hash), salt = fingerprint, spaces.state(plan.transaction, plan.space).salt
         seen: set[str] = set()
         text = thread = None
-        for _, form, payload in holding.payloads(plan.transaction, plan.space, STATE_FORMS, after=0):
+        for _, form, payload in scan.payloads(plan.transaction, plan.space, STATE_FORMS, after=0):
             header = entries.header_in(payload)
             thread = thread or next((name for name in header.path[:1] if keyed_id(name, salt) == thread_hash), None)
             with suppress(ValueError, RecursionError):
@@ -95,7 +95,7 @@ class StoredState:
         after, ids = (self._read_upto, self._found) if wordings.keys() == self._texts else (0, [])
         self._texts, self._read_upto = set(wordings), spaces.state(plan.transaction, plan.space).head
         held: dict[str, list[_Holder]] = {text: [] for text in wordings}
-        for id, form, payload in holding.payloads(plan.transaction, plan.space, STATE_FORMS, after=after, ids=ids):
+        for id, form, payload in scan.payloads(plan.transaction, plan.space, STATE_FORMS, after=after, ids=ids):
             value = payload.partition(b"\0")[2]  # past the entry's header
             for text, wording in wordings.items():
                 if wording.is_in(value):

@@ -7,8 +7,8 @@ from typing import Any
 
 from remanent import inputs, messages
 from remanent.errors import InvalidInput
-from remanent.language.fence import without_fenced
-from remanent.language.tokens import clip, count_tokens
+from remanent.text.fence import without_fenced
+from remanent.text.tokens import clip, count_tokens
 from remanent.working.values import Message
 
 SYSTEM_ROLES = ("system", "developer")

@@ -8,12 +8,11 @@ from typing import Any
 
 from remanent import inputs
 from remanent.errors import InvalidInput
-from remanent.language.fence import CLOSING, TAG, fenced, one_line
-from remanent.language.tokens import clip
-from remanent.trust.redact import mask
+from remanent.security.masking import mask
+from remanent.text.fence import CLOSING, TAG, fenced, one_line
+from remanent.text.tokens import clip
 from remanent.working import checks, structure
-from remanent.working.editing import edit
-from remanent.working.port import Port
+from remanent.working.port import Port, edit
 from remanent.working.thread import Thread
 from remanent.working.tools import Tool, Toolbox, text, whole_number
 from remanent.working.values import Message, Put

@@ -6,13 +6,13 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from remanent.errors import InvalidInput
-from remanent.language.fence import fenced, one_line
-from remanent.language.tokens import clip
 from remanent.records import Record
 from remanent.store import queries
 from remanent.store.database import Transaction
-from remanent.store.listing import walk
 from remanent.store.queries import Version
+from remanent.store.scan import walk
+from remanent.text.fence import fenced, one_line
+from remanent.text.tokens import clip
 from remanent.working import conversation, structure
 from remanent.working.conversation import INSTRUCTIONS, MESSAGE, SUMMARY
 from remanent.working.values import Message, Window
@@ -28,7 +28,7 @@ class Group(NamedTuple):
     tokens: int
 
 
-class Survey(NamedTuple):
+class FirstStage(NamedTuple):
     system: list[Message]
     room: int
     """The budget, less the system messages."""
@@ -36,7 +36,7 @@ class Survey(NamedTuple):
     """Newest first: those that fit the room, and one more if there is one."""
 
 
-def survey(transaction: Transaction, space: str, thread: str, budget: int) -> Survey:
+def survey(transaction: Transaction, space: str, thread: str, budget: int) -> FirstStage:
     standing = _system_messages(transaction, space, thread)
     system = [structure.sendable(conversation.message_of(version)) for version in standing]
     system = [message for number, message in enumerate(system) if message not in system[:number]]
@@ -48,7 +48,7 @@ def survey(transaction: Transaction, space: str, thread: str, budget: int) -> Su
         groups.append(group)
         if (left := left - group.tokens) < 0:
             break
-    return Survey(system, room, groups)
+    return FirstStage(system, room, groups)
 
 
 def _system_messages(transaction: Transaction, space: str, thread: str) -> list[Version]:

@@ -15,13 +15,12 @@ from typing import Any, TypeVar
 
 from remanent import messages
 from remanent.errors import InvalidInput, NotFound
-from remanent.language.fence import one_line, without_fenced
 from remanent.records import Context, Hit
-from remanent.trust.redact import mask
+from remanent.security.masking import mask
+from remanent.text.fence import one_line, without_fenced
 from remanent.working import apis, structure
-from remanent.working.port import Port
+from remanent.working.port import Port, Watch
 from remanent.working.values import Message
-from remanent.working.watch import Watch
 
 _Client = TypeVar("_Client")
 _log = logging.getLogger("remanent")

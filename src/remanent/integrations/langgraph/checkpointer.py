@@ -22,14 +22,13 @@ from langgraph.checkpoint.serde.base import SerializerProtocol
 from langgraph.checkpoint.serde.encrypted import EncryptedSerializer
 
 from remanent import inputs
-from remanent.async_memory import AsyncMemory
-from remanent.facade.transport import Transport
-from remanent.integrations.langgraph.indexed import Indexed
-from remanent.integrations.langgraph.said import said_in
-from remanent.memory import Memory
+from remanent.api.async_memory import AsyncMemory
+from remanent.api.memory import Memory
+from remanent.api.transport import Transport
+from remanent.integrations.langgraph.indexing import Indexed, said_in
 from remanent.records import Origin
 from remanent.working import checks
-from remanent.working.awaited import awaited
+from remanent.working.async_handles import awaited
 from remanent.working.port import synchronous
 from remanent.working.state_cuts import framed, unframed
 from remanent.working.values import Address, Entry, Put

@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import Iterable, Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby, islice, takewhile
 from typing import Any
@@ -14,6 +15,7 @@ from langgraph.store.base import (
     IndexConfig,
     Item,
     ListNamespacesOp,
+    MatchCondition,
     Op,
     PutOp,
     Result,
@@ -25,18 +27,59 @@ from langgraph.store.base import (
 )
 
 from remanent import inputs
-from remanent.async_memory import AsyncMemory
+from remanent.api.async_memory import AsyncMemory
+from remanent.api.memory import Memory
+from remanent.api.transport import Transport
 from remanent.errors import InvalidInput
-from remanent.facade.transport import Transport
-from remanent.integrations.langgraph import filters
-from remanent.memory import Memory
-from remanent.trust.redact import mask_data
+from remanent.security.masking import mask_data
 from remanent.working.port import renew, synchronous
 from remanent.working.state_cuts import PLAIN
 from remanent.working.values import Address, Entry, Put
 
+_OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    "$eq": operator.eq,
+    "$ne": operator.ne,
+    "$gt": operator.gt,
+    "$gte": operator.ge,
+    "$lt": operator.lt,
+    "$lte": operator.le,
+}
 _GROWTH = 8
 _LARGEST_PAGE = 2048
+
+
+def passes(value: dict[str, Any], conditions: dict[str, Any] | None) -> bool:
+    return all(_matches(value.get(key), wanted) for key, wanted in (conditions or {}).items())
+
+
+def _matches(value: Any, wanted: Any) -> bool:
+    if isinstance(wanted, dict):
+        if any(str(key).startswith("$") for key in wanted):
+            return all(_compares(value, name, operand) for name, operand in wanted.items())
+        return isinstance(value, dict) and passes(value, wanted)
+    if isinstance(wanted, list | tuple):
+        return isinstance(value, list | tuple) and len(value) == len(wanted) and all(map(_matches, value, wanted))
+    return bool(value == wanted)
+
+
+def _compares(value: Any, name: str, operand: Any) -> bool:
+    """Order is that of numbers, or else of strings, such as ISO dates. What has no order doesn't match."""
+    if name not in _OPERATORS:
+        raise InvalidInput(f"A filter can't use {name!r}. The operators are {', '.join(_OPERATORS)}.")
+    if name in ("$eq", "$ne"):
+        return _OPERATORS[name](value, operand)
+    try:
+        return _OPERATORS[name](float(value), float(operand))
+    except (TypeError, ValueError, OverflowError):
+        return isinstance(value, str) and isinstance(operand, str) and _OPERATORS[name](value, operand)
+
+
+def fits(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
+    size = len(condition.path)
+    part = namespace[:size] if condition.match_type == "prefix" else namespace[len(namespace) - size :]
+    return len(namespace) >= size and all(
+        wanted in ("*", label) for label, wanted in zip(part, condition.path, strict=True)
+    )
 
 
 class Store(BaseStore):
@@ -87,7 +130,7 @@ class Store(BaseStore):
         return result
 
     def _passes(self, entry: Entry, conditions: dict[str, Any]) -> bool:
-        return filters.passes(self._value(entry), conditions)
+        return passes(self._value(entry), conditions)
 
     def _candidates(self, op: SearchOp) -> Iterator[Entry]:
         """Those that the query ranks, best first; then the rest, newest first. No more is read than is used."""
@@ -111,7 +154,7 @@ class Store(BaseStore):
         conditions = op.match_conditions or ()
         prefix = next((each.path for each in conditions if each.match_type == "prefix"), ())
         found = map(tuple, self._memory.list_folders("item", list(takewhile(lambda label: label != "*", prefix))))
-        fitting = {each[: op.max_depth] for each in found if all(filters.fits(each, one) for one in conditions)}
+        fitting = {each[: op.max_depth] for each in found if all(fits(each, one) for one in conditions)}
         return sorted(fitting)[op.offset : op.offset + op.limit]
 
     def _put(self, op: PutOp) -> Put:

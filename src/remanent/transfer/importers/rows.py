@@ -9,12 +9,12 @@ from typing import Any
 from remanent import messages
 from remanent.errors import InvalidInput
 from remanent.records import KINDS
+from remanent.security.masking import mask
 from remanent.transcripts.turns import mapping
 from remanent.transfer.importers.columns import Columns, columns_of
 from remanent.transfer.importers.items import Found, Item, Skip, label, turn
 from remanent.transfer.importers.json_stream import Entry
 from remanent.transfer.importers.times import Times
-from remanent.trust.redact import mask
 
 _ROLES = {role: role for role in ("user", "assistant", "system", "developer", "tool", "function")}
 _ROLES |= {"human": "user"} | dict.fromkeys(("ai", "gpt", "model", "bot"), "assistant")

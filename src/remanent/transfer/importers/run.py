@@ -1,9 +1,10 @@
 """An import from start to end: read everything once to check it, then again to store it in batches."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
@@ -13,14 +14,34 @@ from remanent.records import Progress
 from remanent.transfer.importers import formats
 from remanent.transfer.importers.files import File, Unreadable, files_at
 from remanent.transfer.importers.items import Item, Skip
-from remanent.transfer.importers.repeats import Repeats
 from remanent.transfer.importers.report import DateOrder, ImportReport
 from remanent.transfer.importers.storing import MAX_ITEMS
 from remanent.transfer.importers.times import Times
 
+_DIGEST, _COUNT = 10, 4
 _BATCH_CHARACTERS = 500_000  # other writers wait while a batch is stored
 _REPORT_EVERY = 5000
 Store = Callable[[list[dict[str, Any]]], ImportReport]
+
+
+class Repeats:
+    """Counts in 12 bytes a text, where a dict would take over 100: a file can have ten million rows."""
+
+    def __init__(self) -> None:
+        self._buckets: defaultdict[bytes, bytearray] = defaultdict(bytearray)
+
+    def count(self, text: str) -> int:
+        """How many times it came before."""
+        digest = blake2b(text.encode(errors="replace"), digest_size=_DIGEST).digest()
+        bucket, mark = self._buckets[digest[:2]], digest[2:]
+        found = bucket.find(mark)
+        if found < 0:
+            bucket += mark + bytes(_COUNT)
+            return 0
+        place = slice(found + len(mark), found + len(mark) + _COUNT)
+        count = int.from_bytes(bucket[place]) + 1
+        bucket[place] = count.to_bytes(_COUNT)
+        return count
 
 
 class _Checked(NamedTuple):

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from hashlib import blake2b
 from typing import Any
 
-from remanent import clock, inputs, writing
+from remanent import clock, inputs
+from remanent.core.intake import Draft, Intake, add_once, differs, identified
+from remanent.core.scope import Scope
 from remanent.errors import InvalidInput
-from remanent.language.importance import prior_importance
 from remanent.records import Record
-from remanent.scope import Scope
 from remanent.store import queries
 from remanent.store.ledger import Ledger
+from remanent.text.words import prior_importance
 from remanent.transfer.importers.items import Item
 from remanent.transfer.importers.report import ImportReport
-from remanent.writing import Draft, Intake
 
 MAX_ITEMS = 1000
 
@@ -38,7 +38,7 @@ def store(scope: Scope, batch: object) -> ImportReport:
     if drafts:
         with scope.change() as ledger:
             before, (foreign, still_here) = ledger.head, _not_from_here(ledger, drafts)
-            stored = writing.add_once(ledger, _without_conflicts(ledger, foreign), *scope.learning)
+            stored = add_once(ledger, _without_conflicts(ledger, foreign), *scope.learning)
             added, kept = ledger.head - before, len(stored) + still_here
     skipped["forgotten earlier"] = len(drafts) - kept
     return ImportReport(format="", added=added, already_there=kept - added, skipped=dict(+skipped), examples=examples)
@@ -75,7 +75,7 @@ def _draft(intake: Intake, item: Item) -> Draft:
     )
     if item.id is None:
         return Draft(record, _by_content(inputs.text(item.key, "A key", may_be_blank=True), record))
-    return writing.identified(record, _name(item.id, "An id"))
+    return identified(record, _name(item.id, "An id"))
 
 
 def _name(value: Any, what: str) -> str:
@@ -108,7 +108,7 @@ def _without_conflicts(ledger: Ledger, drafts: list[Draft]) -> list[Draft]:
     first = {id: record.text for id, record in queries.originals(ledger.transaction, ledger.space, ids).items()}
     settled = []
     for id, draft in zip(ids, drafts, strict=True):
-        if writing.differs(draft.record, first.setdefault(id, draft.record.text)):
+        if differs(draft.record, first.setdefault(id, draft.record.text)):
             draft = draft._replace(identity=_by_content(draft.identity or "", draft.record))
         settled.append(draft)
     return settled

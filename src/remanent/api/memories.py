@@ -1,0 +1,210 @@
+"""Store, find, correct and erase records."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from remanent import inputs
+from remanent.api.base import Base
+from remanent.api.operations import operation
+from remanent.core.intake import add_once
+from remanent.errors import InvalidInput
+from remanent.forking import no_fork
+from remanent.forms import FORMS
+from remanent.inputs import Duration, Time
+from remanent.records import Change, Context, Hit, Kind, Record
+from remanent.store import queries
+from remanent.store.ledger import ANNOTATE
+
+if TYPE_CHECKING:
+    from remanent.search.pipeline import Found
+
+Effort = Literal["default", "fast"]
+_BY_FORM = [name for name, form in FORMS.items() if form.listed == "by form"]
+_NOT_BY_DEFAULT = [name for name, form in FORMS.items() if form.listed != "always"]
+
+
+class EditingOperations(Base):
+    @operation("read", "write", span="update_memory")
+    def update(self, id: str, text: str) -> Record:
+        """Correct a record's text. The earlier text stays in its history, and facts are learned again from the new."""
+        with no_fork:
+            from remanent.editing import correct
+
+        return correct(self._scope, id, self._scope.intake.text(text))
+
+    @operation("erase", span="delete_memory", dry_run="Only list the records that would go")
+    def forget(self, id: str, *, dry_run: bool = False) -> int | list[Record]:
+        """Erase a record, its history and all that was derived from it; for a fact, also the words that it came from.
+
+        Returns how many records went.
+        """
+        with no_fork:
+            from remanent.editing import forget, preview
+
+        if dry_run:
+            self._scope.require("read")
+        return (preview if dry_run else forget)(self._scope, inputs.record_id(id))
+
+    @operation(
+        "read",
+        "erase",
+        span="delete_memory",
+        k="How many near matches to list, if no record has all the words",
+        confirm="Erase them. Without this, they are only listed",
+        ids="Erase only these, of the ones listed. A near match is erased only if it is named here",
+    )
+    def forget_matching(
+        self, query: str, *, k: int = 10, confirm: bool = False, ids: Sequence[str] | None = None
+    ) -> list[Record]:
+        """List the records that hold all of a query's content words and, if confirmed, erase them."""
+        with no_fork:
+            from remanent.editing import forget_matching
+
+        return forget_matching(self._scope, self._scope.intake.query(query), inputs.count(k, "`k`"), confirm, ids)
+
+    @operation("erase", span="delete_memory_store")
+    def clear(self) -> int:
+        """Erase every record of the space. Returns how many records went."""
+        with no_fork:
+            from remanent.editing import clear
+
+        return clear(self._scope)
+
+
+class RecordOperations(Base):
+    @operation("write", span="create_memory")
+    def add(self, messages: Any, *, thread: str | None = None, at: Time | None = None) -> list[Record]:
+        """Store the messages of a conversation, all or none, and return a record for each."""
+        drafts = self._scope.intake.episodes(messages, thread=thread, at=at, earlier=self._scope.last_turns)
+        if not drafts:
+            return []
+        with self._scope.change() as ledger:
+            return add_once(ledger, drafts, *self._scope.learning)
+
+    @operation("write", span="create_memory")
+    def remember(
+        self,
+        text: str,
+        *,
+        kind: Kind = "semantic",
+        at: Time | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        ttl: Duration | None = None,
+        pinned: bool = False,
+        importance: float | None = None,
+    ) -> Record:
+        """Store a note."""
+        record = self._scope.intake.note(
+            text, kind=kind, at=at, metadata=metadata, ttl=ttl, pinned=pinned, importance=importance
+        )
+        with self._scope.change() as ledger:
+            ledger.add([record], *self._scope.learning)
+        return record
+
+    @operation("read", span="search_memory")
+    def recall(
+        self,
+        query: str,
+        *,
+        k: int = 10,
+        now: Time | None = None,
+        as_of: Time | None = None,
+        kinds: Sequence[Kind] | None = None,
+        where: Mapping[str, Any] | None = None,
+        effort: Effort = "default",
+        weights: Mapping[str, float] | None = None,
+    ) -> list[Hit]:
+        """Find the memories that best match a query, best first."""
+        if effort not in ("default", "fast"):
+            raise InvalidInput(f'`effort` is "default" or "fast", not {effort!r}.')
+        return self._scope.search(
+            query, k=k, now=now, as_of=as_of, kinds=kinds, where=where, fast=effort == "fast", weights=weights
+        ).hits
+
+    @operation(
+        "read",
+        span="search_memory",
+        besides="Texts that the prompt has already; messages that only repeat them are left out",
+    )
+    def context(
+        self,
+        query: str | None = None,
+        *,
+        budget: int = 1000,
+        now: Time | None = None,
+        where: Mapping[str, Any] | None = None,
+        besides: Sequence[str] | None = None,
+    ) -> Context:
+        """Lay out the memories that matter to a query for a prompt, within a budget of tokens.
+
+        With no query, it is a profile: the current facts that a new session should know.
+        """
+        budget = inputs.count(budget, "`budget`", inputs.MAX_BUDGET)
+        with no_fork:
+            from remanent.search import context
+
+        most = context.hits_to_fill(budget)
+        present = inputs.texts(besides or (), "`besides`")
+        k = most + min(len(present), 2 * most)
+        found = self._scope.search(query or "", k=k, now=now, where=where, standing=2 * most, counts_as_use=False)
+        laid_out = context.lay_out(_without(found, "\0".join(present)) if present else found, budget)
+        self._scope.note_use(laid_out.hits)
+        return laid_out
+
+    @operation("read", span="search_memory")
+    def get(self, id: str) -> Record:
+        """Read one record."""
+        with self._scope.read() as transaction:
+            return self._scope.latest(transaction, id).record
+
+    @operation("read", span="search_memory")
+    def records(
+        self,
+        *,
+        kinds: Sequence[Kind] | None = None,
+        form: str | None = None,
+        thread: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+        newest_first: bool = False,
+    ) -> list[Record]:
+        """List records in the order in which they were stored. To page, pass the last one's id as `after`.
+
+        Facts and reflections that were derived are listed only when `kinds` or `form` asks for them; checkpoints
+        and summaries, only when `form` does.
+        """
+        scope = self._scope
+        wanted, name = inputs.kinds(kinds), scope.intake.thread(thread)
+        with scope.read() as transaction:
+            start = None if after is None else queries.position(transaction, scope.space, inputs.record_id(after))
+            if after is not None and start is None:
+                raise scope.not_found(after)
+            found = queries.page(
+                transaction,
+                scope.space,
+                kinds=wanted,
+                form=None if form is None else inputs.name(form, "`form`"),
+                without=() if form else _BY_FORM if wanted else _NOT_BY_DEFAULT,
+                thread=name,
+                after=start,
+                limit=inputs.limit(limit),
+                newest_first=newest_first,
+            )
+        return [version.record for version in found]
+
+    @operation("read", span="search_memory")
+    def history(self, id: str) -> list[Change]:
+        """List every change to a record, oldest first."""
+        with self._scope.read() as transaction:
+            changes = queries.history(transaction, self._scope.space, inputs.record_id(id))
+        if not changes:
+            raise self._scope.not_found(id)
+        return [change for change in changes if change.operation != ANNOTATE]
+
+
+def _without(found: "Found", present: str) -> "Found":
+    """A message that is outdated stays, as the prompt doesn't say that."""
+    kept = [
+        n for n, hit in enumerate(found.hits) if hit.form != "message" or hit.valid_until or hit.text not in present
+    ]
+    return found._replace(hits=[found.hits[n] for n in kept], margins=[found.margins[n] for n in kept])

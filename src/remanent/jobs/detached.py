@@ -1,0 +1,64 @@
+"""The one worker process that short-lived commands leave behind to finish their jobs."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from remanent.hashing import hash64
+from remanent.private_files import make_private_folder
+from remanent.store import jobs
+from remanent.store.database import Database
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+    from remanent.jobs.pool import WorkerPool
+
+_LINGER_SECONDS = 2.0  # commands come in runs, and the model is slow to load
+
+
+def leave_worker(database: Database, space: str, *, wrote: bool = True) -> None:
+    """Start the worker if there is work, and it isn't running. A reader starts it only for work that was dropped."""
+    with database.read() as transaction:
+        backlog = jobs.backlog(transaction, space)
+    if not any(not each.running and (wrote or not each.failure) for each in backlog):
+        return
+    if not _take(lock := _lock(database)):
+        return
+    lock.release()
+    import subprocess
+
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", "remanent", "worker", "--until-idle", "--alone"],
+        env={**os.environ, "REMANENT_STORE": database.address},  # not an argument: others can read those
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def work_alone(database: Database, pool: "WorkerPool") -> None:
+    lock = _lock(database)
+    # A command that came as we were leaving saw the lock held, so look once more after letting go.
+    while pool.has_work() and _take(lock):
+        try:
+            pool.work_until_idle(linger=_LINGER_SECONDS)
+        finally:
+            lock.release()
+
+
+def _lock(database: Database) -> "BaseFileLock":
+    from filelock import FileLock
+
+    make_private_folder(database.folder)
+    name = "worker" if database.is_local else f"worker-{hash64(database.location) % 2**32:x}"
+    return FileLock(database.folder / f"{name}.lock", mode=0o600)
+
+
+def _take(lock: "BaseFileLock") -> bool:
+    try:
+        lock.acquire(blocking=False)
+    except OSError:  # its Timeout is one
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""From a hook's event to the journal's lines and the store's records."""

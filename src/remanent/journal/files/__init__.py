@@ -1,0 +1,1 @@
+"""A journal's Markdown files: reading, writing and condensing them."""

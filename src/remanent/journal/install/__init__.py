@@ -1,0 +1,1 @@
+"""Set up a coding agent's hooks and tools, and check them."""

@@ -1,0 +1,1 @@
+"""Which of a session's statements become lines of the journal."""

@@ -1,1 +1,0 @@
-"""What text means without a model: words, passages, dates."""

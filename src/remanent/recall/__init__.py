@@ -1,1 +1,0 @@
-"""Ranking, and packing hits into a prompt."""

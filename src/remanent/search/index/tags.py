@@ -1,0 +1,109 @@
+"""A record's speaker, metadata and tags as terms that no text can produce, so that filters are looked up like words."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from remanent.hashing import hash64
+from remanent.records import Record
+from remanent.text.words import plain_words
+
+TOPIC_BITS = 256
+"""The size of a fact's topic hash. Facts on one matter differ in few bits."""
+STANDING = "standing"
+"""Pinned, or a constraint: it goes into every context."""
+HELD = "held"
+ROLES = frozenset({"user", "assistant", "system", "developer", "tool", "function"})
+_VITAL = 0.7
+
+
+def is_fact(record: Record) -> bool:
+    return record.kind == "semantic" and record.form in ("fact", "note")
+
+
+def is_trusted(record: Record) -> bool:
+    """Only what the user said, or has approved, may speak for them."""
+    return record.origin == "user" or bool(record.details.get("approved"))
+
+
+def is_constraint(category: str | None, importance: float) -> bool:
+    """A standing wish, or an allergy or the like."""
+    return category == "rule" or (category == "health" and importance >= _VITAL)
+
+
+def has_name(record: Record) -> bool:
+    return record.speaker is not None and record.speaker not in ROLES
+
+
+def tags_of(record: Record) -> set[str]:
+    tags = {STANDING} if record.pinned else set()
+    details = record.details
+    if details.get("held"):
+        return {HELD}
+    if details.get("closed_by") or details.get("corrected"):
+        tags.update(map(outdates, record.sources))
+    if details.get("related"):
+        tags.update(map(may_outdate, record.sources))
+    if not is_fact(record) or details.get("repeats"):
+        return tags
+    for name in names_in(record):
+        tags.update(map(entity, [name, *name.split()]))
+    if is_trusted(record) and is_constraint(details.get("category"), record.importance):
+        tags.add(STANDING)
+    return tags
+
+
+def names_in(fact: Record) -> list[str]:
+    """The people, places and systems that a fact names, and its speaker."""
+    return [str(fact.speaker)] * has_name(fact) + list(fact.details.get("names", ()))
+
+
+def entity(name: str) -> str:
+    return f"entity {' '.join(plain_words(name)) or name.casefold()}"
+
+
+def outdates(source_id: str) -> str:
+    """On a fact of this source that was closed or corrected."""
+    return f"outdates {source_id}"
+
+
+def may_outdate(source_id: str) -> str:
+    """On a fact of this source that a later one may have replaced."""
+    return f"may outdate {source_id}"
+
+
+def of_record(record: Record) -> set[int]:
+    facets = {value_facet(path, value) for path, value in flattened(record.metadata)}
+    for field in ("speaker", "thread", "origin", "form"):
+        if (value := getattr(record, field)) is not None:
+            facets.add(value_facet(field, value))
+    facets.update(map(tag_facet, tags_of(record)))
+    if has_name(record):
+        facets.update(map(name_facet, plain_words(record.speaker or "")))
+    return facets
+
+
+def tag_facet(tag: str) -> int:
+    return hash64(f"\0tag\0{tag}")
+
+
+def name_facet(word: str) -> int:
+    return hash64(f"\0name\0{word}")
+
+
+def value_facet(path: str, value: object) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return hash64(f"\0{path}\0={value}" if isinstance(value, str) else f"\0{path}\0{json.dumps(value)}")
+
+
+def flattened(value: Any, path: str = "") -> Iterator[tuple[str, object]]:
+    """Each plain value under its dotted path. A list's items all stand under the list's own path."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from flattened(inner, f"{path}.{key}" if path else key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from flattened(inner, path)
+    else:
+        yield path, value

@@ -1,0 +1,1 @@
+"""Keys, encryption, the hash chain, masking, and the check for prompt injection."""

@@ -1,0 +1,1 @@
+"""Words, sentences, passages, dates and tokens."""

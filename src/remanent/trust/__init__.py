@@ -1,1 +1,0 @@
-"""Keys, the signed log, and the masking of secrets."""

@@ -1,1 +1,0 @@
-"""Background work: vectors, segments, expiry and erasure."""
