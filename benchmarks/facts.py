@@ -31,9 +31,13 @@ def outcome(memory, case, way):
         return any(word.lower() in fact.text.lower() for fact in facts)
 
     earlier = [fact for fact in current if str(fact.at.date()) < max(turn["at"] for turn in case["turns"])[:10]]
+    # A later fact that gives the new value may name the old one: "I moved from Lisbon to Ghent".
+    updates = [fact for fact in current if fact not in earlier and any(names(word, [fact]) for word in case["current"])]
+    others = [fact for fact in current if fact not in updates]
+    said_before = " ".join(turn["text"] for turn in case["turns"][:-1]).lower()
     is_right = (
         all(names(word, current) for word in case["current"])
-        and not any(names(word, current) for word in case["not_current"])
+        and not any(names(word, others if word.lower() in said_before else current) for word in case["not_current"])
         and not any(names(word, earlier) for word in case.get("gone", ()))
         and not (case["kind"] == "chitchat" and current)
     )

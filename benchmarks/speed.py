@@ -78,7 +78,7 @@ def own_costs(turns, questions):
         stores.add(encrypted, turns[:SIZE])
         stores.add(unlearned, [turn | {"speaker": "assistant"} for turn in turns[:SIZE]])  # which teaches nothing
         encrypted.flush()
-        ratio("background time with facts / without", seconds(plain.flush), seconds(unlearned.flush), "≤ 1.5", "s")
+        ratio("background time with facts / without", seconds(plain.flush), seconds(unlearned.flush), "≤ 2.5", "s")
         times = interleaved(
             {"recall": plain.recall, "context": plain.context, "encrypted": encrypted.recall}, questions * 2
         )

@@ -51,6 +51,15 @@ def test_forgetting_through_a_server_reaches_the_journal_here(repository, served
     assert "row parser" not in repository.read()
 
 
+def test_forgetting_through_a_python_client_reaches_the_journal_here(repository, served):
+    with Memory(repository.store, space=repository.space) as client:
+        [said] = client.forget_matching("Zanzibar")[:1]
+        assert client.forget(said.id, dry_run=True) and "Zanzibar" in repository.read()
+        with pytest.warns(RemanentWarning, match="Lines were also removed"):
+            client.forget_matching("Zanzibar", confirm=True)
+    assert "Zanzibar" not in repository.read() and "row parser" in repository.brief()
+
+
 def test_correcting_through_a_server_reaches_the_journal_here(repository, served, command):
     said = served.records(form="message")[0]
     command(repository.root, "update", said.id, said.text.replace("Zanzibar", "Oslo"), "--store", repository.store)

@@ -296,7 +296,7 @@ def test_masked_keys_lose_no_entries() -> None:
 
 def test_an_ordinary_turn_loads_no_finder_and_compiles_no_rule() -> None:
     script = (
-        "import sys; from remanent.security import redact as r; r.mask('We met at 5.'); "
+        "import sys; from remanent.security import masking as r; r.mask('We met at 5.'); "
         "print(r.scanning.compiled.cache_info().currsize, f'{r.__name__}.tokens' in sys.modules)"
     )
 

@@ -58,7 +58,7 @@ def test_the_reply_is_in_no_text_or_payload(memory, way, content, at_once):
     add = {
         "add": lambda turns: memory.add(turns, thread="t"),
         "thread": memory.thread("t").add,
-        "turn": lambda turns: memory.add_turn("t", turns, []),
+        "turn": lambda turns: memory._transport.add_turn("t", turns, []),
     }[way]
     turns = [QUESTION, said(content), THANKS, said("Paris")]
     for batch in [turns] if at_once else [[turn] for turn in turns]:
@@ -84,11 +84,11 @@ def test_a_reply_sent_again_by_its_id_is_no_conflict(memory):
 
 
 def test_a_wrapped_client_that_resends_the_reply_stores_it_once(memory):
-    memory.add_turn("t", [said("Log me in")], [QUESTION])
+    memory._transport.add_turn("t", [said("Log me in")], [QUESTION])
     for replies in ([], [THANKS], [THANKS]):  # a stream's request, its reply, and a retry
-        memory.add_turn("t", [said(PASSWORD)], replies, follows="resp_1")
-    memory.add_turn("t", [QUESTION, said(PASSWORD), THANKS, said("Go on")], [])
-    memory.add_turn("t", [said(PASSWORD), THANKS, said("Bye")], [])  # trimmed history
+        memory._transport.add_turn("t", [said(PASSWORD)], replies, follows="resp_1")
+    memory._transport.add_turn("t", [QUESTION, said(PASSWORD), THANKS, said("Go on")], [])
+    memory._transport.add_turn("t", [said(PASSWORD), THANKS, said("Bye")], [])  # trimmed history
 
     assert texts(memory) == ["Log me in", QUESTION["content"], MASKED, "Perfect", "Go on", "Bye"]
 

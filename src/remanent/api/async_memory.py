@@ -58,7 +58,11 @@ class AsyncMemory(AsyncOperations):
     def __repr__(self) -> str:
         return f"Async{self.sync!r}"
 
+    # These take paths or secrets of this machine, so they are no operations that a server could offer.
     close = awaited(Memory.close)
+    encrypt = awaited(Memory.encrypt)
+    export = awaited(Memory.export)
+    import_from = awaited(Memory.import_from)
 
     # Making a handle needs no waiting. Its own methods are awaited.
     notes = _handle(Memory.notes, AsyncNotes)

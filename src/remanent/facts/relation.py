@@ -1,11 +1,10 @@
 """Decide how a later statement bears on an earlier one."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
 from remanent.facts.model import fact_model
-from remanent.text.words import plain_words
+from remanent.text.words import figures, plain_words
 
 Relation = Literal["same", "replaces", "ends", "related", "unrelated"]
 # A wrong link costs a line of context, but a wrong closure or merge hides the truth.
@@ -20,17 +19,13 @@ def relate(pairs: Sequence[tuple[str, str]]) -> list[Relation]:
 
 
 def is_verbatim(first: str, second: str) -> bool:
-    return plain_words(first) == plain_words(second) and _figures(first) == _figures(second)
+    return plain_words(first) == plain_words(second) and figures(first) == figures(second)
 
 
 def decide(probability: dict[str, float], earlier: str, later: str) -> Relation:
     changed = probability["replaces"] + probability["ends"]
     if changed >= CLOSING:
         return "replaces" if probability["replaces"] >= probability["ends"] else "ends"
-    if probability["same"] >= MERGING and _figures(later) <= _figures(earlier):
+    if probability["same"] >= MERGING and figures(later) <= figures(earlier):
         return "same"
     return "related" if changed + probability["related"] >= LINKING else "unrelated"
-
-
-def _figures(text: str) -> set[str]:
-    return set(re.findall(r"-?\d+", text))

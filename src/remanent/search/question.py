@@ -8,7 +8,7 @@ from remanent.search.index import tags
 from remanent.search.index.space_index import SpaceIndex
 from remanent.text import english
 from remanent.text.dates import Period, find_periods
-from remanent.text.words import Term, chunks, plain_words, terms
+from remanent.text.words import Term, chunks, figures, plain_words, terms
 
 _MAX_PERIODS = 6
 _ASKS_FOR = {
@@ -45,7 +45,8 @@ class Question:
     asks_of_the_past: bool
     asks_of_earlier: bool
     """It wants an earlier state, in so many words."""
-    has_digits: bool
+    figures: set[str]
+    """The numbers in it, apart from dates."""
     category: str
     """The category of fact that it asks for about the user or a speaker, such as "home"."""
 
@@ -79,7 +80,7 @@ def parse(text: str, today: date, names: list[str]) -> Question:
         asks_name=bool(_ASKS_NAME.search(lowered)),
         asks_of_the_past=asks_of_earlier or (not asks_now and bool(_ASKS_OF_THE_PAST.search(lowered))),
         asks_of_earlier=asks_of_earlier,
-        has_digits=any(map(str.isdigit, undated)),
+        figures=figures(undated),
         category=next((category for category, pattern in _ASKS_FOR.items() if pattern.search(asked)), ""),
     )
 

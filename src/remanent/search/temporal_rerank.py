@@ -17,7 +17,7 @@ from remanent.search.request import Request
 from remanent.store import queries
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
-from remanent.text.words import terms
+from remanent.text.words import figures, terms
 
 _STRONG = 3.0  # a margin within which a hit is likely to be what was asked for
 _RIVALS, _RIVAL_MARGIN = 8, 5.5
@@ -57,7 +57,11 @@ class TemporalReranker:
             if pick.margin < _STRONG:
                 facts = outdating.get(pick.fields["id"]) or linked.get(pick.fields["id"])
                 its_fact = outdated.asked_about(facts, pick, self.question, self.index) if facts else None
-                ordered += [self._as_it_was_said(fact, picks) for fact in self._successors(pick, its_fact, when)]
+                # A question that names order 48231 is about that one, and not about a later order.
+                named = self.question.figures and self.question.figures & figures(pick.fields["text"])
+                successors = self._successors(pick, its_fact, when)
+                alike = (fact for fact in successors if not named or named <= figures(fact.fields["text"]))
+                ordered += [self._as_it_was_said(fact, picks) for fact in alike]
             ordered.append(pick)
         return _each_once(ordered), bool(answers)
 
@@ -150,7 +154,7 @@ class TemporalReranker:
     def _newest_rival_first(self, picks: list[Pick]) -> list[Pick]:
         """Where the user said much the same thing on different days, the later word is the likelier to hold."""
         index, leaders = self.index, [pick for pick in picks[:_RIVALS] if pick.margin < _RIVAL_MARGIN]
-        if len(leaders) < 2 or not self.question.about_user or self.question.has_digits or not len(index.signs):
+        if len(leaders) < 2 or not self.question.about_user or self.question.figures or not len(index.signs):
             return picks
         places = np.array([pick.place for pick in leaders])
         rows = index.rows.take(places)
