@@ -148,10 +148,10 @@ def _add_pairs(examples, pairs, embed):
         kind = examples.answers if pair.label in ("yes", "no") else examples.relations
         kind.append(Example(pair.first, pair.second, (pair.label,)))
     firsts = list(dict.fromkeys(pair.first for pair in pairs))
-    if embed is None or len(firsts) < 2:
-        return
     # A change or a question that belongs to another statement shows that its wording alone decides nothing.
     crossed = [pair for pair in pairs if pair.label in (*CHANGES, "yes")][::3]
+    if embed is None or len(firsts) < 2 or not crossed:
+        return
     for pair, closeness in zip(crossed, embed([pair.second for pair in crossed]) @ embed(firsts).T, strict=True):
         other = next(firsts[place] for place in np.argsort(-closeness) if firsts[place] != pair.first)
         if pair.label == "yes":

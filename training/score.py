@@ -11,7 +11,7 @@ import numpy as np
 
 import examples
 from remanent.facts import model, neighbours, relation
-from remanent.facts.extraction import Message, extract
+from remanent.facts.extraction import WORTH_KEEPING, Message, extract
 from remanent.reasoning.answering import ANSWERING
 from remanent.text.splitting import sentence_spans
 
@@ -57,7 +57,9 @@ def main():
             for turn in conversation.turns
             if turn.speaker != "assistant" and not turn.role_play
         ]
-        print(f"sentence F1, {name}:", ", ".join(f"{sentence_f1(turns, each)} at {each}" for each in (0.5, 0.7)))
+        print(
+            f"sentence F1, {name}:", ", ".join(f"{sentence_f1(turns, each)} at {each}" for each in (WORTH_KEEPING, 0.5))
+        )
 
     data = examples.load(train + dev, sources, signs, lambda path, group: path in dev or examples.is_held_out(group))
     judged = model.fact_model().relations([pair[:2] for pair in data.relations])

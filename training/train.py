@@ -8,6 +8,7 @@ import functools
 import random
 import tempfile
 import time
+from itertools import chain
 from pathlib import Path
 
 import labels
@@ -29,6 +30,8 @@ LABELS = Path(__file__).parent / "labels"
 EPOCHS, RATE, HEAD_RATE, WARM_UP = 5, 1.4e-4, 1e-3, 0.05
 TOKENS_A_BATCH, TOPICS_A_BATCH = 1400, 48
 PAIRS_SEEN, QUESTIONS_SEEN = 0.85, 0.6  # in each epoch
+# The last pass is on the kinds of error that the epochs leave, among enough of the rest that none of it is forgotten.
+HARD_REPEATS, REST_SEEN, HARD_RATE = 2, 0.4, 0.35
 _FLAGS = Output.CATEGORY  # the columns before it are each a yes or no
 
 
@@ -129,7 +132,7 @@ def batches(loss, items, chance):
         yield loss, batch
 
 
-def epoch(data, encoding, chance):
+def epoch(data, encoding, chance, hard=None):
     def typed(text):
         return variation.retyped_text(text, chance)
 
@@ -140,6 +143,12 @@ def epoch(data, encoding, chance):
     messages, drawn = examples.varied_messages(data.messages, chance), examples.drawn(chance)
     relations = chance.sample(data.relations, int(PAIRS_SEEN * len(data.relations))) + drawn.relations
     answers = chance.sample(data.answers, int(QUESTIONS_SEEN * len(data.answers))) + drawn.answers
+    if hard:
+        own = [variation.retyped_message(each, chance) for each in chain(*hard.messages.values()) for _ in range(2)]
+        messages, relations, answers = (
+            chance.sample(rest, int(REST_SEEN * len(rest))) + HARD_REPEATS * added
+            for rest, added in ((messages, own), (relations, hard.relations), (answers, hard.answers))
+        )
     answers = [examples.by_name(each, chance) if chance.random() < 0.12 else each for each in answers]
     steps = [
         *batches(message_loss, [message_item(encoding, each) for each in messages], chance),
@@ -163,7 +172,7 @@ def embedder(network, encoding):
     return embed
 
 
-def train(network, data, encoding, epochs, checkpoint):
+def train(network, data, hard, encoding, epochs, checkpoint):
     """A run that was stopped goes on from the last whole epoch in `checkpoint`."""
     new = [network.features, *network.head.parameters()]
     old = [each for each in network.parameters() if each.requires_grad and all(each is not other for other in new)]
@@ -174,12 +183,14 @@ def train(network, data, encoding, epochs, checkpoint):
         network.load_state_dict(weights)
         optimiser.load_state_dict(state)
     network.train()
-    for number in range(done, epochs):
-        started, steps, losses = time.monotonic(), epoch(data, encoding, random.Random(number)), {}
+    for number in range(done, epochs + 1):
+        started, losses, is_last = time.monotonic(), {}, number == epochs
+        steps = epoch(data, encoding, random.Random(number), hard if is_last else None)
         for step, (loss, batch) in enumerate(steps):
-            progress = (number + step / len(steps)) / epochs
+            progress = step / len(steps) if is_last else (number + step / len(steps)) / epochs
+            rate = min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP)) * (HARD_RATE if is_last else 1)
             for group in optimiser.param_groups:
-                group["lr"] = group["peak"] * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+                group["lr"] = group["peak"] * rate
             value = loss(network, *zip(*batch, strict=True))
             value.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
@@ -231,15 +242,18 @@ def main():
     options = parser.parse_args()
     torch.manual_seed(0)
     network, encoding = Network().eval(), Encoding(Memoised(onnx_runtime.tokenizer(tokenizer_definition())))
-    paths, sources = sorted((LABELS / "train").iterdir()), labels.Sources(options.folder)
+    sources = labels.Sources(options.folder)
 
     def is_wanted(_, group):
         return not examples.is_held_out(group) and random.Random(group).random() < options.share
 
-    data = examples.load(paths, sources, embedder(network, encoding), is_wanted)
-    counts = sum(map(len, data.messages.values())), len(data.relations), len(data.answers)
-    print("{:,} messages, {:,} pairs of statements, {:,} questions with a statement".format(*counts), flush=True)
-    train(network, data, encoding, options.epochs, options.checkpoint)
+    def load(split):
+        data = examples.load(sorted((LABELS / split).iterdir()), sources, embedder(network, encoding), is_wanted)
+        messages, pairs, questions = sum(map(len, data.messages.values())), len(data.relations), len(data.answers)
+        print(f"{split}: {messages:,} messages, {pairs:,} pairs of statements, {questions:,} of questions", flush=True)
+        return data
+
+    train(network, load("train"), load("hard"), encoding, options.epochs, options.checkpoint)
     export(network, options.out)
 
 

@@ -23,7 +23,7 @@ def test_reflections_come_when_enough_has_gathered(memory):
 
 
 def test_a_reflection_goes_with_its_evidence_and_is_rebuilt_from_the_rest(memory):
-    stored = memory.add(said(*POTTERY, "I glazed a pottery zebra."))
+    stored = memory.add(said(*POTTERY, "I made a pottery bowl with a zebra on it."))
     assert "zebra" in memory.reflect()[0].text
     memory.forget(stored[-1].id)
     memory.flush()

@@ -30,7 +30,9 @@ def test_a_released_store_opens_whole(archive, sample, tmp_path):
         else:
             assert memory.verify(head=expected["head"], owner=expected["owner"]).ok
             assert memory.acting_for(expected["token"]).records()
-        for then in expected["records"]:
+        memory.flush()
+        assert {"We moved to Ghent", "I'm allergic to peanuts"} <= {fact.text for fact in memory.facts()}
+        for then in (each for each in expected["records"] if "claims" not in each["details"]):  # those are relearned
             now = json.loads(json.dumps(memory.get(then["id"]), default=jsonable))
             assert {name: now[name] for name in then} == then
         assert [change.text for change in memory.history(expected["updated"])] == [

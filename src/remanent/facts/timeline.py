@@ -86,7 +86,9 @@ def supersede(old: Fact, new: Fact, relation: Relation, which: frozenset[int] = 
     """Close the old fact or, where the change is unsure, link it to the new one. `which` of its statements changed."""
     if relation in ("same", "unrelated") or (is_trusted(old.record) and not is_trusted(new.record)):
         return
-    if relation == "related" or new.record.expires_at:  # what will expire must leave the old fact holding
+    if new.record.expires_at:  # it must leave the old fact as it was, even if no process ever writes again
+        return
+    if relation == "related":
         if "closed_by" not in old.record.details:
             old.amend("link", {"related": new.record.id})
         return

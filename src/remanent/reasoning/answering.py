@@ -22,7 +22,7 @@ ANSWERING = 0.5
 """The probability from which a statement counts as an answer."""
 _UNKNOWN = Answer(text="I don't know: nothing that I remember answers this.", citations=[], known=False)
 _SHOWN, _FACTS, _EPISODES, _SENTENCES = 12, 8, 3, 3
-_PLAUSIBLE = 0.1  # a statement too slight to be a fact may still answer; pasted text scores far lower
+_PLAUSIBLE = 0.05  # a statement too slight to be a fact may still answer; pasted text scores far lower
 _AS_GOOD = 0.1
 _LONGEST_CHAIN = 1000
 _INSTRUCTIONS = """Answer the question briefly, from the numbered memories alone. Where they differ, the newest holds.

@@ -19,7 +19,7 @@ from remanent.store.ledger import Ledger
 from remanent.text.words import term_ids
 
 _FEWEST, _QUOTED, _GROUPS_AT_ONCE = 3, 5, 3
-_ONE_MATTER = 72  # bits of a topic hash
+_ONE_MATTER = 80  # bits of a topic hash
 _LONGEST_QUOTED = 200
 FORM = "reflection"
 _RECENT, _SHOWN_TO_LLM, _AT_ONCE = 200, 40, 3

@@ -64,12 +64,12 @@ def plain_words(text: str) -> list[str]:
     return [word for chunk in chunks(text) for word in chunk.words]
 
 
-@functools.lru_cache(maxsize=1 << 15)
 def figures(text: str) -> set[str]:
     """A minus sign counts, but not the hyphen in QX-4471."""
     return set(re.findall(r"(?:(?<!\w)-)?\d+", text))
 
 
+@functools.lru_cache(maxsize=1 << 15)
 def stem(lowered: str) -> str:
     stemmed: str = _stemmer.stemWord(IRREGULAR.get(lowered, lowered))
     return stemmed
