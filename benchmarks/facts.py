@@ -25,12 +25,13 @@ def outcome(memory, case, way):
     for turn in case["turns"]:
         WAYS[way](memory, turn["text"], turn["at"])
         memory.flush()
-    current, ever = memory.facts(), memory.facts(past_too=True)
+    last_day = max(turn["at"] for turn in case["turns"])[:10]  # a plan holds then, though it has passed by today
+    current, ever = memory.facts(as_of=f"{last_day}T23:59"), memory.facts(past_too=True)
 
     def names(word, facts):
         return any(word.lower() in fact.text.lower() for fact in facts)
 
-    earlier = [fact for fact in current if str(fact.at.date()) < max(turn["at"] for turn in case["turns"])[:10]]
+    earlier = [fact for fact in current if str(fact.at.date()) < last_day]
     # A later fact that gives the new value may name the old one: "I moved from Lisbon to Ghent".
     updates = [fact for fact in current if fact not in earlier and any(names(word, [fact]) for word in case["current"])]
     others = [fact for fact in current if fact not in updates]

@@ -97,3 +97,12 @@ def test_other_questions_and_unrelated_turns_are_no_filler(memory):
     assert memory.context("Where do I work?").hits == []
     assert [hit.text for hit in memory.context("How old is Mia?").hits][:1] == [turns[1]]
     assert "boiler" not in memory.context("How old is Mia?").text
+
+
+def test_a_constraint_that_was_said_twice_gives_way_to_both_of_its_turns(memory):
+    turns = [f"I'm allergic to peanuts. Is there a safe {dish} recipe for the picnic?" for dish in ("satay", "noodle")]
+    for day, text in enumerate(turns, 1):
+        memory.add(text, at=f"2025-03-0{day}")
+    memory.flush()
+    assert [len(fact.sources) for fact in memory.facts()] == [2]
+    assert sorted(hit.text for hit in memory.context("a safe recipe for the picnic").hits)[-2:] == sorted(turns)

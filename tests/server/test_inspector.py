@@ -218,9 +218,9 @@ def test_correct_is_offered_only_for_what_update_takes(page, own, visit):
     expect(page.get_by_role("button", name="Forget")).to_be_visible()
     expect(page.get_by_role("button", name="Correct")).to_have_count(0)
     script = page.evaluate("fetch('page/detail.js').then((reply) => reply.text())")
-    assert set(json.loads(re.search(r"CORRECTABLE = (.*);", script)[1])) == set(
-        [name for name, form in FORMS.items() if form.correctable]
-    )
+    assert set(json.loads(re.search(r"CORRECTABLE = (.*);", script)[1])) == {
+        name for name, form in FORMS.items() if form.correctable
+    }
 
 
 def test_correcting_pinning_and_forgetting_by_keyboard(page, own, visit):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ MAX_PASSAGES = 64
 """How much of one message is read."""
 _SURE_NAME, _SURE_ROLE_PLAY = 0.6, 0.5
 _WORD_WEIGHT = 0.5  # neighbouring words' scores are far from independent
-_LONGEST_QUESTION = 200
+_LONGEST_QUESTION, _NEAR = 200, 90
 _ROWS_A_STEP = 48
 _LAST_LATIN = "\u024f"
 
@@ -120,16 +120,36 @@ def _statements(message: Message, words: list[Word], logits: Floats, threshold: 
         for number in (logits[:-1, Output.SPEAKER] > 0).nonzero()[0].tolist()
         if words[number + 1].text == ":" and (number == 0 or words[number].breaks)
     ]
-    for first, last in _spans(logits, threshold):
+    spans, taken = _spans(logits, threshold), words[0].start
+    for (first, last), (following, _) in pairwise([*spans, (len(words), 0)]):
         own = logits[first:last]
         if sigmoid(own[:, Output.INSIDE]).mean() < threshold or not any(w.text[0].isalnum() for w in words[first:last]):
             continue
         statement = _statement(message.text, words[first:last], own)
+        is_unsure = own[0, Output.STARTS] < 0, own[-1, Output.ENDS] < 0
+        if any(is_unsure):
+            limit = words[following].start if following < len(words) else words[-1].end
+            statement = _widened(statement, message.text, words, range(taken, limit + 1), *is_unsure)
+        taken = statement.span[1]
         if speakers := [words[number].text for number in labels if number < first]:
             statement = replace(statement, speaker=speakers[-1])
         if own[:, Output.NEEDS_QUESTION].mean() > 0 and message.question and len(words) <= SHORT_ANSWER:
             statement = replace(statement, text=f"{message.question} {statement.text}", quotes_question=True)
         yield statement
+
+
+def _widened(
+    statement: Statement, text: str, words: Sequence[Word], free: range, at_start: bool, at_end: bool
+) -> Statement:
+    """An edge that the model is unsure of may cut off part of the meaning, so it moves out to that of its sentence."""
+    (start, end), offset = statement.span, words[0].start
+    for first, last in sentence_spans(text[offset : words[-1].end]):
+        sentence, first = text[offset + first : offset + last], offset + first
+        last = first + len(sentence.rstrip(".!"))
+        if sentence.endswith((".", "!")):  # neither a question nor a run-on
+            start = first if at_start and first in free and start - _NEAR <= first < start < last else start
+            end = last if at_end and last in free and first < end < last <= end + _NEAR else end
+    return replace(statement, text=text[start:end], span=(start, end))
 
 
 def _spans(logits: Floats, threshold: float) -> list[tuple[int, int]]:

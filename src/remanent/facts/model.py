@@ -14,7 +14,7 @@ from remanent.models import onnx_runtime
 
 WEIGHTS = Path(__file__).with_name("model.onnx")
 Floats = NDArray[np.float32]
-_MAX_THREADS, _WORTH_THREADS = 8, 8
+_MAX_THREADS = 8
 
 
 class FactModel:
@@ -54,7 +54,7 @@ class FactModel:
             return result
 
         with no_fork:
-            if len(rows) < _WORTH_THREADS:
+            if len(rows) < 2:
                 return list(map(run, rows))
             with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
                 return list(pool.map(run, rows))

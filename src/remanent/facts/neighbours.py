@@ -17,7 +17,7 @@ from remanent.store.queries import Version
 from remanent.store.vectors import PASSAGE_BITS
 from remanent.text.words import chunks
 
-FARTHEST = 96
+FARTHEST = 88
 """The most bits in which the topic hashes of neighbours differ."""
 _FETCHED = 8
 _ANYONES = ("thing", "people")

@@ -72,7 +72,7 @@ class _Page:
         misfits = 0
         for hit in hits:
             label, text = _label(hit), one_line(without_fenced(hit.text))
-            sources = hit.sources if hit.form == "fact" and "corrected" not in hit.details else ()
+            sources = _quoted(hit)
             if not text or {_wording(hit, text), hit.id} & self._said or not self._said.isdisjoint(sources):
                 continue
             if hit.id in self._cited:
@@ -94,11 +94,7 @@ class _Page:
 
     def _give_way_to(self, episode: Hit, cost: int) -> None:
         """An episode says all that its facts do, and may say more."""
-        facts = [
-            number
-            for number, hit in enumerate(self._hits)
-            if hit.form == "fact" and episode.id in hit.sources and "corrected" not in hit.details
-        ]
+        facts = [number for number, hit in enumerate(self._hits) if episode.id in _quoted(hit)]
         shown = [self._hits[number].details.get("spans", {}).get(episode.id, (0, 0)) for number in facts]
         if cost > self._room or episode.valid_until:
             return
@@ -108,12 +104,17 @@ class _Page:
             for number in reversed(facts):
                 del self._hits[number]
                 self._room += count_tokens(self._lines.pop(number))
-            self._cited.discard(episode.id)
+            self._cited = {source for hit in self._hits for source in _quoted(hit)}
 
     def finished(self) -> Context:
         return Context(
             text=fenced(self._lines), tokens=self._budget - self._room if self._lines else 0, hits=self._hits
         )
+
+
+def _quoted(hit: Hit) -> tuple[str, ...]:
+    """The episodes of which the hit is only a part."""
+    return hit.sources if hit.form == "fact" and "corrected" not in hit.details else ()
 
 
 def _wording(hit: Hit, text: str) -> str:
