@@ -65,7 +65,11 @@ def test_compatible_facts_both_hold(memory, tell, both):
     "story",
     [
         [("I'm on call in January", "2025-01-02"), ("I'm on call again in June", "2025-06-01")],
-        [("I'm on call", "2025-01-02"), ("I'm no longer on call", "2025-02-01"), ("I'm on call again", "2025-06-01")],
+        [
+            ("I'm on call", "2025-01-02"),
+            ("I'm no longer on call", "2025-02-01"),
+            ("I'm on call at work again", "2025-06-01"),
+        ],
     ],
 )
 def test_a_recurrence_is_two_periods(memory, tell, story):

@@ -13,7 +13,7 @@ from remanent.facts.model import Floats, fact_model, sigmoid
 from remanent.records import CATEGORIES
 from remanent.text.splitting import MAX_PASSAGE, passage_spans, sentence_spans
 
-WORTH_KEEPING = 0.2
+WORTH_KEEPING = 0.35
 """The probability from which a statement becomes a fact."""
 MAX_PASSAGES = 64
 """How much of one message is read."""

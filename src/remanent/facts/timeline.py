@@ -104,7 +104,9 @@ def _relation(old: Fact, new: Fact) -> tuple[Relation, frozenset[int]]:
     if is_verbatim(old.record.text, new.record.text):
         return "same", frozenset()
     pairs = list(product(enumerate(old.statements), new.statements))
-    relations = relate([(before, after) for (_, before), after in pairs])
+    category = new.record.details.get("category")
+    is_shared = len(pairs) == 1 and category == old.record.details.get("category")
+    relations = relate([(before, after) for (_, before), after in pairs], category if is_shared else None)
     strongest = min(relations, key=_STRONGEST_FIRST.index, default=_STRONGEST_FIRST[-1])
     if strongest == "same" and len(new.statements) > 1:
         return "unrelated", frozenset()

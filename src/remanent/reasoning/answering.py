@@ -100,21 +100,22 @@ def _in_force(scope: Scope, answering: Sequence[tuple[float, Hit]], question: Qu
     contenders = [(score, hit) for score, hit in answering if score >= top - _AS_GOOD]
     _, best = max(contenders, key=lambda each: (not _has_ended(each[1], now), each[0]))
     for _ in range(_LONGEST_CHAIN):
-        if not (_has_ended(best, now) and (successor := _linked(scope, best, "closed_by"))):
+        if not (_has_ended(best, now) and (successor := _successor(scope, best))):
             break
         best = successor
-    newer = _linked(scope, best, "related")
-    is_answer_too = newer and any(hit.id == newer.id for _, hit in answering) and not _has_ended(newer, now)
-    return [newer, best] if newer and is_answer_too else [best]
+    holding = [hit for _, hit in answering if hit.form != "message" and not _has_ended(hit, now)]
+    if newer := next((hit for hit in holding if hit.id == best.details.get("related")), None):
+        return [newer, best]
+    return [best, *[hit for hit in holding if hit.details.get("related") == best.id][:1]]
 
 
 def _has_ended(hit: Hit, now: datetime) -> bool:
     return hit.valid_until is not None and hit.valid_until <= now
 
 
-def _linked(scope: Scope, hit: Hit, link: str) -> Hit | None:
+def _successor(scope: Scope, hit: Hit) -> Hit | None:
     with scope.read() as transaction:
-        found = queries.latest(transaction, scope.space, [hit.details[link]] if link in hit.details else [])
+        found = queries.latest(transaction, scope.space, [id] if (id := hit.details.get("closed_by")) else [])
     return next((_as_hit(version.record, hit) for version in found.values()), None)
 
 
