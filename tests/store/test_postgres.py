@@ -200,6 +200,7 @@ def test_a_move_resumes_catches_up_and_overwrites_nothing(folder, postgres, monk
             move()
         move()
         source.remember("written late")
+        source.flush()
         move()
         assert target.space("default").records() == source.records()
         target.space("default").remember("now it is in use")

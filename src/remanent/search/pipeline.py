@@ -131,7 +131,9 @@ def _always_shown(
     picks = [each for pick in picks for each in _after_its_corrections(pick, outdating, request, allowed)]
     if not request.text.strip():
         first = [pick for pick in picks if pick.fields.get("pinned") or "corrected" in pick.fields.get("details", ())]
-        picks = first + pinned.profile(index, transaction, allowed, request.standing, clock.micros(request.now)) + picks
+        profile = pinned.profile(index, transaction, allowed, request.standing, clock.micros(request.now))
+        constraints = {pick.place: pick for pick in picks}
+        picks = first + [constraints.get(pick.place, pick) for pick in profile] + picks
     return [Hit(**pick.fields, score=1.0, why=pick.why) for pick in picks]
 
 
