@@ -1,13 +1,13 @@
 """Put a fact in its place among those that bear on it: it closes older ones, is closed by newer, or repeats one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import product
 from typing import Any
 
 from remanent.erasure.provenance import BY_MODEL
-from remanent.facts.relation import Relation, is_verbatim, relate
+from remanent.facts.relation import Pair, Relation, is_verbatim, relate
 from remanent.records import Record
 from remanent.search.index.tags import is_trusted
 from remanent.store.ledger import ANNOTATE
@@ -63,7 +63,8 @@ def place(new: Fact, nearest: Sequence[Fact]) -> Fact | None:
     """Returns the fact that `new` only repeats, if there is one."""
     pairs = [in_order(other, new) for other in nearest]
     pairs = [(old, later) for old, later in pairs if _stands_at(old, later) and not _is_settled(old, later)][:_JUDGED]
-    judged = [(old, later, *_relation(old, later)) for old, later in pairs]
+    relations = relate([each for pair in pairs for each in _statement_pairs(*pair)])  # at once, to use every core
+    judged = [(old, later, *_relation(old, later, relations)) for old, later in pairs]
     closers = [each for each in judged if each[0] is new and each[2] in _CHANGES and _outdates(each[1], new)]
     closer = min(closers, key=lambda each: each[1].last_known, default=None)
     for old, later, relation, _ in judged:
@@ -99,19 +100,22 @@ def supersede(old: Fact, new: Fact, relation: Relation, which: frozenset[int] = 
         old.superseded = which
 
 
-def _relation(old: Fact, new: Fact) -> tuple[Relation, frozenset[int]]:
+def _statement_pairs(old: Fact, new: Fact) -> list[Pair]:
+    pairs, category = list(product(old.statements, new.statements)), new.record.details.get("category")
+    is_shared = len(pairs) == 1 and category == old.record.details.get("category")
+    return [Pair(*pair, category if is_shared else None) for pair in pairs]
+
+
+def _relation(old: Fact, new: Fact, relations: Mapping[Pair, Relation]) -> tuple[Relation, frozenset[int]]:
     """The strongest between any of their statements, and which of the old ones it holds for."""
     if is_verbatim(old.record.text, new.record.text):
         return "same", frozenset()
-    pairs = list(product(enumerate(old.statements), new.statements))
-    category = new.record.details.get("category")
-    is_shared = len(pairs) == 1 and category == old.record.details.get("category")
-    relations = relate([(before, after) for (_, before), after in pairs], category if is_shared else None)
-    strongest = min(relations, key=_STRONGEST_FIRST.index, default=_STRONGEST_FIRST[-1])
+    pairs = _statement_pairs(old, new)
+    strongest = min((relations[pair] for pair in pairs), key=_STRONGEST_FIRST.index, default=_STRONGEST_FIRST[-1])
     if strongest == "same" and len(new.statements) > 1:
         return "unrelated", frozenset()
-    changed = (number for ((number, _), _), relation in zip(pairs, relations, strict=True) if relation in _CHANGES)
-    return strongest, frozenset(changed)
+    changed = {pair.earlier for pair in pairs if relations[pair] in _CHANGES}
+    return strongest, frozenset(number for number, text in enumerate(old.statements) if text in changed)
 
 
 def _is_settled(first: Fact, second: Fact) -> bool:

@@ -114,8 +114,9 @@ def _has_ended(hit: Hit, now: datetime) -> bool:
 
 
 def _successor(scope: Scope, hit: Hit) -> Hit | None:
+    closer = hit.details.get("closed_by")
     with scope.read() as transaction:
-        found = queries.latest(transaction, scope.space, [id] if (id := hit.details.get("closed_by")) else [])
+        found = queries.latest(transaction, scope.space, [closer] if closer else [])
     return next((_as_hit(version.record, hit) for version in found.values()), None)
 
 
