@@ -4,7 +4,12 @@ import runpy
 import pytest
 from support.samples import ROOT, python
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "training/README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 
 
 def examples(page):
