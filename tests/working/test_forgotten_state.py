@@ -111,6 +111,13 @@ def test_forgetting_an_opening_yes_takes_one_message(memory):
     assert len(said_in(graph, "1")) == 7
 
 
+def test_a_message_that_was_stored_and_then_given_to_a_graph_goes_from_both(memory):
+    [stored] = memory.add("What is the weather in Vienna?")
+    tell(graph := chat_graph(memory), "t", stored.text)
+    memory.forget(stored.id)
+    assert said_in(graph, "t") == ["Noted."]
+
+
 def test_a_graph_that_asked_the_same_on_its_own_stays_whole_but_not_one_whose_node_stored_it(memory):
     text = "What is the weather in Vienna?"
     tell(other := chat_graph(memory), "other", text)

@@ -158,7 +158,10 @@ def _copies(plan: Plan, trace: Trace, origin: _Origin, holders: list[_Holder], w
 
 
 def _graph_has_its_own(plan: Plan, thread: str, trace: Trace, origin: _Origin) -> bool:
-    """Not if one of its nodes stored the message, in the run that was told it. A fact is forgotten in any graph."""
+    """A fact is forgotten in any graph, and so is a message that was stored before the run that was told it ended.
+
+    The start of the run is no bound: a caller may store the message first, and a graph saves its input late.
+    """
     if trace.is_part or trace.record.form == "fact":
         return False
     writes = sorted(
@@ -176,7 +179,7 @@ def _graph_has_its_own(plan: Plan, thread: str, trace: Trace, origin: _Origin) -
         return False
     later = [each for each in writes if each.position > told.position]
     next_run = next((each.position for each in later if each.record.origin == "user"), clock.NEVER)
-    is_in_its_run = any(told.position < origin.position < each.position < next_run for each in later)
+    is_in_its_run = any(origin.position < each.position < next_run for each in (told, *later))
     return trace.record.form != "message" or not is_in_its_run
 
 
