@@ -10,6 +10,7 @@ from remanent.facts.batch import Batch
 from remanent.facts.dates import lapsing
 from remanent.facts.llm_extraction import Finding, Findings, Passage
 from remanent.facts.model import fact_model
+from remanent.facts.relation import CHANGES
 from remanent.facts.relearning import retract
 from remanent.facts.timeline import Fact
 from remanent.models.llm import LLM
@@ -181,6 +182,6 @@ def _place(batch: Batch, entry: Fact, finding: Finding, earlier: Sequence[Fact])
     for other in earlier:
         old, new = timeline.in_order(other, entry)
         # A note that says several things is only linked: the LLM has not said which of them changed.
-        is_partial = finding.relation in ("replaces", "ends") and len(old.statements) > 1
+        is_partial = finding.relation in CHANGES and len(old.statements) > 1
         timeline.supersede(old, new, "related" if is_partial else finding.relation)
     return entry

@@ -36,10 +36,15 @@ def nearest(new: Fact, entries: Iterable[Fact]) -> list[Fact]:
     return sorted(comparable, key=lambda each: (near[each], -each.position))
 
 
+def is_same_speaker(first: Record, second: Record) -> bool:
+    """Speakers without a name of their own count as one."""
+    return first.speaker == second.speaker or not (has_name(first) or has_name(second))
+
+
 def _is_comparable(new: Record, other: Record) -> bool:
     if other.details.get("repeats") or other.details.get("held"):
         return False
-    if new.speaker == other.speaker or not (has_name(new) or has_name(other)):
+    if is_same_speaker(new, other):
         return True
     is_personal = any(chunk.first_person for chunk in chunks(f"{new.text} {other.text}"))
     return not is_personal and all(each.details["category"] in _ANYONES for each in (new, other))

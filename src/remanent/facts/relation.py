@@ -7,6 +7,8 @@ from remanent.facts.model import fact_model
 from remanent.text.words import figures, plain_words
 
 Relation = Literal["same", "replaces", "ends", "related", "unrelated"]
+CHANGES = ("replaces", "ends")
+"""The relations after which the earlier statement no longer holds."""
 # A wrong link costs a line of context, but a wrong closure or merge hides the truth.
 CLOSING, MERGING, LINKING = 0.9, 0.9, 0.35
 _ONE_AT_A_TIME, _LEEWAY = ("name", "home"), 0.2  # few people have two of these, so a change is likelier

@@ -7,13 +7,12 @@ from itertools import product
 from typing import Any
 
 from remanent.erasure.provenance import BY_MODEL
-from remanent.facts.relation import Pair, Relation, is_verbatim, relate
+from remanent.facts.relation import CHANGES, Pair, Relation, is_verbatim, relate
 from remanent.records import Record
 from remanent.search.index.tags import is_trusted
 from remanent.store.ledger import ANNOTATE
 from remanent.store.queries import Version
 
-_CHANGES = ("replaces", "ends")
 _STRONGEST_FIRST: tuple[Relation, ...] = ("replaces", "ends", "same", "related", "unrelated")
 _JUDGED = 4
 _MAX_SOURCES = 100
@@ -65,7 +64,7 @@ def place(new: Fact, nearest: Sequence[Fact]) -> Fact | None:
     pairs = [(old, later) for old, later in pairs if _stands_at(old, later) and not _is_settled(old, later)][:_JUDGED]
     relations = relate([each for pair in pairs for each in _statement_pairs(*pair)])  # at once, to use every core
     judged = [(old, later, *_relation(old, later, relations)) for old, later in pairs]
-    closers = [each for each in judged if each[0] is new and each[2] in _CHANGES and _outdates(each[1], new)]
+    closers = [each for each in judged if each[0] is new and each[2] in CHANGES and _outdates(each[1], new)]
     closer = min(closers, key=lambda each: each[1].last_known, default=None)
     for old, later, relation, _ in judged:
         kept = later if old is new else old
@@ -114,7 +113,7 @@ def _relation(old: Fact, new: Fact, relations: Mapping[Pair, Relation]) -> tuple
     strongest = min((relations[pair] for pair in pairs), key=_STRONGEST_FIRST.index, default=_STRONGEST_FIRST[-1])
     if strongest == "same" and len(new.statements) > 1:
         return "unrelated", frozenset()
-    changed = {pair.earlier for pair in pairs if relations[pair] in _CHANGES}
+    changed = {pair.earlier for pair in pairs if relations[pair] in CHANGES}
     return strongest, frozenset(number for number, text in enumerate(old.statements) if text in changed)
 
 

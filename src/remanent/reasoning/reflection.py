@@ -7,12 +7,11 @@ from remanent import clock
 from remanent.core.scope import Scope
 from remanent.erasure.apply import REFLECTED
 from remanent.facts.grounding import is_grounded
-from remanent.facts.neighbours import distance
+from remanent.facts.neighbours import distance, is_same_speaker
 from remanent.models.llm import LLM, TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.reasoning.evidence import cited, numbered
 from remanent.records import UPCOMING, Record
 from remanent.search.index import tags
-from remanent.search.index.tags import has_name
 from remanent.store import kv, queries
 from remanent.store.database import Transaction
 from remanent.store.ledger import Ledger
@@ -48,13 +47,12 @@ def recurring(evidence: Sequence[Record]) -> Iterator[list[Record]]:
 
 
 def _is_near(fact: Record, other: Record) -> bool:
-    is_same_person = fact.speaker == other.speaker or not (has_name(fact) or has_name(other))
-    return is_same_person and distance(fact, other) <= _ONE_MATTER
+    return is_same_speaker(fact, other) and distance(fact, other) <= _ONE_MATTER
 
 
 def digest(facts: Sequence[Record]) -> str:
     """It claims nothing but the count: the rest is the speaker's own words, with their dates."""
-    who = facts[0].speaker if has_name(facts[0]) else "The user"
+    who = facts[0].speaker if tags.has_name(facts[0]) else "The user"
     quotes = "; ".join(f'"{fact.text}" ({fact.at.date()})' for fact in facts[-_QUOTED:])
     return f"{who} has come back to one matter {len(facts)} times: {quotes}."
 
