@@ -22,6 +22,11 @@ class Question:
     evidence: set[str]
     category: str
     asked_at: str
+    answer: str = ""
+    earlier: str = ""
+    """The words in which it was asked before."""
+    spans: list = field(default_factory=list)
+    """Each statement that it needs: the turn, and where in it."""
 
 
 @dataclass
@@ -67,7 +72,8 @@ def locomo(path, split):
         known, last = {turn["id"] for turn in haystack.turns}, haystack.turns[-1]["at"]
         for qa in sample["qa"]:
             if qa["category"] in LOCOMO_CATEGORIES and (evidence := _turn_ids(qa["evidence"]) & known):
-                haystack.questions.append(Question(qa["question"], evidence, LOCOMO_CATEGORIES[qa["category"]], last))
+                category = LOCOMO_CATEGORIES[qa["category"]]
+                haystack.questions.append(Question(qa["question"], evidence, category, last, str(qa["answer"])))
         yield haystack
 
 
@@ -119,10 +125,10 @@ def longmemeval(path):
             yield haystack
 
 
-def notes(split):
+def notes(split, language=None):
     """Model-written and model-labelled. Every fourth collection is for reporting. Some questions have no evidence."""
     at = "2026-01-15T12:00:00"
-    for number, collection in enumerate(read_json(DATA / "notes.json")):
+    for number, collection in enumerate(read_json(DATA / (f"notes.{language}.json" if language else "notes.json"))):
         if (number % 4 == 1) == (split == "report"):
             turns = [
                 {"id": str(id), "speaker": None, "text": text, "thread": None, "at": at}
@@ -132,6 +138,7 @@ def notes(split):
                 Question(each["question"], set(map(str, each["evidence"])), "notes", at)
                 for each in collection["questions"]
             ]
+            questions += [Question(text, set(), "off-topic", at) for text in collection.get("off_topic", ())]
             yield Haystack(collection["name"], turns, questions)
 
 
@@ -143,10 +150,10 @@ def mixed(path, split):
         )
 
 
-def small(split):
+def small(split, language=None):
     """A few notes at a time, as a new user's store holds, half of them as messages. Most questions find no evidence."""
     chance = random.Random(1)
-    for collection in notes(split):
+    for collection in notes(split, language):
         turns = chance.sample(collection.turns, len(collection.turns))
         for number, (start, end) in enumerate(pairwise([0, 1, 2, 4, 7, 11, 17, 28, len(turns)])):
             said = {"speaker": "user", "thread": "t"} if (number + len(collection.name)) % 2 else {}

@@ -24,9 +24,9 @@ def add(memory, turns):
             memory.remember(note["text"], at=note["at"], metadata={"turn": note["id"]})
 
 
-def filled(name, haystacks):
+def filled(name, haystacks, embedder=None):
     """A store with a space for each haystack, fully embedded."""
-    store = Memory(CACHE / name, timezone="UTC")
+    store = Memory(CACHE / name, timezone="UTC", embedder=embedder)
     for haystack in haystacks:
         memory = store.space(haystack.name)
         if len(memory.records()) != len(haystack.turns):

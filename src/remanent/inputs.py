@@ -16,6 +16,7 @@ MAX_METADATA = 65_536
 MAX_DEPTH = 32
 MAX_QUERY = 8_000
 MAX_RESULTS = 10_000
+MAX_ALSO = 32
 RESERVED = "remanent:"
 MAX_BUDGET = 10_000_000
 _YEARS = range(1000, 9000)
@@ -62,6 +63,12 @@ def space(value: object) -> str:
     if (checked := name(value, "A space")).startswith(RESERVED):
         raise InvalidInput(f"Names that begin with {RESERVED!r} are Remanent's own. Choose another.")
     return checked
+
+
+def spaces(value: object) -> list[str]:
+    if len(names := texts(value or (), "`also`")) > MAX_ALSO:
+        raise InvalidInput(f"`also` takes at most {MAX_ALSO} spaces.")
+    return list(map(space, names))
 
 
 def record_id(value: object) -> str:

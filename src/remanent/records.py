@@ -69,6 +69,8 @@ class Hit(Record):
     score: float
     why: dict[str, float] = field(hash=False)
     """Each signal's share of the match."""
+    space: str | None = None
+    """Set on a hit from another space, which `also` named."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -104,6 +106,18 @@ class Entity:
     facts: int
     linked: list[str]
     """The others that its facts name."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ThreadSummary:
+    """A conversation, as `threads` lists it."""
+
+    name: str
+    first_at: datetime
+    last_at: datetime
+    messages: int
+    opening: str
+    """The start of its first message."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

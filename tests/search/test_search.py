@@ -128,7 +128,7 @@ def test_filters_apply_before_the_cut(memory, find):
         assert find("overdue invoice", k=3, **narrowed) == ["water the fern"]
     assert len(find("invoice", k=150, where={"team": ["a", "c"]})) == 150
     with pytest.raises(InvalidInput):
-        find("invoice", where={"team": {"$gt": 1}})
+        find("invoice", where={"team": {"$near": 1}})
 
 
 def test_hits_are_scored_and_explained(memory):

@@ -3,7 +3,7 @@
 import asyncio
 import copy
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from remanent.api.async_operations import AsyncOperations
@@ -69,5 +69,5 @@ class AsyncMemory(AsyncOperations):
     thread = _handle(Memory.thread, AsyncThread)
     tiers = _handle(Memory.tiers, AsyncTiers)
 
-    def wrap(self, client: _R, *, thread: str = "chat", budget: int = 1000) -> _R:
-        return self.sync.wrap(client, thread=thread, budget=budget)
+    def wrap(self, client: _R, *, thread: str = "chat", budget: int = 1000, also: Sequence[str] | None = None) -> _R:
+        return self.sync.wrap(client, thread=thread, budget=budget, also=also)

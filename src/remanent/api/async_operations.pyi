@@ -42,6 +42,7 @@ class AsyncOperations:
     set_instructions = awaited(Memory.set_instructions)
     spaces = awaited(Memory.spaces)
     status = awaited(Memory.status)
+    threads = awaited(Memory.threads)
     update = awaited(Memory.update)
     verify = awaited(Memory.verify)
     wait = awaited(Memory.wait)

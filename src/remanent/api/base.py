@@ -1,15 +1,20 @@
 """What every operation passes through: permission, tracing and, for a remote store, the network."""
 
+import copy
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
+from datetime import tzinfo
 from functools import cache, partial
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from remanent import inputs
 from remanent.api import tracing
 from remanent.api.operations import OPERATIONS, Operation, revises
 from remanent.core.scope import Scope
 from remanent.errors import InvalidInput
+from remanent.records import Grant
+from remanent.store.idempotency import Attempt
 
 
 class Remote(Protocol):
@@ -22,6 +27,7 @@ class Remote(Protocol):
 
 class Base:
     _space: str
+    _owns_store = False
     _local: Scope | None = None
     _remote: Remote | None = None
 
@@ -38,6 +44,25 @@ class Base:
                 "This is done on the server's own machine, with the store itself, and not through a URL."
             )
         return self._local
+
+    def space(self, name: str) -> Self:
+        """The same store, seen from another space. It stays open until the memory that it came from is closed."""
+        return self._seen_with(space=inputs.space(name))
+
+    def _seen_with(
+        self,
+        *,
+        space: str | None = None,
+        caller: Grant | None = None,
+        zone: tzinfo | None = None,
+        attempt: "Attempt | None" = None,
+    ) -> Self:
+        other = copy.copy(self)
+        other._space, other._owns_store = space or self._space, False
+        if scope := self._local:
+            intake = replace(scope.intake, zone=zone) if zone else scope.intake
+            other._local = Scope(scope.engine, other._space, intake, caller or scope.caller, attempt)
+        return other
 
     def _perform(self, operation: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if kwargs:

@@ -1,6 +1,8 @@
 """Facts, entities, answers, plans and reflections."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from remanent import inputs
 from remanent.api.base import Base
@@ -44,7 +46,13 @@ class FactOperations(Base):
         past_too="Include those that no longer hold",
     )
     def facts(
-        self, *, as_of: Time | None = None, about: str | None = None, past_too: bool = False, limit: int | None = None
+        self,
+        *,
+        as_of: Time | None = None,
+        about: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        past_too: bool = False,
+        limit: int | None = None,
     ) -> list[Record]:
         """List the facts that hold now, or held then, newest first."""
         with no_fork:
@@ -54,6 +62,7 @@ class FactOperations(Base):
             self._scope,
             None if as_of is None else self._scope.intake.time(as_of, "as_of"),
             about=None if about is None else inputs.name(about, "`about`"),
+            where=self._scope.conditions(where),
             past_too=past_too,
             limit=inputs.limit(limit),
         )

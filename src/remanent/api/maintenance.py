@@ -36,7 +36,7 @@ class MaintenanceOperations(Base):
             return Status(
                 location=engine.database.location if self._scope.may("own") else "",
                 space=space,
-                embedder=engine.store.embedder(transaction),
+                embedder=spaces.state(transaction, space).embedder or engine.store.embedder(transaction),
                 records=spaces.state(transaction, space).records,
                 pending=sum(each.jobs for each in backlog),
                 failures=sorted(f"{task}: {reason}" for reason, task in task_by_failure.items() if reason),

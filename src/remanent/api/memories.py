@@ -1,7 +1,8 @@
 """Store, find, correct and erase records."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 from remanent import inputs
 from remanent.api.base import Base
@@ -9,28 +10,31 @@ from remanent.api.operations import operation
 from remanent.core.intake import add_once
 from remanent.errors import InvalidInput
 from remanent.forking import no_fork
-from remanent.forms import FORMS
 from remanent.inputs import Duration, Time
-from remanent.records import Change, Context, Hit, Kind, Record
+from remanent.records import Change, Context, Hit, Kind, Record, ThreadSummary
 from remanent.store import queries
 from remanent.store.ledger import ANNOTATE
 
-if TYPE_CHECKING:
-    from remanent.search.pipeline import Found
-
 Effort = Literal["default", "fast"]
-_BY_FORM = [name for name, form in FORMS.items() if form.listed == "by form"]
-_NOT_BY_DEFAULT = [name for name, form in FORMS.items() if form.listed != "always"]
 
 
 class EditingOperations(Base):
-    @operation("read", "write", span="update_memory")
-    def update(self, id: str, text: str) -> Record:
-        """Correct a record's text. The earlier text stays in its history, and facts are learned again from the new."""
-        with no_fork:
-            from remanent.editing import correct
+    @operation("read", "write", span="update_memory", metadata="The record's metadata, in place of all that it had")
+    def update(self, id: str, text: str | None = None, metadata: Mapping[str, Any] | None = None) -> Record:
+        """Correct a record's text, or replace its metadata. The earlier version stays in its history.
 
-        return correct(self._scope, id, self._scope.intake.text(text))
+        Facts are learned again from a new text.
+        """
+        with no_fork:
+            from remanent.editing import update
+
+        intake = self._scope.intake
+        return update(
+            self._scope,
+            id,
+            None if text is None else intake.text(text),
+            None if metadata is None else intake.metadata(metadata),
+        )
 
     @operation("erase", span="delete_memory", dry_run="Only list the records that would go")
     def forget(self, id: str, *, dry_run: bool = False) -> int | list[Record]:
@@ -63,19 +67,36 @@ class EditingOperations(Base):
         return forget_matching(self._scope, self._scope.intake.query(query), inputs.count(k, "`k`"), confirm, ids)
 
     @operation("erase", span="delete_memory_store")
-    def clear(self) -> int:
-        """Erase every record of the space. Returns how many records went."""
-        with no_fork:
-            from remanent.editing import clear
+    def clear(self, *, where: Mapping[str, Any] | None = None) -> int:
+        """Erase every record of the space, or forget those that `records` lists for a filter.
 
-        return clear(self._scope)
+        Returns how many records went.
+        """
+        with no_fork:
+            from remanent.editing import clear, clear_matching
+
+        if where is None:
+            return clear(self._scope)
+        self._scope.require("read")
+        if not (conditions := self._scope.conditions(where)):
+            raise InvalidInput("An empty `where` would match every record. To erase the whole space, leave it out.")
+        return clear_matching(self._scope, conditions)
 
 
 class RecordOperations(Base):
     @operation("write", span="create_memory")
-    def add(self, messages: Any, *, thread: str | None = None, at: Time | None = None) -> list[Record]:
+    def add(
+        self,
+        messages: Any,
+        *,
+        thread: str | None = None,
+        at: Time | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> list[Record]:
         """Store the messages of a conversation, all or none, and return a record for each."""
-        drafts = self._scope.intake.episodes(messages, thread=thread, at=at, earlier=self._scope.last_turns)
+        drafts = self._scope.intake.episodes(
+            messages, thread=thread, at=at, metadata=metadata, earlier=self._scope.last_turns
+        )
         if not drafts:
             return []
         with self._scope.change() as ledger:
@@ -132,7 +153,9 @@ class RecordOperations(Base):
         *,
         budget: int = 1000,
         now: Time | None = None,
+        as_of: Time | None = None,
         where: Mapping[str, Any] | None = None,
+        also: Sequence[str] | None = None,
         besides: Sequence[str] | None = None,
     ) -> Context:
         """Lay out the memories that matter to a query for a prompt, within a budget of tokens.
@@ -146,9 +169,26 @@ class RecordOperations(Base):
         most = context.hits_to_fill(budget)
         present = inputs.texts(besides or (), "`besides`")
         k = most + min(len(present), 2 * most)
-        found = self._scope.search(query or "", k=k, now=now, where=where, standing=2 * most, counts_as_use=False)
-        laid_out = context.lay_out(_without(found, "\0".join(present)) if present else found, budget)
-        self._scope.note_use(laid_out.hits)
+        own = self._scope
+        scopes = {None: own} | {name: replace(own, space=name) for name in inputs.spaces(also) if name != own.space}
+        for scope in scopes.values():
+            scope.require("read")
+        found = {
+            name: scope.search(
+                query or "",
+                k=k,
+                now=now,
+                as_of=as_of,
+                where=where,
+                besides=present,
+                standing=2 * most,
+                counts_as_use=False,
+            )
+            for name, scope in scopes.items()
+        }
+        laid_out = context.lay_out(found, budget, present, None if as_of is None else own.intake.time(as_of))
+        for name, scope in scopes.items():
+            scope.note_use(hit for hit in laid_out.hits if hit.space == name)
         return laid_out
 
     @operation("read", span="search_memory")
@@ -164,6 +204,7 @@ class RecordOperations(Base):
         kinds: Sequence[Kind] | None = None,
         form: str | None = None,
         thread: str | None = None,
+        where: Mapping[str, Any] | None = None,
         after: str | None = None,
         limit: int | None = None,
         newest_first: bool = False,
@@ -174,23 +215,34 @@ class RecordOperations(Base):
         and summaries, only when `form` does.
         """
         scope = self._scope
-        wanted, name = inputs.kinds(kinds), scope.intake.thread(thread)
+        with no_fork:
+            from remanent.core import listing
+
         with scope.read() as transaction:
             start = None if after is None else queries.position(transaction, scope.space, inputs.record_id(after))
             if after is not None and start is None:
                 raise scope.not_found(after)
-            found = queries.page(
+            found = listing.records(
+                scope,
                 transaction,
-                scope.space,
-                kinds=wanted,
+                kinds=inputs.kinds(kinds),
                 form=None if form is None else inputs.name(form, "`form`"),
-                without=() if form else _BY_FORM if wanted else _NOT_BY_DEFAULT,
-                thread=name,
+                thread=scope.intake.thread(thread),
+                where=scope.conditions(where),
                 after=start,
                 limit=inputs.limit(limit),
                 newest_first=newest_first,
             )
-        return [version.record for version in found]
+            return list(found)
+
+    @operation("read", span="search_memory", where="Only the threads with a message that meets this filter")
+    def threads(self, *, where: Mapping[str, Any] | None = None, limit: int | None = None) -> list[ThreadSummary]:
+        """List the space's conversations, newest first, with their times and sizes."""
+        with no_fork:
+            from remanent.core import listing
+
+        with self._scope.read() as transaction:
+            return listing.threads(self._scope, transaction, self._scope.conditions(where))[: inputs.limit(limit)]
 
     @operation("read", span="search_memory")
     def history(self, id: str) -> list[Change]:
@@ -200,11 +252,3 @@ class RecordOperations(Base):
         if not changes:
             raise self._scope.not_found(id)
         return [change for change in changes if change.operation != ANNOTATE]
-
-
-def _without(found: "Found", present: str) -> "Found":
-    """A message that is outdated stays, as the prompt doesn't say that."""
-    kept = [
-        n for n, hit in enumerate(found.hits) if hit.form != "message" or hit.valid_until or hit.text not in present
-    ]
-    return found._replace(hits=[found.hits[n] for n in kept], margins=[found.margins[n] for n in kept])

@@ -1,9 +1,7 @@
 """`Memory`, the library's main class. Its operations are in the other modules of this package."""
 
-import copy
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import tzinfo
 from typing import Any, Self
 
@@ -22,10 +20,8 @@ from remanent.core.intake import Intake
 from remanent.core.scope import Scope
 from remanent.errors import InvalidInput
 from remanent.reasoning.handlers import Learner
-from remanent.records import Grant
 from remanent.security.personal import patterns
 from remanent.security.vault import Secret
-from remanent.store.idempotency import Attempt
 from remanent.store.store import Location
 
 
@@ -86,28 +82,9 @@ class Memory(
         )
         self._local = Scope(engine, self._space, intake)
 
-    def space(self, name: str) -> Self:
-        """The same store, seen from another space. It stays open until the memory that it came from is closed."""
-        return self._seen_with(space=inputs.space(name))
-
     def acting_for(self, token: str) -> Self:
         """This space as a delegate sees it: for one request, as a revocation is looked for only now."""
         return self._seen_with(caller=grants.of_token(self._scope.engine.database, token))
-
-    def _seen_with(
-        self,
-        *,
-        space: str | None = None,
-        caller: Grant | None = None,
-        zone: tzinfo | None = None,
-        attempt: "Attempt | None" = None,
-    ) -> Self:
-        other = copy.copy(self)
-        other._space, other._owns_store = space or self._space, False
-        if scope := self._local:
-            intake = replace(scope.intake, zone=zone) if zone else scope.intake
-            other._local = Scope(scope.engine, other._space, intake, caller or scope.caller, attempt)
-        return other
 
     def close(self) -> None:
         """Finish erasing, and release the store. Other background work is left queued for the next worker."""

@@ -55,6 +55,7 @@ OPERATIONS: dict[str, Operation] = {}
 
 PARAMETERS = {
     "after": "Start just past the record with this id",
+    "also": "Another space to draw on, within the same budget",
     "as_of": "Look at what held at this ISO time",
     "at": "When it was said, as an ISO time; by default now",
     "budget": "The most tokens to use",
@@ -78,7 +79,8 @@ PARAMETERS = {
     "timeout": "The most seconds to wait",
     "ttl": "Erase it after this long: seconds, or a span such as 30d",
     "weights": "Rank by a mix of relevance, recency and importance, each with this weight",
-    "where": "Only memories whose metadata, speaker, thread, origin or form has these values",
+    "where": "Only memories whose metadata, speaker, thread, origin or form has these values, or meets an operator: "
+    "$gt, $gte, $lt, $lte, $ne, $in or $nin",
 }
 """What the common parameters mean."""
 

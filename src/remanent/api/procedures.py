@@ -47,10 +47,8 @@ class ProcedureOperations(Base):
         """Find similar tasks that succeeded, whole, to use as few-shot examples."""
         scope = self._scope
         found = scope.search(task, k=k, where={"form": "task", "success": True})
-        from remanent.search.context import strong
-
         with scope.read() as transaction:
-            return [replace(hit, text=scope.latest(transaction, hit.id).record.text) for hit in strong(found)]
+            return [replace(hit, text=scope.latest(transaction, hit.id).record.text) for hit in found.strong]
 
     @operation("read", span="search_memory", name=_NAME)
     def instructions(self, name: str = "agent") -> Record | None:

@@ -25,6 +25,10 @@ class Transport(Base):
     def __init__(self, memory: RecordOperations) -> None:
         self._space, self._local, self._remote = memory._space, memory._local, memory._remote
         self.recall, self.context, self.get = memory.recall, memory.context, memory.get
+        self._memory = memory
+
+    def get_from(self, space: str | None, id: str) -> Record:
+        return (self._memory.space(space) if space else self._memory).get(id)
 
     @operation(
         "write",

@@ -1,7 +1,7 @@
 """Working memory: the handles that callers use."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from remanent import inputs
@@ -52,7 +52,9 @@ class WorkingOperations(RecordOperations):
             expire_after=expire_after,
         )
 
-    def wrap(self, client: _Client, *, thread: str = "chat", budget: int = 1000) -> _Client:
+    def wrap(
+        self, client: _Client, *, thread: str = "chat", budget: int = 1000, also: Sequence[str] | None = None
+    ) -> _Client:
         """A copy of an OpenAI or Anthropic client that recalls before each call, and records the turn after it."""
         from remanent.working.wrapper import wrap
 
@@ -61,4 +63,5 @@ class WorkingOperations(RecordOperations):
             client,
             inputs.label(thread, "A thread"),
             inputs.count(budget, "`budget`", inputs.MAX_BUDGET),
+            inputs.spaces(also),
         )

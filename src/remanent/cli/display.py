@@ -18,6 +18,7 @@ from remanent.records import (
     Hit,
     Progress,
     Record,
+    ThreadSummary,
     Verification,
     days_of,
     outdated_since,
@@ -61,6 +62,9 @@ def _shown(value: Any) -> str:
         case Change():
             entry = f"{value.sequence}  {_shown(value.at)}  {value.operation}  by {value.author}"
             return f"{entry}\n{_indented(value.text or '(erased)')}"
+        case ThreadSummary():
+            times = f"{_shown(value.first_at)} to {_shown(value.last_at)}"
+            return f"{value.name}  {times}  {counted(value.messages, 'message')}\n{_indented(value.opening)}"
         case Verification():
             verdict = "Sound" if value.ok else "NOT SOUND"
             summary = f"{verdict}: {value.entries:,} log entries, head {value.head or '(none)'}"

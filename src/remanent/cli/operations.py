@@ -33,7 +33,7 @@ _HELP = {
     "messages": "A JSON or JSON Lines file of chat messages; - for standard input",
     "text": "The text, in quotes; - for standard input",
 }
-_ASKING = ("ask", "context", "facts", "recall", "records", "status")
+_ASKING = ("ask", "context", "facts", "recall", "records", "status", "threads")
 """A script asks these before its first write too, so a missing store is only warned of."""
 _MAY_START_A_STORE = (*_ASKING, "configure", "grant", "reindex", "set-eviction", "set-instructions")
 
@@ -101,7 +101,7 @@ def main(name: str, arguments: list[str], other_commands: dict[str, str]) -> int
         if revises(operation.name, given):
             _warn_of_other_places(memory)
         if name == "clear" and not options.yes:
-            _ask_consent(memory)
+            _ask_consent(memory, given.get("where"))
         if "progress" in operation.signature.parameters:
             given["progress"] = progress
         if name == "verify" and options.all_spaces:
@@ -186,7 +186,7 @@ def _parser(name: str, operation: Operation) -> argparse.ArgumentParser:
 def _add_argument(parser: argparse.ArgumentParser, parameter: inspect.Parameter, help: str) -> None:
     settings = {"help": help, "default": argparse.SUPPRESS, **_reading(parameter.annotation)}
     is_required, is_list = parameter.default is parameter.empty, settings.get("action") == "append"
-    if parameter.kind is parameter.KEYWORD_ONLY:
+    if parameter.kind is parameter.KEYWORD_ONLY or settings.get("action") is Fields:
         if is_list:
             settings["help"] += ". Repeat the option for several"
         if parameter.default is False:
@@ -220,9 +220,11 @@ def _reading(annotation: Any) -> dict[str, Any]:
     return {"type": first} if first in (int, float) else {}
 
 
-def _ask_consent(memory: Memory) -> None:
+def _ask_consent(memory: Memory, where: Mapping[str, Any] | None) -> None:
     status = memory.status()
     what = f"This erases the whole space {status.space!r}, with its {display.counted(status.records, 'record')}."
+    if where is not None:
+        what = f"This erases {display.counted(len(memory.records(where=where)), 'record')} from {status.space!r}."
     if folder := journal_of(memory, find_project()):
         what += f" Their lines and features go from the journal in {folder} too."
     if not sys.stdin.isatty():

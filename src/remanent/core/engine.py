@@ -102,9 +102,11 @@ class Engine:
         from remanent.jobs import embedding
         from remanent.models.encoder import Centres
 
-        embedder = self._given.get(self.embedder_name(), self.embedder_name()) if embedder is None else embedder
+        is_chosen = embedder is not None
+        embedder = embedder if is_chosen else self._given.get(self.embedder_name(), self.embedder_name())
         name, encoder = choice.embedder_name(embedder), choice.encoder_for(embedder)
         encoder.retry_now()
+        encoder.prepare()
         with self.database.read() as transaction:
             stored = spaces.centres(transaction, name)
         centres = (
@@ -113,7 +115,7 @@ class Engine:
         if stored and centres != stored:
             embedding.retire(self.database, name)
         self._given, self._encoders, self.store.wanted_embedder = {name: embedder}, {name: encoder}, None
-        return embedding.switch(self.database, name, centres)
+        return embedding.switch(self.database, name, centres, is_chosen=is_chosen)
 
     def close(self) -> None:
         if self._closed:

@@ -132,12 +132,15 @@ class Intake:
                 yield number, kind
             previous = text
 
-    def episodes(self, given: object, *, thread: object, at: object, earlier: Earlier | None = None) -> list[Draft]:
-        name, said = self.thread(thread), self.time(at)
+    def episodes(
+        self, given: object, *, thread: object, at: object, metadata: object = None, earlier: Earlier | None = None
+    ) -> list[Draft]:
+        """`metadata` is for every message, and a message's own keys win."""
+        name, said, shared = self.thread(thread), self.time(at), self.metadata(metadata)
         drafts = []
         for number, message in enumerate(messages.listed(given), 1):
             try:
-                drafts.append(self._episode(messages.read(message), name, said))
+                drafts.append(self._episode(messages.read(message), name, said, shared))
             except InvalidInput as error:
                 raise InvalidInput(f"Message {number} can't be stored, so none was. {error}") from None
         turns = [turn_of(record.speaker, record.origin, record.text) for record, _, _ in drafts]
@@ -147,7 +150,7 @@ class Intake:
             drafts[number] = drafts[number]._replace(record=record)
         return drafts
 
-    def _episode(self, message: messages.Message, thread: str | None, said: datetime) -> Draft:
+    def _episode(self, message: messages.Message, thread: str | None, said: datetime, shared: dict[str, Any]) -> Draft:
         name, at, id = (message.fields.get(field) for field in ("name", "at", "id"))
         text = self.text(message.text, "Its text", may_be_blank=True)
         record = Record(
@@ -157,7 +160,7 @@ class Intake:
             at=said if at is None else self.time(at),
             speaker=self.masked(inputs.name(name, "Its name")) if name else message.role,
             thread=thread,
-            metadata=self.metadata(message.fields.get("metadata")),
+            metadata=shared | self.metadata(message.fields.get("metadata")),
             origin=message.origin,
             form="message",
             importance=prior_importance(text),

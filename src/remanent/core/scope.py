@@ -1,7 +1,7 @@
 """One space of an open store, as one caller sees it. Every feature is written against this."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,7 @@ from remanent import clock, inputs
 from remanent.core.engine import Engine
 from remanent.core.intake import Intake, last_turns
 from remanent.errors import ModelError, NotFound, PermissionDenied, RemanentWarning, StoreError
+from remanent.forking import no_fork
 from remanent.records import Access, Grant, Record
 from remanent.security.masking import mask
 from remanent.store import jobs, llm_usage, queries
@@ -18,6 +19,7 @@ from remanent.store.ledger import Ledger
 
 if TYPE_CHECKING:
     from remanent.models.llm import LLM, Reply
+    from remanent.search.filters import Condition
     from remanent.search.pipeline import Found
     from remanent.store.idempotency import Attempt
 
@@ -76,11 +78,12 @@ class Scope:
         where: Any = None,
         fast: bool = False,
         weights: Any = None,
+        besides: Sequence[str] = (),
         standing: int = 0,
         counts_as_use: bool = True,
     ) -> "Found":
         searcher = self.engine.searcher.get()
-        from remanent.search.request import Request, conditions
+        from remanent.search.request import Request
 
         then = None if as_of is None else self.intake.time(as_of, "as_of")
         request = Request(
@@ -89,15 +92,24 @@ class Scope:
             now=then if now is None and then else self.intake.time(now, "now"),
             as_of=then,
             kinds=inputs.kinds(kinds),
-            where=conditions(inputs.metadata(where, "`where`")),
+            where=self.conditions(where),
             fast=fast,
             weights=inputs.weights(weights) if weights else {},
+            besides=besides,
             standing=standing,
         )
         found = searcher.search(self.space, request)
         if counts_as_use:
             self.note_use(hit for hit, margin in zip(found.hits, found.margins, strict=True) if margin < _USED_MARGIN)
         return found
+
+    def conditions(self, where: object) -> "list[Condition]":
+        if where is None:
+            return []
+        with no_fork:
+            from remanent.search.filters import parse
+
+        return list(parse(inputs.metadata(where, "`where`"), self.intake.time))
 
     def note_use(self, records: Iterable[Record]) -> None:
         self.engine.usage.get().note(self.space, [record.id for record in records])

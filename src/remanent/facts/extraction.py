@@ -11,17 +11,19 @@ import numpy as np
 from remanent.facts.encoding import SHORT_ANSWER, Output, Word, words_of
 from remanent.facts.model import Floats, fact_model, sigmoid
 from remanent.records import CATEGORIES
+from remanent.text.dialogue_acts import Act, act_of
+from remanent.text.language import LAST_LATIN, is_foreign
 from remanent.text.splitting import MAX_PASSAGE, passage_spans, sentence_spans
 
 WORTH_KEEPING = 0.35
 """The probability from which a statement becomes a fact."""
+_WITHIN_A_QUESTION = 0.9
 MAX_PASSAGES = 64
 """How much of one message is read."""
 _SURE_NAME, _SURE_ROLE_PLAY = 0.6, 0.5
 _WORD_WEIGHT = 0.5  # neighbouring words' scores are far from independent
 _LONGEST_QUESTION, _NEAR = 200, 90
 _ROWS_A_STEP = 48
-_LAST_LATIN = "\u024f"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,7 +91,10 @@ def extract(
         role_play = False
         for words, (row, scores) in zip(own_parts, results, strict=False):
             role_play |= bool(sigmoid(scores[0])[Output.ROLE_PLAY] > _SURE_ROLE_PLAY)
-            statements += _statements(message, words, scores[row.places], threshold)
+            found = list(_statements(message, words, scores[row.places], threshold))
+            if found and not message.question and act_of(message.text) == Act.ASKS:
+                found = list(_statements(message, words, scores[row.places], max(threshold, _WITHIN_A_QUESTION)))
+            statements += found
         extracted.append(Extracted(statements, role_play))
     return extracted
 
@@ -106,11 +111,11 @@ def describe(text: str) -> Statement:
 
 
 def _parts(text: str) -> Iterator[list[Word]]:
-    """The words of each passage that the model can read: it knows only the Latin script."""
+    """The words of each passage that the model can read: it knows only English."""
     for start, end in islice(passage_spans(text), MAX_PASSAGES):
         words = words_of(text, start, end)
         initials = [word.text[0] for word in words if word.text[0].isalnum()]
-        if 2 * sum(initial <= _LAST_LATIN for initial in initials) > len(initials):
+        if 2 * sum(initial <= LAST_LATIN for initial in initials) > len(initials) and not is_foreign(text[start:end]):
             yield words
 
 

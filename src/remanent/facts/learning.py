@@ -85,7 +85,7 @@ def _place(
     stored = [version for version in versions if notes.is_placed(version.record)]
     for version in stored:
         carry_on()
-        record = version.record if "topic" in version.record.details else notes.described(version.record)
+        record = version.record if "topic" in version.record.details else notes.described(scope, version.record)
         new[version.seq] = [Fact(record, version.position, version)]
     if not any(new.values()):
         return

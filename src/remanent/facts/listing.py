@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from datetime import datetime
 
 import numpy as np
@@ -9,9 +10,11 @@ import numpy as np
 from remanent import clock
 from remanent.core.scope import Scope
 from remanent.records import Entity, Record
+from remanent.search.filters import Condition
 from remanent.search.index import tags
 from remanent.search.index.arrays import Array
 from remanent.search.index.space_index import SpaceIndex
+from remanent.search.request import meeting
 from remanent.store import queries
 from remanent.store.vectors import PASSAGE_BITS
 from remanent.text.words import term_ids
@@ -21,12 +24,19 @@ _FACTS_FOR_ENTITIES = 5000
 
 
 def facts(
-    scope: Scope, as_of: datetime | None, *, about: str | None = None, past_too: bool = False, limit: int | None = None
+    scope: Scope,
+    as_of: datetime | None,
+    *,
+    about: str | None = None,
+    where: Sequence[Condition] = (),
+    past_too: bool = False,
+    limit: int | None = None,
 ) -> list[Record]:
     """Newest first."""
     scope.engine.learner.settle(scope.space)
     with scope.engine.indexes.get().current(scope.space) as (index, transaction, _):
         places = index.alive.nonzero()[0] if about is None else _naming(index, about)
+        places = places[meeting(where, index, transaction)[places]] if where else places
         rows = index.rows.take(places[index.rows["is_fact"][places] > 0])
         rows = rows if past_too else rows[_hold(rows, clock.micros(as_of) if as_of else clock.now())]
         newest_first = rows["key"][np.lexsort((rows["position"], rows["valid_from"]))[::-1]]

@@ -1,5 +1,6 @@
 """The fact model: one fine-tuned encoder with a head for each task. `training/` makes its weights."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from remanent.facts.encoding import OUTPUTS, RELATIONS, Encoding, Feature, Output, Row, words_of
 from remanent.forking import PerProcess, no_fork
 from remanent.models import onnx_runtime
+from remanent.text.language import is_foreign
+from remanent.text.words import plain_words
 
 WEIGHTS = Path(__file__).with_name("model.onnx")
 Floats = NDArray[np.float32]
@@ -29,8 +32,10 @@ class FactModel:
 
     def topics(self, texts: Sequence[str]) -> list[str]:
         """Each text's topic hash, in hexadecimal."""
-        vectors = self._run([self.encoding.topic(words_of(text)) for text in texts], "topic")
-        return [np.packbits(vector > 0).tobytes().hex() for vector in vectors]
+        english = [text for text in texts if not is_foreign(text)]
+        vectors = self._run([self.encoding.topic(words_of(text)) for text in english], "topic")
+        hashes = {text: np.packbits(each > 0).tobytes().hex() for text, each in zip(english, vectors, strict=True)}
+        return [hashes.get(text) or verbatim_topic(text) for text in texts]
 
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
         """For each earlier and later statement, the probability of each of the `RELATIONS`."""
@@ -58,6 +63,11 @@ class FactModel:
                 return list(map(run, rows))
             with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
                 return list(pool.map(run, rows))
+
+
+def verbatim_topic(text: str) -> str:
+    """For a text that the model can't read: a topic hash that is near only that of the same words."""
+    return hashlib.sha256(" ".join(plain_words(text)).encode()).hexdigest()
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from remanent.core.intake import UNRATED
+from remanent.core.scope import Scope
 from remanent.facts.dates import dated
 from remanent.facts.extraction import Message, describe, extract
-from remanent.facts.model import fact_model
-from remanent.facts.sources import description, own_words
+from remanent.facts.model import fact_model, verbatim_topic
+from remanent.facts.sources import description, is_readable, own_words
 from remanent.records import Record
 from remanent.search.index import tags
 
@@ -22,10 +23,11 @@ def is_placed(record: Record) -> bool:
     return tags.is_fact(record) and len(record.text) <= LONGEST and not record.details.get("held")
 
 
-def described(fact: Record) -> Record:
+def described(scope: Scope, fact: Record) -> Record:
     """With its category, names, topic hash, dates and, unless its writer gave one, importance."""
-    [(statements, _)] = extract([Message(own_words(fact.text))], _LIKELY)
-    whole = describe(fact.text)
+    text = fact.text if is_readable(scope, fact.text) else ""
+    [(statements, _)] = extract([Message(own_words(text))], _LIKELY)
+    whole = describe(text)
     main = max(
         statements,
         key=lambda each: (tags.is_constraint(each.category, each.importance), each.importance),
@@ -34,7 +36,8 @@ def described(fact: Record) -> Record:
     names = tuple(dict.fromkeys(name for each in statements for name in each.names))
     details: dict[str, Any] = {name: value for name, value in fact.details.items() if name not in (UNRATED, "claims")}
     category = main.category if statements else details.get("category", "thing")
-    details |= description(replace(main, names=names, category=category), fact_model().topics([fact.text])[0])
+    topic = fact_model().topics([text])[0] if text else verbatim_topic(fact.text)
+    details |= description(replace(main, names=names, category=category), topic)
     if len(statements) != 1 and fact.form == "note":
         details["parts"] = [list(each.span) for each in statements[:_MAX_PARTS]]
     is_rated = (fact.form == "note" and UNRATED not in fact.details) or not statements

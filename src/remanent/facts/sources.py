@@ -9,11 +9,13 @@ from remanent.core.scope import Scope
 from remanent.facts.dates import dated
 from remanent.facts.extraction import WORTH_KEEPING, Extracted, Message, Statement, extract, question_in
 from remanent.records import Record
+from remanent.search.corpus_stats import corpus_stats_of
 from remanent.search.index.tags import ROLES
 from remanent.store import kv, queries
 from remanent.store.database import Transaction
 from remanent.store.queries import Version
 from remanent.text.fence import without_fenced, without_harness
+from remanent.text.language import may_be_foreign
 
 ROLE_PLAY = "role-play"
 """Starts the name of the mark on a message after which its speaker is playing a part."""
@@ -46,6 +48,14 @@ def own_words(text: str) -> str:
             shown += ["\n" * (start - position), line]
             position = start + len(line)
     return "".join(shown)
+
+
+def is_readable(scope: Scope, text: str) -> bool:
+    """The fact model knows only English. In a space that is mostly in other languages, a doubtful text isn't."""
+    if not may_be_foreign(text):
+        return True
+    with scope.engine.indexes.get().current(scope.space) as (index, _, _):
+        return not corpus_stats_of(index).is_foreign
 
 
 def preceding(transaction: Transaction, space: str, source: Version) -> list[Record]:
@@ -84,8 +94,8 @@ def read(
         for turns, last in zip(before, own, strict=True)
     ]
     messages = [
-        Message(own_words(source.record.text), question_in(asker.text) if asker else "")
-        for source, asker in zip(sources, askers, strict=True)
+        Message(text if is_readable(scope, text) else "", question_in(asker.text) if asker else "")
+        for text, asker in zip((own_words(source.record.text) for source in sources), askers, strict=True)
     ]
     # Role-play is rare, so all are read at once as if there were none, and the turns within it again.
     readings, playing = [], set(marked)

@@ -6,15 +6,18 @@ from typing import NamedTuple
 
 from remanent.errors import ModelError, ModelUnavailable
 from remanent.models.encoder import Centres, Encoder, centred, centred_word, to_bits, to_int8
+from remanent.models.hub import MINILM, MULTILINGUAL
 from remanent.store import jobs, queries, segments, spaces, vectors
 from remanent.store.database import Database
 from remanent.store.vectors import PASSAGE_BITS
+from remanent.text.language import is_foreign
 from remanent.text.splitting import passages
 from remanent.text.words import terms
 
 _STEP_CHARACTERS = 12_000  # a fraction of a second: the longest that `close` or `fork` waits
 _STEP_PASSAGES = 128
 _PATIENCE = 3
+_LOOK_AGAIN_EVERY = 512  # log entries
 
 
 class _Passage(NamedTuple):
@@ -50,12 +53,16 @@ def embed_stretch(
     with database.read() as transaction:
         state = spaces.state(transaction, space)
         done = vectors.embedded(transaction, space, first, last)
-        waiting = [
+        written = [
             _Passage(key, text)
             for version in queries.written(transaction, space, first - 1, last)
             for key, text in enumerate(passages(version.record.text), version.seq << PASSAGE_BITS)
-            if key not in done
         ]
+        is_in_doubt = _casts_doubt(written, state.embedder, first, last) and spaces.follows_language(transaction)
+    if is_in_doubt:
+        with database.write(space, durable=False, patient=patient) as transaction:
+            jobs.enqueue(transaction, space, jobs.LANGUAGE, 0, 0)
+    waiting = [passage for passage in written if passage.key not in done]
     if not waiting or state.embedder != encoder.name:
         return
     work = _Work(database, space, encoder, centres_of(database, encoder, patient), patient)
@@ -70,6 +77,13 @@ def embed_stretch(
             failure = work.embed_singly(step) or failure
     if failure:
         raise failure
+
+
+def _casts_doubt(written: list[_Passage], embedder: str, first: int, last: int) -> bool:
+    """Whether the space may need the other built-in model."""
+    if embedder == MULTILINGUAL:
+        return last // _LOOK_AGAIN_EVERY > (first - 1) // _LOOK_AGAIN_EVERY
+    return embedder == MINILM and any(is_foreign(passage.text) for passage in written)
 
 
 def _steps(waiting: list[_Passage]) -> Iterator[list[_Passage]]:
@@ -106,6 +120,10 @@ class _Work(NamedTuple):
         return failure
 
     def embed(self, step: Sequence[_Passage]) -> None:
+        # To the English model, all text in another language looks alike. It gets a vector that matches nothing.
+        foreign = [each for each in step if self.encoder.name == MINILM and is_foreign(each.text)]
+        keys = [passage.key for passage in step]
+        step = [each for each in step if each not in foreign]
         words: dict[int, tuple[str, int]] = {}
         for passage in step:
             for term in terms(passage.text):
@@ -120,13 +138,14 @@ class _Work(NamedTuple):
             (passage.key, to_int8(each.pooled), to_bits(each.word_vectors))
             for passage, each in zip(step, encoded, strict=True)
         ]
+        passage_rows += [(passage.key, bytes(len(self.centres.passage)), b"") for passage in foreign]
         term_rows = [(id, to_int8(centred_word(each, self.centres))) for id, each in zip(words, embedded, strict=True)]
         with self.database.write(self.space, durable=False, patient=self.patient) as transaction:
             same_model = spaces.centres(transaction, self.encoder.name) == self.centres.to_bytes()
             if not same_model or spaces.state(transaction, self.space).embedder != self.encoder.name:
                 return
             # While the model ran, a record may have been erased.
-            live = queries.still_latest(transaction, self.space, [passage.key >> PASSAGE_BITS for passage in step])
+            live = queries.still_latest(transaction, self.space, [key >> PASSAGE_BITS for key in keys])
             vectors.put(
                 transaction,
                 self.space,
@@ -135,14 +154,21 @@ class _Work(NamedTuple):
             )
 
 
-def switch(database: Database, name: str, centres: bytes) -> list[str]:
+def switch(database: Database, name: str, centres: bytes, *, is_chosen: bool) -> list[str]:
     """Drop the old vectors and queue new ones, space by space. Run again after a stop, it does only what is left."""
     with database.write(None) as transaction:
+        if is_chosen:
+            spaces.choose_embedder(transaction, name)
         spaces.put_setting(transaction, "embedder", name.encode())
         spaces.put_centres(transaction, name, centres, replace=False)
-        names = spaces.names(transaction)
+        names, follows_language = spaces.names(transaction), spaces.follows_language(transaction)
+        kept = {each for each in names if follows_language and spaces.state(transaction, each).embedder == MULTILINGUAL}
     for space in names:
-        _switch_space(database, space, name)
+        if space not in kept:
+            switch_space(database, space, name)
+        if follows_language:
+            with database.write(space, durable=False) as transaction:
+                jobs.enqueue(transaction, space, jobs.LANGUAGE, 0, 0)
     return names
 
 
@@ -151,15 +177,15 @@ def retire(database: Database, name: str) -> None:
     with database.read() as transaction:
         names = spaces.names(transaction)
     for space in names:
-        _switch_space(database, space, "")
+        switch_space(database, space, "")
     with database.write(None) as transaction:
         spaces.delete_centres(transaction, name)
 
 
-def _switch_space(database: Database, space: str, name: str) -> None:
+def switch_space(database: Database, space: str, name: str, *, only_by_language: bool = False) -> None:
     with database.write(space) as transaction:
         state = spaces.state(transaction, space)
-        if state.embedder == name:
+        if state.embedder == name or (only_by_language and not spaces.follows_language(transaction)):
             return
         vectors.delete_all(transaction, space)
         segments.delete(transaction, space, "vectors", 0, state.stamp)

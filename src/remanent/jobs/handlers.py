@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from remanent.erasure.apply import erase
 from remanent.erasure.policy import Cause
 from remanent.forking import PerProcess, no_fork
+from remanent.models.hub import MINILM, MULTILINGUAL
 from remanent.records import Record
 from remanent.store import jobs, queries, settings
 from remanent.store.access_log import AccessLog
@@ -30,11 +31,9 @@ class JobHandlers:
 
     def handlers(self, embedder: str | None) -> "Handlers":
         handlers = {jobs.SEAL: self._seal, jobs.SCRUB: self._scrub, jobs.EXPIRE: self._expire, jobs.EVICT: self._evict}
-        return (
-            handlers
-            if embedder is None
-            else {**handlers, jobs.Need(jobs.EMBED, embedder): partial(self._embed, embedder)}
-        )
+        embedders = [MINILM, MULTILINGUAL] if embedder == MINILM else [embedder] if embedder else []
+        embedding = {jobs.Need(jobs.EMBED, name): partial(self._embed, name) for name in embedders}
+        return {**handlers, **embedding, jobs.LANGUAGE: self._adapt_to_language}
 
     def finish_erasing(self, spaces: Collection[str]) -> None:
         if spaces:
@@ -68,12 +67,17 @@ class JobHandlers:
             from remanent.jobs.embedding import embed_stretch
 
         try:
-            embed_stretch(
-                self._store.database, work.space, self._encoder(embedder), work.first, work.last, between=work.carry_on
-            )
+            (encoder := self._encoder(embedder)).prepare()
+            embed_stretch(self._store.database, work.space, encoder, work.first, work.last, between=work.carry_on)
         finally:
             work.carry_on()
             self._seal(work)
+
+    def _adapt_to_language(self, work: "Assignment") -> None:
+        with no_fork:
+            from remanent.jobs.language import adapt
+
+        adapt(self._store.database, self._indexes.get(), work.space, self._encoder)
 
     def _seal(self, work: "Assignment") -> None:
         with no_fork:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from remanent.errors import InvalidInput, ModelUnavailable
-from remanent.models.minilm_files import NAME as MINILM
+from remanent.models.hub import MINILM, MULTILINGUAL
 
 if TYPE_CHECKING:
     from remanent.models.encoder import Encoder
@@ -16,7 +16,7 @@ _SENTENCE_TRANSFORMERS, _OPENAI = "sentence-transformers:", "openai:"
 
 def embedder_name(choice: Any) -> str:
     """The name that a store keeps. It loads no model."""
-    if isinstance(choice, str) and (choice == MINILM or _names_a_model(choice)):
+    if isinstance(choice, str) and can_load(choice):
         return choice
     if isinstance(choice, str | os.PathLike) and (folder := Path(choice).expanduser()).is_dir():
         has_modules = (folder / "modules.json").exists()
@@ -24,14 +24,15 @@ def embedder_name(choice: Any) -> str:
     if isinstance(getattr(choice, "name", None), str) and callable(getattr(choice, "embed", None)):
         return str(choice.name)
     raise InvalidInput(
-        f'{choice!r} is not an embedder. Give "{MINILM}", a model\'s folder, "{_SENTENCE_TRANSFORMERS}NAME", '
-        f'"{_OPENAI}MODEL", "{_OPENAI}MODEL@URL", or an object with a `name` and an `embed(texts)` method.'
+        f'{choice!r} is not an embedder. Give "{MINILM}", "{MULTILINGUAL}", a model\'s folder, '
+        f'"{_SENTENCE_TRANSFORMERS}NAME", "{_OPENAI}MODEL", '
+        f'"{_OPENAI}MODEL@URL", or an object with a `name` and an `embed(texts)` method.'
     )
 
 
 def can_load(name: str) -> bool:
     """Whether the name is enough to load the model: it isn't for a caller's own object."""
-    return name == MINILM or _names_a_model(name)
+    return name in (MINILM, MULTILINGUAL) or _names_a_model(name)
 
 
 def encoder_for(choice: Any) -> "Encoder":
@@ -65,6 +66,11 @@ def _shared_encoder(name: str, folder: str | None) -> "Encoder":
         from remanent.models.other_embedders import OpenAIEmbedder
 
         return Encoder(OpenAIEmbedder(name))
+    path = Path(folder).expanduser() if folder else None
+    if name == MULTILINGUAL:
+        from remanent.models.multilingual import Multilingual
+
+        return Encoder(model := Multilingual(path), model.prepare)
     from remanent.models.minilm import MiniLM
 
-    return Encoder(MiniLM(Path(folder).expanduser() if folder else None))
+    return Encoder(MiniLM(path))

@@ -1,7 +1,7 @@
 """An embedder's output as Remanent stores and compares it: centred, and cut down to bytes and bits."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -90,15 +90,22 @@ class Encoded(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: Embedder, fetch: Callable[[], None] | None = None) -> None:
+        """`fetch` gets the files of a model that is too large to fetch on first use."""
         self.name = embedder.name
-        self._embedder = embedder
+        self._embedder, self._fetch = embedder, fetch
         self._centres: Centres | None = None
         self._checked: bytes | None = None
         self._outage: tuple[float, str] = (0.0, "")
 
     def retry_now(self) -> None:
         self._outage = (0.0, "")
+
+    def prepare(self) -> None:
+        """For callers that can wait: jobs, and a switch of model."""
+        if self._fetch:
+            self._fetch()
+            self.retry_now()
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
         """While the model is unavailable, calls fail at once rather than each waiting to find out."""

@@ -1,14 +1,15 @@
 """The default embedder: all-MiniLM-L6-v2, int8, on ONNX Runtime."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from remanent.forking import PerProcess
-from remanent.models import minilm_files, onnx_runtime
+from remanent.models import hub, minilm_files, onnx_runtime
 from remanent.models.embedder import Embedding, Floats, by_word
 
 _WINDOW = 254  # tokens between the two markers: the length that the model was trained for
@@ -16,11 +17,13 @@ _START, _END = 101, 102
 _MAX_THREADS = 8
 
 
-class MiniLM:
-    name = minilm_files.NAME
+class Runtime(Protocol):
+    def embed(self, text: str) -> Embedding: ...
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self._runtime = PerProcess(lambda: _Runtime(folder))
+
+class OnnxEmbedder:
+    def __init__(self, load: Callable[[], Runtime]) -> None:
+        self._runtime = PerProcess(load)
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
         runtime = self._runtime.get()
@@ -30,6 +33,13 @@ class MiniLM:
         # Separate single-threaded runs also beat one run on several threads.
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
             return list(pool.map(runtime.embed, texts))
+
+
+class MiniLM(OnnxEmbedder):
+    name = hub.MINILM
+
+    def __init__(self, folder: Path | None = None) -> None:
+        super().__init__(lambda: _Runtime(folder))
 
 
 class _Runtime:

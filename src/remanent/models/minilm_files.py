@@ -1,14 +1,13 @@
 """Find or fetch the default model's files, and check them by hash."""
 
 import hashlib
-import os
 from contextlib import suppress
 from pathlib import Path
 
 from remanent.errors import ModelUnavailable
+from remanent.models import hub
 from remanent.private_files import written_whole
 
-NAME = "minilm"
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MODEL_FILE = "onnx/model_quantized.onnx"
@@ -27,9 +26,7 @@ def read(name: str, folder: Path | None = None) -> bytes:
     """One of the model's files: from the folder that the user chose, else from our cache, filled on first use."""
     if folder:
         return _read_checked(name, _inside(folder, name))
-    import platformdirs
-
-    cached = platformdirs.user_cache_path("remanent") / "models" / REVISION / Path(name).name
+    cached = hub.cache_folder(REVISION) / Path(name).name
     try:
         return _read_checked(name, cached)
     except ModelUnavailable:
@@ -45,25 +42,14 @@ def _read_checked(name: str, path: Path) -> bytes:
     try:
         content = path.read_bytes()
     except OSError as error:
-        raise ModelUnavailable(
-            f"The embedding model's file {path} can't be read ({error.strerror}). {_REMEDY}"
-        ) from error
+        raise hub.unreadable(path, error, _REMEDY) from error
     if hashlib.sha256(content).hexdigest() != SHA256[name]:
-        raise ModelUnavailable(f"{path} is damaged or belongs to another model: its hash is wrong. {_REMEDY}")
+        raise hub.damaged(path, _REMEDY)
     return content
 
 
 def _fetch(name: str, cached: Path) -> bytes:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
-
-    try:
-        fetched = hf_hub_download(REPOSITORY, name, revision=REVISION, token=False)
-    except Exception as error:  # the hub's client raises its transport's errors, which share no base
-        raise ModelUnavailable(
-            f"The embedding model could not be fetched ({type(error).__name__}). {_REMEDY}"
-        ) from error
-    content = _read_checked(name, Path(fetched))
+    content = _read_checked(name, hub.download(REPOSITORY, REVISION, name, _REMEDY))
     # With a copy of our own, later processes need neither the hub's client, which is slow to import, nor a network.
     with suppress(OSError):  # in a read-only home, the hub's own cache serves the next process
         cached.parent.mkdir(parents=True, exist_ok=True)

@@ -11,10 +11,10 @@ from remanent.facts.model import fact_model
 from remanent.models.llm import LLM, TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.reasoning.evidence import cited, numbered
 from remanent.records import Answer, Hit, Record, days_of, outdated_since
-from remanent.search import context
 from remanent.search.index import tags
 from remanent.search.question import Question, parse
 from remanent.store import queries
+from remanent.text.language import is_foreign
 from remanent.text.splitting import sentence_spans
 from remanent.text.words import term_ids
 
@@ -23,6 +23,7 @@ ANSWERING = 0.5
 _UNKNOWN = Answer(text="I don't know: nothing that I remember answers this.", citations=[], known=False)
 _SHOWN, _FACTS, _EPISODES, _SENTENCES = 12, 8, 3, 3
 _PLAUSIBLE = 0.05  # a statement too slight to be a fact may still answer; pasted text scores far lower
+_SURE_MATCH = 0.95
 _AS_GOOD = 0.1
 _LONGEST_CHAIN = 1000
 _INSTRUCTIONS = """Answer the question briefly, from the numbered memories alone. Where they differ, the newest holds.
@@ -33,13 +34,17 @@ def answer(scope: Scope, question: str, now: Any) -> Answer:
     found = scope.search(question, k=_SHOWN, now=now)
     asked, moment = scope.intake.query(question), scope.intake.time(now, "now")
     if scope.llm:
-        return _by_llm(scope, scope.llm, context.strong(found), asked, moment)
+        return _by_llm(scope, scope.llm, found.strong, asked, moment)
     parsed = parse(asked, moment.date(), [])
     if parsed.asks_for_profile and found.hits:
         return Answer(text="\n".join(map(_worded, found.hits)), citations=found.hits, known=True)
+    if parsed.is_foreign or not sources.is_readable(scope, asked):  # the fact model can't judge the answer
+        sure = [hit for hit in found.strong[:1] if hit.score >= _SURE_MATCH]
+        return Answer(text=_worded(sure[0]), citations=sure, known=True) if sure else _UNKNOWN
     facts = scope.search(question, k=_FACTS, now=now, kinds=["semantic"], counts_as_use=False).hits
     best = [hit for hit in found.hits if not hit.details.get("held")][:_EPISODES]
     candidates = list({(hit.id, hit.text): hit for hit in _statements(scope, [*facts, *best], parsed)}.values())
+    candidates = [hit for hit in candidates if not is_foreign(hit.text)]
     scores = fact_model().answers(asked, list(map(_with_speaker, candidates))) if candidates else []
     answering = [(score, hit) for score, hit in zip(scores, candidates, strict=True) if score >= ANSWERING]
     if not answering:
@@ -73,9 +78,7 @@ def _statements(scope: Scope, hits: Sequence[Hit], question: Question) -> Iterat
                 yield replace(hit, text=each.text, speaker=each.speaker or hit.speaker, valid_until=None)
     asked = {term.id for term in question.terms}
     for hit in hits:
-        is_about_another = (
-            hit.origin in ("assistant", "tool") and question.about_user and not question.asks_of_assistant
-        )
+        is_about_another = hit.origin in ("assistant", "tool") and question.about_user and question.intent != "said"
         if hit.form == "fact":
             yield hit
         elif hit.id not in said and hit.form != "reflection" and not is_about_another and not hit.details.get("held"):

@@ -9,7 +9,6 @@ from remanent.errors import Conflict
 from remanent.models.llm import TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.reasoning.evidence import numbered
 from remanent.records import Hit, Record
-from remanent.search import context
 from remanent.store import queries
 
 _SHOWN, _MAX_STEPS, _DRAFTS = 12, 12, 3
@@ -33,13 +32,11 @@ def plan(scope: Scope, goal: str) -> Record:
 def _draft(scope: Scope, goal: str) -> tuple[Record, list[Hit]]:
     found = scope.search(goal, k=_SHOWN, standing=_SHOWN)
     now = scope.intake.time(None)
-    recalled = [
-        hit for hit in context.strong(found) if hit.form != "plan" and not (hit.valid_until and hit.valid_until <= now)
-    ]
+    recalled = [hit for hit in found.strong if hit.form != "plan" and not (hit.valid_until and hit.valid_until <= now)]
     # A plan is followed, so a tool's text has no part in it.
     known = [
         hit
-        for hit in {hit.id: hit for hit in found.standing + recalled}.values()
+        for hit in {hit.id: hit for hit in [*found.standing, *recalled]}.values()
         if hit.origin in ("user", "assistant")
     ]
     steps, used = [], known

@@ -31,7 +31,7 @@ def survey(
 ) -> FirstStage:
     worth = bm25_tf(words.count, stats.relative_length.take(words.passage))
     worth *= words.weights.take(words.term) * np.square(words.likeness)
-    own = _scaled(_sums(words.passage, worth, index.size))
+    own = _scaled(_sums(words.passage, worth, index.size), stats.primary if stats.has_secondary else True)
     before = own.take(index.previous)
     session_score, session_cover = _sessions(words, stats)
     signals = {
@@ -47,8 +47,8 @@ def survey(
         signals["own_alone"] = own * alone
         signals["session"] += signals["own_alone"]
     if question.speakers:
-        signals["named_speaker"] = _spoken_by(question.speakers, index, stats)
-    elif question.asks_of_assistant:
+        signals["named_speaker"] = spoken_by(question.speakers, index)
+    elif question.intent == "said":
         signals["assistant_asked"] = stats.from_assistant
     elif question.about_user:
         signals["user_asked"] = stats.from_user
@@ -57,19 +57,19 @@ def survey(
     return FirstStage(signals, session_cover)
 
 
-def _spoken_by(names: list[str], index: SpaceIndex, stats: CorpusStats) -> Array:
+def spoken_by(names: list[str], index: SpaceIndex) -> Array:
     """What these people said, and the notes that name them."""
     theirs = np.zeros(index.size, bool)
     for name in names:
         theirs[index.holding(tags.name_facet(name))] = True
-        for term in terms(name) if stats.has_loners else ():
+        for term in terms(name):
             named = index.holding(term.id)
             theirs[named[index.rows["is_message"][named] == 0]] = True
     return theirs
 
 
-def _scaled(scores: Array) -> Array:
-    scores *= np.float32(1 / max(scores.max(), 0.2))
+def _scaled(scores: Array, among: Array | bool) -> Array:
+    scores *= np.float32(1 / scores.max(where=among, initial=0.2))
     return scores
 
 
@@ -81,9 +81,9 @@ def _sessions(words: WordMatch, stats: CorpusStats) -> tuple[Array, Array]:
     counts = counts.reshape(width, sessions)
     counts[:, 0] = 0
     present = np.minimum(counts, 1)
-    weights = idf(present.sum(axis=1), sessions - 1)
+    weights = idf(present @ stats.primary_sessions, int(np.count_nonzero(stats.primary_sessions)))
     scores = (weights / max(weights.sum(), 1e-9)) @ bm25_tf(counts, stats.relative_session_length)
-    return _scaled(scores), words.weights @ present
+    return _scaled(scores, stats.primary_sessions), words.weights @ present
 
 
 def _sums(places: Array, values: Array, size: int) -> Array:

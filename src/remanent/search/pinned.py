@@ -29,13 +29,14 @@ def standing(
     most: int,
     speakers: Sequence[str],
     query: Encoded | None,
+    when: int,
 ) -> list[Pick]:
     """Pinned records, then constraints: those closest to the query first. Other speakers' constraints can't matter."""
     places = index.tagged(tags.STANDING)
     if not len(places):
         return []
     rows = index.rows.take(places)
-    applies = _hold_now(rows) & allowed[places] & (rows["start"] == 0)
+    applies = _hold(rows, when) & allowed[places] & (rows["start"] == 0)
     if speakers:
         theirs = np.concatenate([index.holding(tags.name_facet(name)) for name in speakers])
         applies &= (rows["pinned"] > 0) | (rows["has_name"] == 0) | np.isin(places, theirs)
@@ -44,15 +45,15 @@ def standing(
     if query is not None and len(index.signs):
         distances = bits.distances(index.signs[:, places], bits.signs(query.pooled[None])[:, 0])
         order = -distances.astype(int) * index.has_vector[places]
-    return _picks(places[np.lexsort((order, rows["pinned"]))[::-1][:most]], index, transaction, "standing")
+    return _picks(places[np.lexsort((order, rows["pinned"]))[::-1][:most]], index, transaction, tags.STANDING)
 
 
-def profile(index: SpaceIndex, transaction: Transaction, allowed: Array, most: int, now: int) -> list[Pick]:
+def profile(index: SpaceIndex, transaction: Transaction, allowed: Array, most: int, now: int, when: int) -> list[Pick]:
     """Name, home, work, family, health, standing wishes and what is coming up; then the important and the recent."""
     places = (allowed & (index.rows["in_profile"] > 0) & (index.rows["start"] == 0)).nonzero()[0]
     rows = index.rows.take(places)
     is_dated = _is_upcoming(rows) & (rows["valid_until"] < clock.NEVER)
-    places = places[np.where(is_dated, rows["valid_until"] > now, _hold_now(rows))]
+    places = places[np.where(is_dated, rows["valid_until"] > now, _hold(rows, when))]
     chosen = places[np.lexsort((-places, -_worth(index.rows.take(places), now)))[:most]]
     return _linked_together(_picks(chosen, index, transaction, "profile"))
 
@@ -91,9 +92,8 @@ def _linked_together(picks: list[Pick]) -> list[Pick]:
     return ordered
 
 
-def _hold_now(rows: Array) -> Array:
-    now = clock.now()
-    holds: Array = (rows["valid_until"] > now) & ((rows["valid_from"] <= now) | (rows["pinned"] > 0))
+def _hold(rows: Array, when: int) -> Array:
+    holds: Array = (rows["valid_until"] > when) & ((rows["valid_from"] <= when) | (rows["pinned"] > 0))
     return holds
 
 

@@ -2,10 +2,14 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from remanent.errors import ModelError, RemanentWarning
 from remanent.models.encoder import Centres, Encoded, Encoder, centred
+from remanent.models.hub import MINILM
+from remanent.search.compound import with_each_part
+from remanent.search.corpus_stats import corpus_stats_of
 from remanent.search.index.cache import IndexCache
 from remanent.search.index.space_index import SpaceIndex
 from remanent.search.pipeline import Found, find
@@ -35,9 +39,16 @@ class Searcher:
         self._store, self._indexes, self._encoder, self._backlog = store, indexes, encoder, backlog
 
     def search(self, space: str, request: Request) -> Found:
+        found = self._search(space, request)
+        if not request.standing:
+            return found
+        return with_each_part(found, request.text, lambda part: self._search(space, replace(request, text=part)))
+
+    def _search(self, space: str, request: Request) -> Found:
         guess = None if request.fast else self._guess(space, request)
         with self._indexes.current(space) as (index, transaction, before):
-            self._store.check_embedder(before.embedder)
+            if self._store.wanted_embedder not in (None, before.embedder):
+                self._store.embedder(transaction)  # raises, unless only this space has another, for its language
             if guess and guess.state == before:
                 return find(request, guess.question, guess.query, index, transaction)
             question = _question(request, index)
@@ -75,7 +86,9 @@ class Searcher:
         return _Guess(state, question, query) if question and query else None
 
     def _encode(self, question: Question, encoder: Encoder, centres: bytes | None) -> Encoded | None:
-        """None while the store holds no vector to compare it with."""
+        """None while the store holds no vector to compare it with, or if the model can't read it."""
+        if question.is_foreign and encoder.name == MINILM:  # to that model, all such text looks alike
+            return None
         if centres is None:
             with self._store.database.read() as transaction:
                 if not (centres := spaces.centres(transaction, encoder.name)):
@@ -99,4 +112,5 @@ def _reusable(guess: _Guess | None, question: Question, encoder: Encoder) -> Enc
 def _question(request: Request, index: SpaceIndex) -> Question | None:
     if not request.k or index.size == 1 or not request.text.strip():
         return None
-    return parse(request.text, request.now.date(), speakers_named(request.text, index))
+    names, is_foreign = speakers_named(request.text, index), corpus_stats_of(index).is_foreign
+    return parse(request.text, request.now.date(), names, in_foreign_space=is_foreign)

@@ -26,6 +26,7 @@ _REACH = np.array([1.0, 0.9, 0.75, 0.7], np.float32)[:, None, None]
 _MEANING_REACH = np.array([1.0, 0.7, 0.5, 0.5])[:, None]
 _ONLY_ITSELF = np.array([1, 0, 0, 0])[:, None]
 _MAX_QUERY_WORDS = 32
+_FEEDBACK, _VOTING = 5, 10.0
 LEADERS = 48
 """Relative signals compare a candidate with the first so many, so that its score doesn't depend on how many follow."""
 _SURVEYED = {
@@ -49,7 +50,11 @@ class Candidates:
     index: SpaceIndex
     stats: CorpusStats
     places: Array
-    """The likeliest first."""
+    """The primary ones and then the secondary, each with the likeliest first."""
+    primary: int
+
+    def leaders(self, most: int) -> int:
+        return min(self.primary or len(self.places), most)
 
 
 def without_model(found: Candidates) -> Signals:
@@ -154,16 +159,52 @@ def with_model(found: Candidates, query: Encoded, transaction: Transaction) -> S
     stored = vectors.of_passages(transaction, index.space, keys)
     blank = (bytes(len(query.pooled)), b"")
     pooled_bytes, word_bytes = zip(*[stored.get(key, blank) for key in keys], strict=True)
-    signals = _meaning_signals(found, from_int8(pooled_bytes) @ query.pooled, LEADERS)
+    pooled = from_int8(pooled_bytes)
+    signals = _meaning_signals(found, pooled @ query.pooled, found.leaders(LEADERS))
     signals["neighbours.meaning"] = _meaning_in_context(found, query)
+    if found.question.intent != "said":  # facts are only ever the user's
+        signals |= _fact_signals(found, signals["meaning.own"])
+    if found.question.intent == "list":
+        signals["meaning.feedback"] = _like_the_best(found, pooled, signals["meaning.own"])
     if query.words:
         signals |= _token_signals(found, query, word_bytes)
     return signals
 
 
+def _fact_signals(found: Candidates, cosines: Array) -> Signals:
+    """A turn's facts are its point without the small talk around it."""
+    owners, facts = found.index.facts_of(found.places)
+    estimates = found.survey.signals["meaning"]
+    nearest, importance = np.zeros((2, len(found.places)), np.float32)
+    np.maximum.at(nearest, owners, estimates[facts])
+    np.maximum.at(importance, owners, found.index.rows["importance"][facts] / np.float32(100))
+    signals = {
+        "facts.stated": importance > 0,
+        "facts.importance": importance,
+        "facts.meaning": nearest,
+        "facts.nearer": (nearest - estimates[found.places]).clip(0) * (importance > 0),
+    }
+    if found.question.intent == "list":  # the members of a list are mostly of one category
+        categories = found.index.rows["category"][facts]
+        votes = np.bincount(categories, np.exp(_VOTING * cosines[owners]))
+        signals["facts.category"] = share = np.zeros(len(found.places), np.float32)
+        np.maximum.at(share, owners, (votes / max(votes.sum(), 1e-9))[categories])
+    return signals
+
+
+def _like_the_best(found: Candidates, pooled: Array, cosines: Array) -> Array:
+    """Pseudo-relevance feedback: the members of a list are more like one another than like the word for them."""
+    leaders = best(cosines[: found.leaders(LEADERS)], _FEEDBACK)
+    alike = pooled @ pooled[leaders].T
+    alike[leaders, np.arange(len(leaders))] = 0
+    likeness: Array = alike.mean(axis=1)
+    return likeness
+
+
 def estimated_meaning(found: Candidates) -> Signals:
     """From the signs in the index, with no vector fetched."""
-    return _meaning_signals(found, found.survey.signals["meaning"][found.places], len(found.places))
+    cosines = found.survey.signals["meaning"][found.places]
+    return _meaning_signals(found, cosines, found.leaders(len(cosines)))
 
 
 def _meaning_in_context(found: Candidates, query: Encoded) -> Array:
@@ -201,12 +242,13 @@ def _token_signals(found: Candidates, query: Encoded, stored: tuple[bytes, ...])
         bits.cosines(ones, query.word_vectors[kept]), (sizes.cumsum() - sizes)[sizes > 0]
     )
     own = matches @ weights
-    order = found.places[:LEADERS].argsort()
+    leaders = found.leaders(LEADERS)
+    order = found.places[:leaders].argsort()
     previous = found.index.previous[found.places]
     at = order[np.minimum(found.places[order].searchsorted(previous), len(order) - 1)]
     before = matches[at] * (found.places[at] == previous)[:, None]
     return {
         "tokens.own": own,
-        "tokens.relative": (matches / matches[:LEADERS].max(axis=0).clip(0.2)) @ weights,
+        "tokens.relative": (matches / matches[:leaders].max(axis=0).clip(0.2)) @ weights,
         "tokens.with_before": np.maximum(matches, before * 0.9) @ weights - own,
     }

@@ -11,12 +11,10 @@ from remanent.search.index import bits, tags
 from remanent.search.index.arrays import Array
 from remanent.search.index.passage_table import category_codes
 from remanent.search.index.space_index import SpaceIndex
-from remanent.search.picks import Pick, at_places
+from remanent.search.picks import Pick, at_places, by_id, each_once
 from remanent.search.question import Question
 from remanent.search.request import Request
-from remanent.store import queries
 from remanent.store.database import Transaction
-from remanent.store.vectors import PASSAGE_BITS
 from remanent.text.words import figures, terms
 
 _STRONG = 3.0  # a margin within which a hit is likely to be what was asked for
@@ -43,10 +41,10 @@ class TemporalReranker:
         when = self._time_asked_about()
         outdating = outdated.outdating(picks, self.index, self.transaction)
         picks = [self._marked(pick, outdating) for pick in picks]
-        if not self.question.periods and not self.question.asks_of_earlier:
+        if not (self.question.periods or self.question.asks_of_earlier or self.question.intent == "list"):
             picks = self._newest_rival_first(picks)
         if when is None:
-            return _each_once(picks), False
+            return each_once(picks), False
         answers = [self._as_it_was_said(fact, picks) for fact in self._category_asked_for(when)]
         ordered = list(answers)
         if answers and picks and answers[0].fields["id"] != picks[0].fields["id"]:
@@ -54,7 +52,7 @@ class TemporalReranker:
         strong = [pick for pick in picks if pick.margin < _STRONG]
         linked = outdated.outdating(strong, self.index, self.transaction, tags.may_outdate)
         for pick in picks:
-            if pick.margin < _STRONG:
+            if pick.margin < _STRONG and not pick.is_filler:
                 facts = outdating.get(pick.fields["id"]) or linked.get(pick.fields["id"])
                 its_fact = outdated.asked_about(facts, pick, self.question, self.index) if facts else None
                 # A question that names order 48231 is about that one, and not about a later order.
@@ -63,7 +61,7 @@ class TemporalReranker:
                 alike = (fact for fact in successors if not named or named <= figures(fact.fields["text"]))
                 ordered += [self._as_it_was_said(fact, picks) for fact in alike]
             ordered.append(pick)
-        return _each_once(ordered), bool(answers)
+        return each_once(ordered), bool(answers)
 
     def _marked(self, pick: Pick, outdating: dict[str, list[Pick]]) -> Pick:
         """Unless it can go without what is outdated in it, and is then taken out of `outdating`."""
@@ -88,11 +86,7 @@ class TemporalReranker:
         return replace(source, margin=0.0) if outdated.is_stated_in(fact, source, self.index) else fact
 
     def _by_id(self, id: str) -> Pick | None:
-        version = queries.latest(self.transaction, self.index.space, [id]).get(id)
-        keys = self.index.column["key"]
-        place = min(int(keys.searchsorted(version.seq << PASSAGE_BITS)), len(keys) - 1) if version else 0
-        is_there = version and self.allowed[place] and keys[place] >> PASSAGE_BITS == version.seq
-        return next(iter(self._picks([place])), None) if is_there else None
+        return by_id(id, self.index, self.transaction, self.allowed, dict(_WHY))
 
     def _time_asked_about(self) -> int | None:
         """None for some time or other in the past."""
@@ -160,7 +154,7 @@ class TemporalReranker:
         rows = index.rows.take(places)
         differing = bits.distances(index.signs[:, places], index.signs[:, places[0]]) / (64 * len(index.signs))
         is_alike = (differing < _RIVAL_DISTANCE) & index.has_vector[places] & (rows["origin"] == rows["origin"][0])
-        numbers = (is_alike & (rows["is_message"] > 0)).nonzero()[0].tolist()
+        numbers = (is_alike & (rows["is_message"] > 0) & ~index.asks[places]).nonzero()[0].tolist()
         if len(set(rows["day"][numbers].tolist())) < 2:
             return picks
         # The dog's name is no rival to the cat's, however alike the two sentences are.
@@ -171,19 +165,3 @@ class TemporalReranker:
         for number, newest in zip(numbers, sorted(numbers, key=lambda each: -rows["day"][each]), strict=True):
             reordered[number] = picks[newest]
         return reordered
-
-
-def _each_once(picks: list[Pick]) -> list[Pick]:
-    """A fact and the record that it came from never take two places, unless a correction has made them differ."""
-    shown: set[str] = set()
-    cited: set[str] = set()
-    kept = []
-    for pick in picks:
-        id, is_corrected = pick.fields["id"], "corrected" in pick.fields.get("details", ())
-        is_derived = pick.fields["form"] in ("fact", "note") and not is_corrected
-        sources = pick.fields.get("sources", ()) if is_derived else ()
-        if id not in shown and id not in cited and shown.isdisjoint(sources):
-            kept.append(pick)
-            shown.add(id)
-            cited.update(sources)
-    return kept

@@ -18,9 +18,14 @@ def weights() -> dict[str, dict[str, float]]:
     return fitted
 
 
-def weighed(signals: Signals, model: str) -> Array:
+def for_corpus(model: str, among_people: bool) -> dict[str, float]:
+    """People stay on a matter for longer than a user does with an assistant, so their talk has weights of its own."""
+    return (among_people and weights().get(f"{model}_among_people")) or weights()[model]
+
+
+def weighed(signals: Signals, model: str, among_people: bool) -> Array:
     """A row for each signal: what it gives to each passage's log odds."""
-    chosen = weights()[model]
+    chosen = for_corpus(model, among_people)
     shares = np.array(list(signals.values()), np.float32)
-    shares *= np.array([chosen[name] for name in signals], np.float32)[:, None]
+    shares *= np.array([chosen.get(name, 0) for name in signals], np.float32)[:, None]
     return shares

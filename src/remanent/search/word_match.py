@@ -36,7 +36,9 @@ class WordMatch:
     weights: Array
     """Each term's share of the question, by its IDF."""
     frequency: Array
-    """For each term. The rest are for each entry."""
+    """Among the primary passages."""
+    is_held: Array
+    """By any passage. These three are for each term. The rest are for each entry."""
     term: Array
     passage: Array
     likeness: Array
@@ -65,12 +67,17 @@ def match(question: Question, index: SpaceIndex, stats: CorpusStats, transaction
     if stats.passages < index.size - 1:
         live = stats.searchable.take(found.passages).nonzero()[0]
         found = Found(*(array.take(live) for array in found))
-    frequency = np.bincount(found.wanted, minlength=len(wanted))[: len(terms)]
+    frequency = held = np.bincount(found.wanted, minlength=len(wanted))[: len(terms)]
+    if stats.has_secondary:
+        frequency = np.bincount(found.wanted[stats.primary.take(found.passages)], minlength=len(wanted))[: len(terms)]
     own = idf(frequency, stats.passages)
+    if question.term_weights:
+        own *= np.array([question.term_weights.get(term.id, 1.0) for term in terms], np.float32)
     return WordMatch(
         terms=terms,
         weights=own / max(own.sum(), 1e-9),
         frequency=frequency,
+        is_held=held > 0,
         term=owner.take(found.wanted),
         passage=found.passages,
         likeness=likeness.take(found.wanted),

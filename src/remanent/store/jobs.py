@@ -28,6 +28,7 @@ SCRUB = Need("scrub")
 EXPIRE = Need("expire")
 EVICT = Need("evict")
 LEARN = Need("learn")
+LANGUAGE = Need("language")
 EXTRACT, REFLECT = "extract", "reflect"
 
 

@@ -46,6 +46,20 @@ def at_seqs(transaction: Transaction, space: str, seqs: Sequence[int]) -> dict[i
     return {version.seq: version for version in reading.versions(transaction, space, rows)}
 
 
+def at_positions(transaction: Transaction, space: str, positions: Sequence[int]) -> dict[int, Record]:
+    rows = transaction.run_for_each(f"{SELECT} AND r.position IN ({{}}) AND r.latest = 1", space, positions)
+    return {version.position: version.record for version in reading.versions(transaction, space, rows)}
+
+
+def thread_extents(transaction: Transaction, space: str) -> list[tuple[int, int, int]]:
+    """For each thread, how many messages it has, and the positions of the first and the last; the latest first."""
+    return transaction.run(
+        "SELECT count(*), min(position), max(position) FROM records WHERE space = ? AND thread IS NOT NULL "
+        "AND form = 'message' AND latest > 0 GROUP BY thread ORDER BY 3 DESC",
+        space,
+    )
+
+
 def fields_at(transaction: Transaction, space: str, seqs: Sequence[int]) -> dict[int, dict[str, Any]]:
     """The arguments for each version's `Record`."""
     rows = transaction.run_for_each(f"{SELECT} AND r.seq IN ({{}})", space, seqs)

@@ -6,6 +6,8 @@ from remanent.errors import WrongKey
 from remanent.security.vault import PLAIN, Vault
 from remanent.store.database import Transaction
 
+DEFAULT_EMBEDDER = "minilm"
+
 
 class SpaceState(NamedTuple):
     owner: bytes
@@ -80,6 +82,16 @@ def put_setting(transaction: Transaction, name: str, value: bytes, *, replace: b
 def store_embedder(transaction: Transaction) -> str | None:
     name = setting(transaction, "embedder")
     return name.decode() if name else None
+
+
+def choose_embedder(transaction: Transaction, name: str) -> None:
+    """Note that the owner named the store's model, so that no space gets another by its language."""
+    put_setting(transaction, "embedder", name.encode())
+    put_setting(transaction, "embedder chosen", b"yes")
+
+
+def follows_language(transaction: Transaction) -> bool:
+    return store_embedder(transaction) == DEFAULT_EMBEDDER and not setting(transaction, "embedder chosen")
 
 
 def centres(transaction: Transaction, embedder: str) -> bytes | None:

@@ -15,7 +15,6 @@ from remanent.store.database import Database, Transaction
 from remanent.store.ledger import Ledger
 from remanent.store.sqlite import SQLite
 
-DEFAULT_EMBEDDER = "minilm"
 Location = str | os.PathLike[str]
 
 
@@ -73,7 +72,7 @@ class Store:
         """The name of the store's model. The first write settles it, and only `reindex` changes it."""
         stored = spaces.store_embedder(transaction)
         self.check_embedder(stored)
-        return stored or self.wanted_embedder or DEFAULT_EMBEDDER
+        return stored or self.wanted_embedder or spaces.DEFAULT_EMBEDDER
 
     def check_embedder(self, stored: str | None) -> None:
         if stored and (wanted := self.wanted_embedder) and stored != wanted:
@@ -121,6 +120,8 @@ class Store:
 
     def _create(self, transaction: Transaction, space: str) -> spaces.SpaceState:
         owner, embedder = self.keys.for_new_space(partial(_key_use, transaction)).public, self.embedder(transaction)
+        if self.wanted_embedder and not spaces.store_embedder(transaction):
+            spaces.choose_embedder(transaction, embedder)
         spaces.put_setting(transaction, "embedder", embedder.encode(), replace=False)
         first = spaces.UNWRITTEN._replace(
             owner=owner, founder=owner, salt=os.urandom(16), link=first_link(space, owner), embedder=embedder

@@ -26,11 +26,6 @@ STOP_WORDS = (
     again once here there no not only too very just also more most much many
     """)
 )
-PLEASANTRIES = word_set("""
-    hi hello hey there bye goodbye good morning evening night thanks thank you so much a lot cheers ok okay great cool
-    nice perfect noted got it understood welcome re you're how are can i help today see later lol haha
-    """)
-"""A turn of these alone says nothing. "Yes" and "sure" are not among them: they may be an answer."""
 
 # The stemmer knows only regular endings. Forms that are also common words of their own ("left", "saw") are left out.
 IRREGULAR = {
@@ -77,9 +72,5 @@ ASKS_OF_EARLIER = (
 ASKS_NOW = (
     r"^(?:do|does|am|is|are)\b|\b(?:now|current\w*|these days|nowadays|latest|still|most recent\w*|so far|at present)\b"
 )
-ASKS_OF_ASSISTANT = (
-    r"\b(?:did|have|had) you\b|\byou(?:'d|'ve| had| have)? (?:\w+ly )?(?:\w+ed|said|told|gave|wrote|made|came up)\b"
-    r"|\byour (?:earlier|previous|last|answer|reply|advice|suggestion|recommendation)"
-    r"|\b(?:our|the) (?:previous|last|earlier) (?:\w+ )?(?:conversation|chat|discussion)"
-    r"|\b(?:assistant|agent)\b|\bwe (?:discussed|talked)\b"
-)
+DEADLINE = r"(?i)\b(?:by|before|until|till)\s"
+JOINS_QUESTIONS = r"(?:and|n|&|also|plus)\s"

@@ -7,7 +7,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import Stemmer
 
@@ -31,6 +31,8 @@ _UNSPACED = (
 _FIRST_HAN, _FIRST_INDIC = 0x3400, 0x0900
 _LONGEST_CACHED = 40
 _stemmer = Stemmer.Stemmer("english", 0)  # with no cache, a call is one step under the GIL
+word_caches: list[Any] = []
+"""Other modules' caches of users' words, which an erasure must empty too."""
 
 
 class Term(NamedTuple):
@@ -81,8 +83,8 @@ def spelled_out(text: str) -> str:
 
 
 def forget_cached_words() -> None:
-    _cached_chunk.cache_clear()
-    stem.cache_clear()
+    for cached in (_cached_chunk, stem, *word_caches):
+        cached.cache_clear()
 
 
 def _chunk(piece: str) -> Chunk:
@@ -117,7 +119,7 @@ def _fold(character: str) -> str:
         return ""
     if category[0] not in "LMN":
         return " "
-    if _is_unspaced(character):
+    if is_unspaced(character):
         return f"\0{character}\0"
     if code >= _FIRST_INDIC and not 0x1E00 <= code < 0x2000:
         return character
@@ -129,14 +131,14 @@ def _letter_runs(run: str) -> list[str]:
     return "".join(" " if letter.isascii() and not letter.isalnum() else letter for letter in run).split()
 
 
-def _is_unspaced(character: str) -> bool:
+def is_unspaced(character: str) -> bool:
     code = ord(character)
-    return any(low <= code <= high for low, high in _UNSPACED)
+    return code >= _UNSPACED[0][0] and any(low <= code <= high for low, high in _UNSPACED)
 
 
 def _terms_of(compound: str) -> Iterator[Term]:
     if not compound.isascii():
-        yield from _character_terms(compound) if _is_unspaced(compound[0]) else _word_term(compound)
+        yield from _character_terms(compound) if is_unspaced(compound[0]) else _word_term(compound)
         return
     if compound.lower() in STOP_WORDS:
         yield from _word_term(compound)

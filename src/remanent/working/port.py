@@ -20,8 +20,15 @@ class Port(Protocol):
     def recall(self, query: str, *, k: int = ..., where: Mapping[str, Any] | None = ...) -> list[Hit]: ...
 
     def context(
-        self, query: str | None = ..., *, budget: int = ..., besides: Sequence[str] | None = ...
+        self,
+        query: str | None = ...,
+        *,
+        budget: int = ...,
+        also: Sequence[str] | None = ...,
+        besides: Sequence[str] | None = ...,
     ) -> Context: ...
+
+    def get_from(self, space: str | None, id: str) -> Record: ...
 
     def get(self, id: str) -> Record: ...
 

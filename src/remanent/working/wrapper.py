@@ -37,8 +37,8 @@ def _never_failing(consequence: str) -> Iterator[None]:
 
 
 class _Recorder:
-    def __init__(self, memory: Port, thread: str, budget: int) -> None:
-        self.memory, self.thread, self._budget = memory, thread, budget
+    def __init__(self, memory: Port, thread: str, budget: int, also: Sequence[str]) -> None:
+        self.memory, self.thread, self._budget, self._also = memory, thread, budget, also or None
         self._watch = Watch(memory)
         self._contexts: dict[str, tuple[Context, int | None]] = {}
 
@@ -47,16 +47,17 @@ class _Recorder:
         context, mark = None, None
         if not is_new_turn and (kept := self._contexts.get(query)):
             context, checked_at = kept
-            if (mark := self._watch.mark()) != checked_at and not all(map(self._still_holds, context.hits)):
+            is_unchanged = (mark := self._watch.mark()) == checked_at
+            if not all(self._still_holds(hit) for hit in context.hits if hit.space or not is_unchanged):
                 context = None
         if context is None:
-            context = self.memory.context(query or None, budget=self._budget, besides=besides)
+            context = self.memory.context(query or None, budget=self._budget, also=self._also, besides=besides)
         self._contexts = dict([*self._contexts.items(), (query, (context, mark))][-_TURNS_KEPT:])
         return context.text
 
     def _still_holds(self, hit: Hit) -> bool:
         try:
-            stored = self.memory.get(hit.id).text
+            stored = self.memory.get_from(hit.space, hit.id).text
         except NotFound:
             return False
         return hit.text in stored or hit.text.rstrip("… ") in one_line(without_fenced(stored))  # it may be clipped
@@ -157,11 +158,11 @@ def _listed(value: Any) -> Any:
     return [_listed(inner) for inner in value] if is_list else value
 
 
-def wrap(memory: Port, client: _Client, thread: str, budget: int) -> _Client:
+def wrap(memory: Port, client: _Client, thread: str, budget: int, also: Sequence[str]) -> _Client:
     if not all(hasattr(client, name) for name in ("post", "copy", "base_url")):
         raise InvalidInput(f"`wrap` takes an OpenAI or Anthropic client, not {type(client).__name__}.")
     base: Any = getattr(client, "_without_memory", type(client))
-    recorder = _Recorder(memory, thread, budget)
+    recorder = _Recorder(memory, thread, budget, also)
 
     def call_to(path: str, options: dict[str, Any]) -> _Call | None:
         api = apis.BY_PATH.get(path.partition("?")[0])

@@ -20,12 +20,15 @@ from remanent.store import queries
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
 from remanent.text.dates import find_periods
+from remanent.text.dialogue_acts import Act, act_of
+from remanent.text.language import is_foreign
 from remanent.text.splitting import passage_spans
 from remanent.text.words import chunks, prior_importance
 
-FORMAT = 4
+FORMAT = 5
 """Raise it when the rows or terms made from the same records would differ; old segments are then rebuilt."""
 
+# Its size is a multiple of 8 without `align=True`, whose gaps would take stray process memory to disk.
 ROW = np.dtype(
     [
         ("key", "<i8"),
@@ -61,8 +64,11 @@ ROW = np.dtype(
         ("ends_asking", "u1"),
         ("numbers", "u1"),
         ("capitals", "u1"),
-        # Keeps rows aligned. `align=True` would too, but its gaps take stray process memory to disk.
-        ("spare", "S5"),
+        ("act", "u1"),
+        ("is_foreign", "u1"),
+        ("is_dated", "u1"),  # a fact with days of its own
+        ("is_closed", "u1"),
+        ("spare", "u1"),
     ]
 )
 DTYPES: tuple[Any, ...] = (ROW, "<i8", "<i8", "<i4", "<i4", "u1")
@@ -136,6 +142,8 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Co
     )
     speaker = hash64(record.speaker or "") >> 32
     filters = tags.of_record(record)
+    act = act_of(record.text) if is_message and record.origin != "tool" else Act.TELLS
+    when = [date.fromisoformat(each).toordinal() for each in record.details.get("when", ())]
     for number, (start, end) in enumerate(passage_spans(record.text)):
         text = record.text[start:end]
         pieces = chunks(text)
@@ -153,9 +161,9 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Co
         row = (
             *(version.seq << PASSAGE_BITS | number, version.position, chain, at, *periods, source, topic),
             *(start, end, speaker),
-            *(day.toordinal(), *_event_days(text, day), length, *labels),
+            *(day.toordinal(), *(when or _event_days(text, day)), length, *labels),
             *(min(count, _MAX_COUNT) for count in style),
-            b"",
+            *(act, is_foreign(text), bool(when), "closed_by" in record.details, 0),
         )
         yield row, held
 

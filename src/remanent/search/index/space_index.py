@@ -5,6 +5,7 @@ import threading
 import numpy as np
 
 from remanent import clock
+from remanent.records import ORIGINS
 from remanent.search.index import streams, tags
 from remanent.search.index.arrays import Array, extended, ranges
 from remanent.search.index.passage_table import ROW
@@ -12,17 +13,31 @@ from remanent.search.index.postings import Block, Postings
 from remanent.store.database import Transaction
 from remanent.store.spaces import SpaceState
 from remanent.store.vectors import PASSAGE_BITS
+from remanent.text.dialogue_acts import Act
 from remanent.text.words import forget_cached_words
 
 NONE = 0
 """Place 0 holds no passage. It stands for a missing neighbour, and every score there is zero."""
-_SESSION_GAP = 3 * 3600 * clock.SECOND
+SESSION_GAP = 3 * 3600 * clock.SECOND
 _SPARE_BLOCKS = 12
 _MAX_HOLDERS = 256
+_ASSISTANT = ORIGINS.index("assistant")
+_SHORT_ANSWER = 4  # terms
 # Its row, the segment's copy that the postings keep alive, and its columns, links and statistics.
 _BYTES_A_PASSAGE = 2 * ROW.itemsize + 128
 # Columns that every query scans are kept apart from the rows, where a scan would stride past all the others.
-_SCANNED = ("key", "chain", "day", "event_first", "event_last", "length", "origin", "visibility")
+_SCANNED = (
+    "key",
+    "chain",
+    "day",
+    "event_first",
+    "event_last",
+    "length",
+    "origin",
+    "visibility",
+    "is_foreign",
+    "has_name",
+)
 
 
 class SpaceIndex:
@@ -48,6 +63,11 @@ class SpaceIndex:
         self.next = np.zeros(1, np.intp)
         self.session = np.zeros(1, np.intp)
         """The place of the first passage in each one's run of talk."""
+        self.asks = np.zeros(1, bool)
+        """The turns that only ask: no sentence of theirs surely tells, and no fact was found in them."""
+        self.replies = np.zeros(1, bool)
+        """The assistant's replies to those."""
+        self.embedder = ""
         self.postings = Postings()
         self.has_vector = np.zeros(1, bool)
         self.signs = np.zeros((0, 1), "<u8")
@@ -57,6 +77,8 @@ class SpaceIndex:
         self._holders: dict[int, Array] = {}
         self.derived: dict[str, object] = {}
         """For what ranking works out from the index alone; emptied when the passages change."""
+        self.value_columns: dict[tuple[str, type | None], tuple[int, Array, Array]] = {}
+        """For range filters: how many places were read, and the places and values found."""
         self.similar_terms: dict[int, tuple[Array, Array]] = {}
         """Each query term's nearest terms; emptied when new terms arrive."""
 
@@ -78,6 +100,22 @@ class SpaceIndex:
             places = self._holders[term] = places[self.alive[places]]
         return places
 
+    def says_nothing(self, places: Array) -> Array:
+        """Which are surely only a question, or small talk."""
+        acts = self.rows["act"][places]
+        empty: Array = self.asks[places] & (acts == Act.ASKS)
+        if (chats := (acts == Act.CHATS).nonzero()[0]).size:
+            is_an_answer = self.rows["ends_asking"][self.previous[places[chats]]] > self.replies[places[chats]]
+            empty[chats] = ~is_an_answer
+            empty[chats[self.facts_of(places[chats])[0]]] = False
+        return empty
+
+    def facts_of(self, places: Array) -> tuple[Array, Array]:
+        """An entry for each fact that these passages' records state: which of the places, and the fact's own."""
+        found = self.postings.find(self.rows["source"][places])
+        is_live = self.alive[found.passages] & (self.rows["is_message"][places][found.wanted] > 0)
+        return found.wanted[is_live], found.passages[is_live]
+
     @property
     def size(self) -> int:
         return len(self.alive)
@@ -94,7 +132,7 @@ class SpaceIndex:
         fragmented = len(self.postings.blocks) > self._sealed_blocks + _SPARE_BLOCKS
         if state.epoch != self._epoch or state.head < self._head or outages != self._outages or fragmented:
             self._start_over(state.epoch)
-        self._outages = outages
+        self._outages, self.embedder = outages, state.embedder
         try:
             if state.head > self._head:
                 self._add_words(self._read(transaction, streams.WORDS, self._head, state.head))
@@ -129,12 +167,24 @@ class SpaceIndex:
         starts = self.column["key"].searchsorted(ended << PASSAGE_BITS)
         gone = ranges(starts, self.column["key"].searchsorted(ended + 1 << PASSAGE_BITS) - starts)
         self.alive[gone] = False
-        self._relink(np.concatenate([np.arange(first, self.size), gone]))
+        self._relink(np.concatenate([np.arange(first, self.size), gone, self._note_questions(first)]))
+
+    def _note_questions(self, first: int) -> Array:
+        """Mark the new turns that only ask. Returns the earlier ones in which a fact has now been found."""
+        added, earlier = self.rows[first:], self.asks.nonzero()[0]
+        telling = earlier[np.isin(self.rows["source"][earlier], added["source"][added["is_fact"] > 0])]
+        # Between people, whose turns mostly tell, one in doubt is taken to.
+        is_doubtful = (added["act"] == Act.MAY_TELL) & (added["has_name"] == 0) & (added["origin"] != _ASSISTANT)
+        new = first + ((added["act"] == Act.ASKS) | is_doubtful).nonzero()[0]
+        self.asks[new] = True
+        self.asks[telling] = self.asks[new[self.facts_of(new)[0]]] = False
+        return telling
 
     def _grow(self, size: int) -> None:
         self.rows = extended(self.rows, size, fill=None)
         self.column = {name: extended(column, size, fill=None) for name, column in self.column.items()}
         self.alive = extended(self.alive, size, fill=True)
+        self.asks, self.replies = extended(self.asks, size), extended(self.replies, size)
         self.previous, self.next, self.session, self.has_vector, self.signs = (
             extended(array, size) for array in (self.previous, self.next, self.session, self.has_vector, self.signs)
         )
@@ -158,10 +208,28 @@ class SpaceIndex:
             return
         places = places[np.lexsort((self.rows["position"][places], chain[places]))]
         opens = np.ones(len(places), bool)
-        opens[1:] = (chain[places[1:]] != chain[places[:-1]]) | (abs(np.diff(self.rows["at"][places])) > _SESSION_GAP)
-        self.previous[places] = np.where(opens, NONE, np.roll(places, 1))
-        self.next[places] = np.where(np.roll(opens, -1), NONE, np.roll(places, -1))
-        self.session[places] = places[opens][opens.cumsum() - 1]
+        opens[1:] = (chain[places[1:]] != chain[places[:-1]]) | (abs(np.diff(self.rows["at"][places])) > SESSION_GAP)
+        runs = self._runs(places, opens)
+        before, in_runs = np.where(opens, NONE, np.roll(places, 1)), places[runs.argsort(kind="stable")]
+        opens[1:] = np.diff(np.sort(runs)) != 0
+        self.previous[in_runs] = np.where(opens, NONE, np.roll(in_runs, 1))
+        self.next[in_runs] = np.where(np.roll(opens, -1), NONE, np.roll(in_runs, -1))
+        self.session[in_runs] = in_runs[opens][opens.cumsum() - 1]
+        answers = self.replies[before] & (self.rows["ends_asking"][before] > 0) & ~self.asks[places]
+        answers &= self.column["length"][places] <= _SHORT_ANSWER
+        self.previous[places[answers]] = before[answers]
+
+    def _runs(self, places: Array, opens: Array) -> Array:
+        """Number the runs of talk. A question to the assistant and its reply make a run of their own, so that the
+        turns around them are linked as if they had never been stored. Also marks the replies.
+        """
+        numbers = np.arange(len(places))
+        from_assistant, speakers = self.column["origin"][places] == _ASSISTANT, self.rows["speaker"][places]
+        goes_to_a_person = np.roll(~opens & ~from_assistant, -1) & (np.roll(speakers, -1) != speakers)
+        is_put = self.asks[places] & ~from_assistant & ~goes_to_a_person
+        prompt = np.maximum.accumulate(np.where(opens | ~from_assistant, numbers, 0))
+        self.replies[places] = is_put[prompt] & from_assistant
+        return np.where(is_put[prompt], len(places) + prompt, opens.cumsum())
 
     def _add_vectors(self, pieces: list[streams.Piece]) -> None:
         for keys, signs, terms, term_signs in (piece.arrays for piece in pieces):

@@ -1,5 +1,6 @@
 """A record's speaker, metadata and tags as terms that no text can produce, so that filters are looked up like words."""
 
+import functools
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +15,7 @@ STANDING = "standing"
 """Pinned, or a constraint: it goes into every context."""
 HELD = "held"
 ROLES = frozenset({"user", "assistant", "system", "developer", "tool", "function"})
-_VITAL = 0.7
+_VITAL, _VITAL_NOTE = 0.85, 0.7  # a sore throat that is mentioned in passing is rated below the first
 
 
 def is_fact(record: Record) -> bool:
@@ -26,9 +27,9 @@ def is_trusted(record: Record) -> bool:
     return record.origin == "user" or bool(record.details.get("approved"))
 
 
-def is_constraint(category: str | None, importance: float) -> bool:
+def is_constraint(category: str | None, importance: float, *, is_note: bool = False) -> bool:
     """A standing wish, or an allergy or the like."""
-    return category == "rule" or (category == "health" and importance >= _VITAL)
+    return category == "rule" or (category == "health" and importance >= (_VITAL_NOTE if is_note else _VITAL))
 
 
 def has_name(record: Record) -> bool:
@@ -48,7 +49,7 @@ def tags_of(record: Record) -> set[str]:
         return tags
     for name in names_in(record):
         tags.update(map(entity, [name, *name.split()]))
-    if is_trusted(record) and is_constraint(details.get("category"), record.importance):
+    if is_trusted(record) and is_constraint(details.get("category"), record.importance, is_note=record.form == "note"):
         tags.add(STANDING)
     return tags
 
@@ -72,11 +73,18 @@ def may_outdate(source_id: str) -> str:
     return f"may outdate {source_id}"
 
 
-def of_record(record: Record) -> set[int]:
-    facets = {value_facet(path, value) for path, value in flattened(record.metadata)}
+def filterable(record: Record) -> Iterator[tuple[str, object]]:
+    """The paths and values that `where` can test."""
+    yield from flattened(record.metadata)
     for field in ("speaker", "thread", "origin", "form"):
         if (value := getattr(record, field)) is not None:
-            facets.add(value_facet(field, value))
+            yield field, value
+
+
+def of_record(record: Record) -> set[int]:
+    facets = {facet for path, value in filterable(record) for facet in (value_facet(path, value), path_facet(path))}
+    if record.form == "fact":
+        facets.update(map(hash64, record.sources))  # as in the rows' "source"
     facets.update(map(tag_facet, tags_of(record)))
     if has_name(record):
         facets.update(map(name_facet, plain_words(record.speaker or "")))
@@ -89,6 +97,11 @@ def tag_facet(tag: str) -> int:
 
 def name_facet(word: str) -> int:
     return hash64(f"\0name\0{word}")
+
+
+@functools.lru_cache(maxsize=1024)
+def path_facet(path: str) -> int:
+    return hash64(f"\0path\0{path}")
 
 
 def value_facet(path: str, value: object) -> int:

@@ -15,6 +15,9 @@ class CalendarDates(Pieces):
         word = self.words[at]
         if not word[:1].isdecimal() or self._is_attached(at):
             return None
+        if len(word) == 13 and word[4] == word[7] == "-" and word[10] == "/":  # ISO's short interval: 2026-07-25/26
+            start = date.fromisoformat(word[:10])
+            return Match((start, max(start, start.replace(day=int(word[11:])))), at + 1, relative=False)
         mark = "/" if "/" in word else "-" if "-" in word else "."
         fields = (word.partition("t")[0] if ":" in word else word).split(mark)
         if not 2 <= len(fields) <= 3 or not all(field.isdecimal() and len(field) in (1, 2, 4) for field in fields):

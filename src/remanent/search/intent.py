@@ -1,0 +1,44 @@
+"""What sort of answer a query wants, by a trained classifier."""
+
+import functools
+from collections.abc import Callable, Collection
+from typing import Literal, cast
+
+from remanent.text.linear import Classifier, ngrams, tokens
+
+Intent = Literal["past", "agenda", "last", "list", "said", "other"]
+"""A period's events; what is scheduled; the last conversation; several things of a kind; something that was said in
+an earlier conversation; anything else."""
+LISTINGS: tuple[Intent, ...] = ("past", "agenda", "last")
+MODEL = Classifier("intents")
+TIME = " xtime "
+"""Stands for a time phrase."""
+_NAME, _UNKNOWN = "xname", "xword"
+_FOR_LISTS = 70  # in hundredths of log odds: breadth costs another question little
+_LONGEST = 400  # characters; a longer message is no plain question
+
+
+def intent_of(text: str, names: Collection[str]) -> Intent:
+    """`text` has `TIME` in the place of each time phrase."""
+    if len(text) > _LONGEST:
+        return "other"
+    scores = MODEL.scores(features(text, names, MODEL.knows))
+    scores["list"] += _FOR_LISTS
+    return cast(Intent, max(scores, key=scores.__getitem__))
+
+
+def subject_terms(terms: set[int]) -> set[int]:
+    """Those that are not among the words with which people ask for a period as a whole."""
+    return terms - _generic_terms()
+
+
+@functools.cache
+def _generic_terms() -> set[int]:
+    return set(MODEL.fitted["generic_terms"])
+
+
+def features(text: str, names: Collection[str], knows: Callable[[str], bool]) -> set[str]:
+    """A word that the model doesn't know is most often the question's subject, so those are counted."""
+    words = [_NAME if word in names else word if knows(word) else _UNKNOWN for word in tokens(text)]
+    shape = f"#{min(words.count(_UNKNOWN), 3)} {TIME in text}"
+    return {*ngrams(words), shape, f"#{min(len(words), 24) // 3}"}
