@@ -35,10 +35,9 @@ def act_of(turn: str) -> Act:
         is_doubtful = telling > -_DOUBT or any(_judge(clause)[0] > 0 for clause in clauses)
         acts |= {Act.ASKS if is_question else Act.CHATS, *[Act.MAY_TELL] * is_doubtful}
     act = min(acts) if acts and (Act.ASKS in acts or Act.MAY_TELL not in acts) else Act.TELLS
-    if act in (Act.ASKS, Act.MAY_TELL) and may_be_foreign(
-        turn
-    ):  # few labels are not English, and no fact will correct a mistake
-        return Act.TELLS if act != Act.ASKS else act if "?" in turn or "？" in turn else Act.MAY_TELL
+    # Few labels are not English, and no fact will correct a mistake.
+    if act in (Act.ASKS, Act.MAY_TELL) and may_be_foreign(turn):
+        return act if act == Act.ASKS and ("?" in turn or "？" in turn) else Act.TELLS
     return act
 
 

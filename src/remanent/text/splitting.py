@@ -6,7 +6,9 @@ import math
 import re
 from itertools import pairwise
 
-_END = re.compile(r"""(?:[!?…]|(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\bMrs)\.)["'”’)\]]*(?=\s)|[。！？]|\n""")
+_END = re.compile(
+    r"""(?:[!?…]|(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\bMrs)(?<!\be\.g)(?<!\bi\.e)\.)["'”’)\]]*(?=\s)|[。！？]|\n"""
+)
 MAX_PASSAGE = 800
 
 # From the most natural place to cut to the least.
