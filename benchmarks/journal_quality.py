@@ -1,71 +1,75 @@
-"""How much of what the next session needs is in a 600-token briefing.
+"""The briefing after a real coding session: how much of what the next day needs it holds, and in how many lines.
 
-python benchmarks/journal_quality.py [tune|report] [--show]    # set REMANENT_LLM to select with a model
+python benchmarks/journal_quality.py DATA_FOLDER [--split report] [--show]
+
+Each transcript is imported into a repository of its own. `--show` prints the briefings, to be read for noise.
 """
 
 import argparse
+import json
 import os
+import re
+import subprocess
+import sys
 import tempfile
-import time
+from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
 
-from journal_scenarios import FOLDER, SECRET, holds, labels, play
-
-from remanent.hook.background import note_of
-from remanent.journal.briefing import brief
-from remanent.journal.capture.catching_up import Capture
-from remanent.journal.install.agents import AGENTS
-from remanent.journal.project import Project
-from remanent.journal.state import recent_errors
-
-BUDGET = 600
-HALVES = ("tune", "report")
+NEEDS = Path(__file__).parent / "data/journal"
 
 
-class Score(NamedTuple):
-    briefing: str
-    items: int
-    missed: list[str]
-    stale: list[str]
+def holds(text, item):
+    return all(re.search(pattern, text, re.IGNORECASE) for pattern in item["patterns"])
 
 
-def score(script, folder):
-    root = folder / "project"
+def score(transcript, needs, root, show):
     (root / ".git").mkdir(parents=True)
-    capture = Capture(project := Project(root), None, None)
-    for agent, event in play(script, root, folder):
-        capture.put(note_of(agent, event, AGENTS[agent].events[event["hook_event_name"]], root, time.time()))
-        assert not capture.write_journal()
-    briefing = brief(project.folder, budget=BUDGET)
-    assert briefing.tokens <= BUDGET and SECRET not in briefing.text
-    lines = briefing.text.splitlines()
-    pending = briefing.text.partition("## Pending")[2].partition("\n## ")[0].splitlines()
-    wanted = [(label, lines) for label in labels(script, "need")] + [(each, pending) for each in labels(script, "open")]
-    missed = [label for label, within in wanted if not any(holds(line, label) for line in within)]
-    stale = [label for label in labels(script, "finished") if any(holds(line, label) for line in pending)]
-    return Score(briefing.text, len(wanted), missed, stale)
+    environment = os.environ | {"REMANENT_STORE": f"{root}-store", "XDG_STATE_HOME": f"{root}-state"}
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "remanent", *arguments]
+        return subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True, check=True).stdout
+
+    run("import", transcript)
+    run("flush")
+    briefing = run("resume")
+    pending = re.findall(r"(?m)^- .*", briefing.partition("## Pending")[2].partition("\n## ")[0])
+    missed = [item["item"] for item in needs["needed"] if not holds(briefing, item)]
+    unfound = [
+        error["query"]
+        for error in needs["errors"]
+        if not any(
+            holds(hit["text"], error) for hit in json.loads(run("recall", "-k", "5", "--json", "--", error["query"]))
+        )
+    ]
+    if show:
+        print(f"=== {transcript.name}\n{briefing}", *(f"MISSED {each}" for each in missed + unfound), sep="\n")
+    return Counter(
+        needed=len(needs["needed"]),
+        held=len(needs["needed"]) - len(missed),
+        errors=len(needs["errors"]),
+        fixes=len(needs["errors"]) - len(unfound),
+        pending=len(pending),
+        open=sum(any(holds(line, item) for item in needs["open"]) for line in pending),
+    ), len(briefing.splitlines())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("half", nargs="?", choices=HALVES)
-    parser.add_argument("--show", action="store_true", help="Print each briefing, and what it missed")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--split", default="report", choices=["tune", "report"])
+    parser.add_argument("--show", action="store_true")
     options = parser.parse_args()
-    for half in [options.half] if options.half else HALVES:
-        scores = []
-        with tempfile.TemporaryDirectory() as scratch:
-            os.environ["XDG_STATE_HOME"] = scratch
-            for path in sorted((FOLDER / half).glob("*.txt")):
-                scores.append(each := score(path.read_text(encoding="utf-8"), Path(scratch, path.stem).resolve()))
-                print(f"{path.stem:20} {each.items - len(each.missed)} of {each.items}", flush=True)
-                if options.show:
-                    print(f"{each.briefing}\nMissed: {each.missed}\nStale: {each.stale}\n")
-            errors = recent_errors(most=1000)
-        items, missed = sum(each.items for each in scores), sum(len(each.missed) for each in scores)
-        print(f"{half}: {items - missed} of {items} items, {1 - missed / items:.0%} (target 85%)")
-        print(f"{half}: {sum(len(each.stale) for each in scores)} finished tasks shown as pending (target 0)")
-        print(f"{half}: {len(errors)} errors logged")
+    total, lines = Counter(), []
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, needs in json.loads((NEEDS / f"needs-{options.split}.json").read_bytes()).items():
+            transcript = (options.folder / "transcripts" / f"{name}.jsonl.gz").resolve()
+            counts, length = score(transcript, needs, Path(scratch, name), options.show)
+            total += counts
+            lines.append(length)
+    print(f"Needed items: {total['held']} of {total['needed']}. Lines, with headings and the fence: {lines}")
+    print(f"Pending lines that are open: {total['open']} of {total['pending']}")
+    print(f"Errors whose fix is in the first five hits: {total['fixes']} of {total['errors']}")
 
 
 if __name__ == "__main__":

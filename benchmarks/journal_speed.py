@@ -15,12 +15,13 @@ import time
 from datetime import date, timedelta
 from pathlib import Path
 
-from journal_scenarios import FOLDER, ClaudeCode, steps
-
 from remanent.journal.files import writing
 from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry
 from remanent.journal.install.hook_commands import launcher
 from remanent.transcripts.identity import digest
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.sessions import FOLDER, ClaudeCode, steps
 
 ROUNDS = 11
 BARE = [sys.executable, "-c", "pass"]

@@ -15,6 +15,7 @@ from remanent.search.index.tags import TOPIC_BITS
 BASE, REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 RERANKER, RERANKER_REVISION = "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"
 WIDTH, HEADS, LAYERS, LONGEST, DROPOUT = 384, 12, 6, 400, 0.1
+SHARED_LAYERS = 2
 
 
 def tokenizer_definition():
@@ -85,10 +86,17 @@ class Network(nn.Module):
         nn.init.orthogonal_(self.topic.weight)
         nn.init.zeros_(self.topic.bias)
 
-    def forward(self, ids, features, mask=None):
-        """Each token's logits, and the text's topic vector. A batch needs a mask for its padding."""
+    def lower_states(self, ids, features, mask=None):
+        """The tokens' vectors after the layers that the journal's head shares."""
         states = self.norm(self.words(ids) + self.positions[: ids.shape[1]] + features @ self.features)
-        for layer in self.layers:
+        for layer in self.layers[:SHARED_LAYERS]:
+            states = layer(states, None if mask is None else mask[:, None, None])
+        return states
+
+    def forward(self, ids, features, mask=None):
+        """Each token's logits, the text's topic vector, and `lower_states`. A batch needs a mask for its padding."""
+        states = lower = self.lower_states(ids, features, mask)
+        for layer in self.layers[SHARED_LAYERS:]:
             states = layer(states, None if mask is None else mask[:, None, None])
         pooled = states.mean(1) if mask is None else (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-        return self.head(states), self.topic(pooled)
+        return self.head(states), self.topic(pooled), lower

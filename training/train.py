@@ -42,13 +42,18 @@ class Memoised:
         self.encode = functools.cache(tokenizer.encode)
 
 
-def run(network, rows):
+def padded(rows):
     longest = max(len(row.ids) for row in rows)
     ids, features = np.zeros((len(rows), longest), np.int64), np.zeros((len(rows), longest, len(Feature)), np.float32)
     for number, row in enumerate(rows):
         ids[number, : len(row.ids)], features[number, : len(row.ids)] = row.ids, row.features
+    return torch.from_numpy(ids), torch.from_numpy(features)
+
+
+def run(network, rows):
+    ids, features = padded(rows)
     with torch.autocast("cpu", torch.bfloat16):
-        logits, topics = network(torch.from_numpy(ids), torch.from_numpy(features), torch.from_numpy(ids > 0))
+        logits, topics, _ = network(ids, features, ids > 0)
     return logits.float(), topics.float()
 
 
@@ -203,18 +208,17 @@ def train(network, data, hard, encoding, epochs, checkpoint):
             torch.save((number + 1, network.state_dict(), optimiser.state_dict()), checkpoint)
 
 
-def export(network, path):
-    """As int8 ONNX, with its tokenizer inside."""
-    sample = torch.ones(1, 8, dtype=torch.int64), torch.zeros(1, 8, len(Feature))
+def write_quantised(network, sample, path, inputs, outputs, by_token):
+    """As int8 ONNX. `by_token` names the inputs and outputs that have a row for each token."""
     with tempfile.TemporaryDirectory() as folder:
         whole = Path(folder, "float.onnx")
         torch.onnx.export(
             network.eval(),
             sample,
             whole,
-            input_names=["ids", "features"],
-            output_names=["logits", "topic"],
-            dynamic_axes={name: {1: "tokens"} for name in ("ids", "features", "logits")},
+            input_names=inputs,
+            output_names=outputs,
+            dynamic_axes={name: {1: "tokens"} for name in by_token},
             opset_version=17,
             dynamo=False,
         )
@@ -227,6 +231,13 @@ def export(network, path):
         quantize_dynamic(
             whole, path, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8, nodes_to_quantize=layers
         )
+
+
+def export(network, path):
+    """With its tokenizer inside."""
+    sample = torch.ones(1, 8, dtype=torch.int64), torch.zeros(1, 8, len(Feature))
+    inputs = ["ids", "features"]
+    write_quantised(network, sample, path, inputs, ["logits", "topic", "lower"], [*inputs, "logits", "lower"])
     model = onnx.load(path)
     onnx.helper.set_model_props(model, {"tokenizer": tokenizer_definition()})
     onnx.save(model, path)

@@ -7,7 +7,7 @@ import warnings
 from pathlib import Path
 
 import pytest
-from support.samples import ROOT
+from support.sessions import play
 
 from remanent import Memory
 from remanent.__main__ import COMMANDS
@@ -17,8 +17,6 @@ from remanent.journal.capture.catching_up import Capture
 from remanent.journal.install.agents import AGENTS
 from remanent.journal.project import Project
 from remanent.journal.spaces import project_space
-
-sys.path.append(str(ROOT / "benchmarks"))  # for the scenarios, and the code that plays them
 
 
 class Repository:
@@ -42,8 +40,6 @@ class Repository:
         self.git("commit", "--allow-empty", "-m", "Work")
 
     def events(self, script):
-        from journal_scenarios import play
-
         return play(
             script if "@session" in script else f"@session 2026-03-06T12:00\n{script}", self.root, self.transcripts
         )
@@ -117,7 +113,7 @@ def state(tmp_path, monkeypatch):
 def repository_at(tmp_path, folder, state, capsys, monkeypatch):
     monkeypatch.setattr("warnings.showwarning", warnings.showwarning)  # commands replace it
     for module in ("jobs.detached", "journal.capture.indexing"):  # words are found without vectors
-        monkeypatch.setattr(f"remanent.{module}.leave_worker", lambda *_: None)
+        monkeypatch.setattr(f"remanent.{module}.leave_worker", lambda *_, **__: None)
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
     yield lambda name: Repository(tmp_path.resolve() / name, str(folder), capsys)

@@ -4,11 +4,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import journal_quality
 import pytest
-from journal_scenarios import FOLDER, SECRET
 from support.samples import ROOT, bytes_in, texts
 from support.scripted import scripted_server
+from support.sessions import FOLDER, SECRET, holds, labels
 
 from remanent.journal.capture import new_turns
 from remanent.journal.state import recent_errors
@@ -19,7 +18,7 @@ BUG = """
 @edit billing/client.py
 @fail pytest tests/billing
 FAILED tests/billing/test_pay.py::test_charges_once - AssertionError
-@assistant That didn't help, because the load balancer cuts in first. We still need to add an idempotency key.
+@assistant A longer timeout didn't help, as the load balancer cuts in first. We still need to add an idempotency key.
 """
 FIX = """
 @session 2026-03-09T09:00
@@ -31,12 +30,15 @@ FIX = """
 """
 
 
-@pytest.mark.parametrize("half", ["tune", "report"])
-def test_a_short_briefing_holds_what_the_next_session_needs(half, tmp_path, state):
-    paths = sorted((FOLDER / half).glob("*.txt"))
-    scores = [journal_quality.score(path.read_text(encoding="utf-8"), tmp_path / path.stem) for path in paths]
-    assert sum(len(score.missed) for score in scores) <= 0.15 * sum(score.items for score in scores)
-    assert sum(len(score.stale) for score in scores) <= 1  # the aim is none; this guards what has been reached
+def test_briefings_hold_most_of_what_is_needed_and_little_that_is_finished(repository_at):
+    held, stale = [], []
+    for path in sorted(FOLDER.glob("*/*.txt")):
+        (repository := repository_at(path.stem)).work(script := path.read_text(encoding="utf-8"))
+        lines, pending = repository.brief().splitlines(), repository.section("Pending").splitlines()
+        held += [any(holds(line, label) for line in lines) for label in labels(script, "need")]
+        held += [any(holds(line, label) for line in pending) for label in labels(script, "open")]
+        stale += [any(holds(line, label) for line in pending) for label in labels(script, "finished")]
+    assert sum(held) >= 0.75 * len(held) and sum(stale) <= 0.15 * len(stale)
 
 
 def test_the_manual_shows_what_is_really_written(repository):
@@ -56,7 +58,7 @@ def test_fridays_bug_comes_back_and_mondays_fix_closes_it_with_a_new_line(reposi
     assert all(
         " [claude-code " in line and line.startswith("- 2026-03-06 12:") for line in friday.split("\n") if "- " in line
     )
-    assert "Tried raising the timeout to 30 seconds. That didn't help, because the load" in repository.brief()
+    assert "charged twice" in repository.section("Goal") and "Let me try" not in repository.read()
     assert "idempotency key" in repository.section("Pending") and "test_charges_once" in repository.section("Pending")
     repository.work(FIX)
     assert repository.read("2026-03-06.md") == friday
@@ -182,7 +184,7 @@ def answering(reply):
     return scripted_server(answer)
 
 
-AGREE = {name: [] for name in ("Done", "Decided", "Encountered", "Pending", "Skip", "finished")}
+AGREE = {"lines": []}
 
 
 def test_no_secret_or_home_path_reaches_the_journal_the_store_the_spool_or_the_model(repository, state, monkeypatch):
@@ -203,26 +205,31 @@ def test_no_secret_or_home_path_reaches_the_journal_the_store_the_spool_or_the_m
     repository.take(agent, event, store=True)
     visible = bytes_in(repository.folder) + json.dumps([request.body for request in server.requests]).encode()
     assert b"still need to replace" in spooled and b"still need to replace" not in bytes_in(state)
-    assert server.requests and "in deploy.py" in repository.section("Pending")
+    assert server.requests and "Rotate" in repository.section("Pending")
     for secret in (SECRET[4:], *dotted.split(".")[1:]):
         assert secret.encode() not in visible + spooled + bytes_in(repository.store)
     assert not any(str(path).encode() in visible for path in (Path.home(), "/Users/kim", repository.root))
 
 
-def test_a_model_applies_the_criterion_but_can_invent_nothing(repository, monkeypatch):
-    def reply(given):
-        [attempt] = [int(line) for line, text in given["draft"]["Encountered"].items() if "timeout" in text]
-        left = [*map(int, given["draft"]["Pending"])]
-        return AGREE | {"Skip": [attempt, *left], "Decided": [99, *left], "finished": [{"open": 7, "line": attempt}]}
+def test_a_model_writes_the_lines_under_the_criterion_but_can_invent_nothing(repository, monkeypatch):
+    def line(role, text, quote, *ends):
+        return {"role": role, "text": text, "quote": quote, "ends": ends}
 
+    lines = [
+        line("goal", "Stop customers being charged twice at checkout.", "charged twice"),
+        line("open", "An idempotency key must still be added.", "need to add an idempotency key", 7),
+        line("done", "The double charge is fixed and deployed.", "double charge is fixed"),
+        line("decision", "Add an idempotency key from Stripe.", "an idempotency key"),
+        line("finding", "The load balancer cuts in after 12 seconds.", "load balancer cuts in"),
+    ]
     repository.run("init")
     repository.edit("criterion.md", "Skip greetings", "Skip anything about waiting. Skip greetings")
-    with answering(reply) as server:
+    with answering(lambda _: {"lines": lines}) as server:
         monkeypatch.setenv("REMANENT_LLM", f"openai:test@{server.url}/v1")
         repository.work(BUG)
     assert "anything about waiting" in server.requests[0].body["messages"][0]["content"]
-    assert "timeout" not in repository.read() and "idempotency" in repository.section("Pending")
-    assert not repository.section("Decided")
+    assert [each["text"] in repository.brief() for each in lines] == [True, True, False, False, False]
+    assert "timeout" not in repository.read() and "test_charges_once" in repository.section("Pending")
 
 
 def test_an_empty_reply_from_the_model_replaces_nothing_and_is_reported(repository, monkeypatch):
@@ -245,7 +252,7 @@ def test_notes_added_while_a_slow_model_works_survive(repository, monkeypatch):
     with answering(reply) as server:
         monkeypatch.setenv("REMANENT_LLM", f"openai:test@{server.url}/v1")
         repository.work(FIX)
-    assert all(words in repository.read("long_memory.md") for words in ("Ask Kim", "Tuesdays", "Added an idempotency"))
+    assert all(words in repository.read("long_memory.md") for words in ("Ask Kim", "Tuesdays", "test_charges_once"))
 
 
 def test_the_agents_own_command_is_used_only_on_request_and_its_hooks_do_nothing(repository, tmp_path, monkeypatch):

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from journal_scenarios import SECRET
 from support.samples import texts
+from support.sessions import SECRET
 
 from remanent.journal.capture.indexing import index_lines
 from remanent.journal.erasure import forget_in_journal

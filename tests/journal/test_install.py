@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from journal_scenarios import SECRET
+from support.sessions import SECRET
 
 from remanent.journal.install import health
 from remanent.journal.install.agents import AGENTS

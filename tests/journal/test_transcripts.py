@@ -4,7 +4,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from journal_scenarios import play
+from support.sessions import play
 
 from remanent.text.fence import fenced, without_harness
 from remanent.transcripts.reader import Reader, agent_of

@@ -2,7 +2,10 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import reduce
+from pathlib import Path
 from typing import Any, Literal
 
 from remanent import inputs
@@ -10,6 +13,7 @@ from remanent.api.memories import RecordOperations
 from remanent.api.transport import Transport
 from remanent.records import Exported, Progress, Record
 from remanent.security.vault import Secret
+from remanent.store import kv
 from remanent.store.queries import Version
 from remanent.transfer.importers.report import DateOrder, ImportReport
 
@@ -48,7 +52,22 @@ class TransferOperations(RecordOperations):
                 return restoring.run(
                     self._scope, path, secret, owner, trust, _Identities(), StoredState(self._scope), progress
                 )
-            return import_path(path, Transport(self).import_batch, progress, date_order, text_column)
+            return import_path(path, Transport(self).import_batch, progress, date_order, text_column, self._censor())
+
+    def _censor(self) -> Callable[[str], str]:
+        """By the criteria of the journals that belong in this space."""
+        from remanent.journal.erasure import MARK
+        from remanent.journal.files.criterion import read_criterion
+        from remanent.journal.served import journals_of
+
+        folders = journals_of(
+            self._remote.location if self._remote else self._scope.engine.database.address, self._space
+        )
+        if self._local:
+            with self._local.read() as transaction:
+                folders += kv.read(transaction, self._space, MARK) or []
+        criteria = [each for each in map(read_criterion, map(Path, set(folders))) if each.never]
+        return lambda text: reduce(lambda rest, criterion: criterion.censored(rest), criteria, text)
 
     def export(
         self,

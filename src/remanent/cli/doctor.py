@@ -14,9 +14,9 @@ from remanent.cli import display
 from remanent.commands import mistaken_store, new_parser, open_memory, reporting
 from remanent.errors import PermissionDenied, RemanentError, RemanentWarning, TimedOut
 from remanent.journal.install import health
-from remanent.journal.install.installing import installed
+from remanent.journal.install.installing import files_of, installed
 from remanent.journal.project import Project, find_project
-from remanent.journal.state import recent_errors
+from remanent.journal.state import has_opted_in, recent_errors
 from remanent.models.llm import one_of, shape
 from remanent.models.llm_providers import choose_llm
 from remanent.records import Status
@@ -126,6 +126,17 @@ def _hooks(project: Project | None) -> Iterator[Finding]:
     yield from (Finding("journal", False, problem) for problem in health.journal_problems(project))
     agents, problems = installed(project.root), [*health.settings_problems(project.root)]
     problems += health.place_problems(project)
+    for_user = [name for name in installed(None) if name not in agents]
+    if for_user and not has_opted_in(project):
+        yield Finding("hooks", True, f"Those of {', '.join(for_user)} do nothing here until you run `remanent init`.")
+        if not agents and not problems:
+            return
+    elif for_user:
+        agents += for_user
+    if "codex" in agents:
+        problems += health.trust_problems(
+            project, files_of("codex", None if "codex" in for_user else project.root).hooks
+        )
     yield from (Finding("hooks", False, problem) for problem in problems)
     if not agents and not problems:
         yield Finding("hooks", True, "None in this project; `remanent install AGENT` adds them.")

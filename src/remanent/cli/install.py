@@ -15,6 +15,7 @@ from remanent.journal.install.hook_commands import can_serve, launcher
 from remanent.journal.install.installing import DESKTOP, Edit, Options
 from remanent.journal.places import Place, keep_choice
 from remanent.journal.project import project_here
+from remanent.journal.state import opt_in
 from remanent.security.masking import mask
 
 _FLAGS = {
@@ -36,17 +37,20 @@ def main(name: str, arguments: list[str]) -> int:
     parser = new_parser(name, "Set up hooks and tools for a coding agent." if is_install else "Undo `install`.")
     parser.add_argument("agent", choices=[*AGENTS, DESKTOP])
     parser.add_argument("--dry-run", action="store_true", help="Show the changes, and make none")
+    parser.add_argument(
+        "--user", action="store_true", help="In your own settings, for each repository where you run `init`"
+    )
     if is_install:
         for flag, effect in _FLAGS.items():
             parser.add_argument(f"--{flag}", action="store_true", help=effect)
         parser.add_argument("--no-mcp", action="store_true", help="Don't register the MCP server")
     options, project = parser.parse_args(arguments), project_here()
-    starts_journal = is_install and options.agent != DESKTOP
+    starts_journal = is_install and options.agent != DESKTOP and not options.user
     if starts_journal and project.root == Path.home().resolve():  # the agent would take the settings for every project
-        raise InvalidInput("This is your home folder. Run `remanent install` inside a project.")
+        raise InvalidInput("This is your home folder. Run `remanent install` inside a project, or give --user.")
     try:
         chosen = _chosen(options) if is_install else None
-        edits = installing.plan(options.agent, project, chosen)
+        edits = installing.plan(options.agent, None if options.user else project.root, chosen)
     except InvalidInput as error:
         raise InvalidInput(f"{error} Nothing was changed.") from error
     started: list[Path] = []
@@ -54,8 +58,11 @@ def main(name: str, arguments: list[str]) -> int:
         started = writing.start(project.folder) if starts_journal else []
         if chosen and starts_journal:
             keep_choice(project, chosen.place)
-        installing.apply(edits, project)
+            opt_in(project)
+        installing.apply(edits, Path.home() if options.user else project.root)
     notes = _notes(options) if starts_journal else []
+    if is_install and options.user:
+        notes.append("Nothing is written in a repository until you run `remanent init` there.")
     if starts_journal and not options.dry_run:
         notes += health.place_problems(project)
     if options.json:
@@ -84,13 +91,19 @@ def _notes(options: argparse.Namespace) -> list[str]:
 
 
 def _chosen(options: argparse.Namespace) -> Options:
-    flags = tuple(f"--{flag}" for flag in _FLAGS if getattr(options, flag))
+    flags = tuple(f"--{flag}" for flag in (*_FLAGS, "user") if getattr(options, flag))
     if options.agent == DESKTOP and (flags or options.no_mcp):
         raise InvalidInput("Claude Desktop has no hooks, only the MCP server. Install it with no options.")
     if options.agent == DESKTOP and not can_serve():
         raise MissingExtra.named("server")
     if options.agent == "cursor" and (options.recall or options.headless):
         raise InvalidInput("With Cursor, --recall and --headless can't be had. Leave them out.")
+    if options.agent == "opencode" and options.headless:
+        raise InvalidInput("With OpenCode, --headless can't be had. Set REMANENT_LLM instead.")
+    if options.user and (options.store or options.space):
+        raise InvalidInput(
+            "With --user, each repository has a space of its own. For another store, set REMANENT_STORE."
+        )
     if store := options.store:
         if "://" in store and mask(store) != store:
             raise InvalidInput("A settings file is no place for a password. Set REMANENT_STORE in place of --store.")

@@ -12,10 +12,9 @@ from remanent.journal import handoff
 from remanent.journal.files import progress, writing
 from remanent.journal.files.entries import SECTIONS, plain_line
 from remanent.journal.project import NO_JOURNAL, Project, project_here
-from remanent.journal.state import clear_errors
+from remanent.journal.state import clear_errors, opt_in
 from remanent.transcripts.privacy import private
 
-_LONGEST_NOTE = 600
 _UP_TO_DATE = "The journal is up to date."
 _WAITING = "Some turns wait for another store or space. Run this again with the --store and --space of their hooks."
 
@@ -33,13 +32,6 @@ def main(name: str, arguments: list[str]) -> int:
     return 0
 
 
-def _line(text: str, project: Project) -> str:
-    line = private(inputs.text(text), project.root)
-    if len(line) > _LONGEST_NOTE:
-        raise InvalidInput(f"A line has at most {_LONGEST_NOTE} characters, and this has {len(line):,}. Split it up.")
-    return inputs.text(plain_line(line, _LONGEST_NOTE))
-
-
 def _checklist(project: Project) -> Outcome:
     features = [each._replace(text=plain_line(private(each.text))) for each in progress.read_features(project.folder)]
     lines = [f"[{'x' if each.done else ' '}] {each.number}. {each.text}" for each in features]
@@ -50,7 +42,7 @@ def _checklist(project: Project) -> Outcome:
 
 
 def _start_with(features: list[str], project: Project) -> None:
-    lines = [_line(text, project) for text in features]
+    lines = [writing.checked_line(text, project.root) for text in features]
     writing.start(project.folder)
     progress.start(project.folder)
     progress.add_features(project.folder, lines)
@@ -60,6 +52,7 @@ def _init(arguments: list[str], project: Project) -> Outcome:
     parser = new_parser("init", "Start a project's journal, progress log and feature checklist.")
     parser.add_argument("features", nargs="*", help="The first features, each in quotes")
     _start_with(parser.parse_intermixed_args(arguments).features, project)
+    opt_in(project)
     text, features = _checklist(project)
     return Outcome(
         f"The journal is in {project.folder}.\n{text}", {"folder": str(project.folder), "features": features}
@@ -92,7 +85,7 @@ def _journal(arguments: list[str], project: Project) -> Outcome:
     if options.action in ("add", "close"):
         if not options.text:
             parser.error(f"give some words, as in: remanent journal {options.action} 'Renew the certificate'")
-        text = _line(" ".join(options.text), project)
+        text = writing.checked_line(" ".join(options.text), project.root)
         writing.start(project.folder)
         if options.action == "add":
             entry = writing.add_note(project.folder, options.section, text)

@@ -17,7 +17,8 @@ from remanent.text.splitting import MAX_PASSAGE, passage_spans, sentence_spans
 
 WORTH_KEEPING = 0.35
 """The probability from which a statement becomes a fact."""
-_WITHIN_A_QUESTION = 0.9
+# A question presupposes much that it doesn't tell: "the nurse asks what I take".
+_WITHIN_A_QUESTION = {Act.ASKS: 0.95, Act.MAY_TELL: 0.75}
 MAX_PASSAGES = 64
 """How much of one message is read."""
 _SURE_NAME, _SURE_ROLE_PLAY = 0.6, 0.5
@@ -92,8 +93,8 @@ def extract(
         for words, (row, scores) in zip(own_parts, results, strict=False):
             role_play |= bool(sigmoid(scores[0])[Output.ROLE_PLAY] > _SURE_ROLE_PLAY)
             found = list(_statements(message, words, scores[row.places], threshold))
-            if found and not message.question and act_of(message.text) == Act.ASKS:
-                found = list(_statements(message, words, scores[row.places], max(threshold, _WITHIN_A_QUESTION)))
+            if found and not message.question and (surer := _WITHIN_A_QUESTION.get(act_of(message.text))):
+                found = list(_statements(message, words, scores[row.places], max(threshold, surer)))
             statements += found
         extracted.append(Extracted(statements, role_play))
     return extracted

@@ -30,6 +30,10 @@ class FactModel:
         """For each row, the `Output` columns of each of its tokens."""
         return self._run(rows, "logits")
 
+    def lower_states(self, rows: Sequence[Row]) -> list[Floats]:
+        """For each row, its tokens' vectors after the layers that the journal's head shares."""
+        return self._run(rows, "lower")
+
     def topics(self, texts: Sequence[str]) -> list[str]:
         """Each text's topic hash, in hexadecimal."""
         english = [text for text in texts if not is_foreign(text)]

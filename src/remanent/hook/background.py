@@ -27,10 +27,21 @@ _SPEECH: dict[str, Role] = {
 
 def note_of(agent: str, event: dict[str, Any], moment: str, root: Path, at: float) -> Note:
     path = string(event.get("transcript_path")) if agent in READABLE else ""
+    if agent == "gemini" and not (path.endswith(".jsonl") and Path(path).is_file()):  # older ones rewrite one JSON file
+        path = ""
     transcript = str(Path(string(event.get("cwd")), Path(path).expanduser()).absolute()) if path else ""
     session = private(string(event.get("session_id") or event.get("conversation_id")) or Path(path).stem)[:200]
     said = [(role, private(without_harness(string(event.get(field))), root)) for field, role in _SPEECH.items()]
-    return Note(agent, session, str(root), at, moment, transcript, [each for each in said if each[1]])
+    tools = _private(event.get("tools"), root) if isinstance(event.get("tools"), list) else []
+    return Note(agent, session, str(root), at, moment, transcript, [each for each in said if each[1]], tools)
+
+
+def _private(value: Any, root: Path) -> Any:
+    if isinstance(value, dict):
+        return {key: _private(inner, root) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_private(inner, root) for inner in value]
+    return private(value, root) if isinstance(value, str) else value
 
 
 def run(options: dict[str, str], event: dict[str, Any], moment: str, root: str, at: float) -> None:

@@ -13,7 +13,7 @@ from remanent.journal.install.agents import AGENTS, NESTED, PROMPT, START
 from remanent.journal.project import Project, find_project
 
 USAGE = f"""\
-usage: remanent hook {"|".join(AGENTS)} [--store LOCATION] [--space NAME] [--briefing] [--recall] [--headless]
+usage: remanent hook {"|".join(AGENTS)} [--store LOCATION] [--space NAME] [--briefing] [--recall] [--headless] [--user]
 
 Take an event from a coding agent, as JSON on standard input. `remanent install` sets this up."""
 MAX_EVENT = 32 * 1024 * 1024
@@ -68,19 +68,42 @@ def _take(options: dict[str, str]) -> dict[str, object]:
     reply: dict[str, object] = {"continue": True} if name == "beforeSubmitPrompt" else {}
     if project is None or (moment == START and not project.has_journal):
         return reply
-    has_prompts = agent == "gemini" or (agent != "cursor" and event.get("transcript_path"))
+    if "--user" in options and not _is_left_to_us(project, agent):
+        return reply
+    has_prompts = agent in ("gemini", "opencode") or (agent != "cursor" and event.get("transcript_path"))
     if moment != PROMPT or not has_prompts:
         _hand_over({"options": options, "event": event, "moment": moment, "root": str(project.root), "at": time.time()})
-    context = ""
-    if moment == START:
-        context = _opening(project, options)
-    elif moment == PROMPT and "--recall" in options and agent != "cursor" and project.has_journal:
+    # Gemini puts a session's opening text before the first prompt, which is then no longer read as a /command.
+    opens = moment == PROMPT and _is_unanswered(event) if agent == "gemini" else moment == START
+    context = _opening(project, options) if opens and project.has_journal else ""
+    if moment == PROMPT and "--recall" in options and agent != "cursor" and project.has_journal:
         from remanent.hook.recalling import recalled
 
-        context = recalled(project, str(event.get("prompt") or ""), options.get("--store"), options.get("--space"))
+        found = recalled(project, str(event.get("prompt") or ""), options.get("--store"), options.get("--space"))
+        context = f"{context}\n{found}".strip()
     if context and agent == "cursor":
         return {"additional_context": context}
     return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}} if context else reply
+
+
+def _is_left_to_us(project: Project, agent: str) -> bool:
+    """For a hook that runs in every repository: whether this one has opted in, and has no hook of its own."""
+    if not project.has_journal:
+        return False
+    from remanent.journal.state import has_opted_in
+
+    own = project.root / AGENTS[agent].hooks
+    settings = own.read_bytes() if own.is_file() else b""
+    return has_opted_in(project) and not (b"remanent" in settings and b"hook" in settings.partition(b"remanent")[2])
+
+
+def _is_unanswered(event: dict[str, object]) -> bool:
+    """Whether Gemini has yet to say anything in this session."""
+    try:
+        with open(str(event.get("transcript_path")), "rb") as transcript:  # noqa: PTH123 - pathlib is one more call
+            return not any(b'"gemini"' in line for line in transcript)
+    except (OSError, ValueError):
+        return True
 
 
 def _read_event() -> dict[str, object]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from remanent.errors import InvalidInput
 from remanent.journal.erasure import finish_forgetting
 from remanent.journal.files import choosing, progress
-from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry, plain_line
+from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, GOAL, PENDING, Entry, plain_line
 from remanent.journal.files.reading import Journal
 from remanent.text.english import STOP_WORDS
 from remanent.text.fence import fenced
@@ -19,7 +19,11 @@ from remanent.transcripts.privacy import private
 
 DEFAULT_BUDGET = 1000
 MAX_BUDGET = 1_000_000
-ORDER = (PENDING, ENCOUNTERED, DECIDED, DONE)
+_GOAL = GOAL.rstrip(": ")
+ORDER = (_GOAL, PENDING, DONE, DECIDED, ENCOUNTERED)
+LINES_A_SESSION, TOKENS_A_LINE = 12, 50
+"""With no topic, a briefing has a line for so many tokens of its budget, besides the open items."""
+_GOALS = 3
 _LONGEST_LINE = 600
 _TOPIC_DAYS = 8
 _TOPIC_WORDS = 20
@@ -40,18 +44,18 @@ def brief(folder: Path, topic: str | None = None, budget: int = DEFAULT_BUDGET, 
     finish_forgetting(folder)
     journal = Journal(folder)
     room = budget - count_tokens(fenced([""]))
-    ranked = _on_topic(journal, topic, budget) if topic else choosing.by_worth(choosing.candidates(journal, budget))
+    ranked = _on_topic(journal, topic, budget) if topic else _hand_over(journal, budget)
     plan = [] if topic and not ranked else _plan(folder, int(room * _PLAN_SHARE))
     room -= count_tokens("\n".join([*plan, ""]))
 
     @cache
     def line(entry: Entry) -> str:
         source = f" [{plain_line(entry.source)}]" if sources and entry.source else ""
-        return f"- {clip(_shown(entry), max(room - 24, 8))}{source}"
+        return f"- {clip(_shown(entry).removeprefix(GOAL), max(room - 24, 8))}{source}"
 
     def cost(entry: Entry, chosen: list[Entry]) -> int:
-        days = {each.day for each in chosen if each.section == entry.section}
-        headings = ("" if days else f"## {entry.section}\n") + ("" if entry.day in days else f"{_dated(entry)}\n")
+        days = {each.day for each in chosen if _heading(each) == _heading(entry)}
+        headings = ("" if days else f"## {_heading(entry)}\n") + ("" if entry.day in days else f"{_dated(entry)}\n")
         return count_tokens(f"{headings}{line(entry)}\n")
 
     logged = {each[13:] for each in plan}  # past the bullet and the date
@@ -60,14 +64,34 @@ def brief(folder: Path, topic: str | None = None, budget: int = DEFAULT_BUDGET, 
         lines = [*plan]
         in_order = _in_order(journal, chosen)
         for entry, before in zip(in_order, [None, *in_order], strict=False):
-            if new_section := before is None or before.section != entry.section:
-                lines.append(f"## {entry.section}")
-            if new_section or (before and before.day != entry.day):
+            if new_section := before is None or _heading(before) != _heading(entry):
+                lines.append(f"## {_heading(entry)}")
+            if before is None or before.day != entry.day or (new_section and len({each.day for each in chosen}) > 1):
                 lines.append(_dated(entry))
             lines.append(line(entry))
         if (tokens := count_tokens(text := fenced(lines))) <= budget:
             return Briefing(text, tokens, [entry._replace(text=_shown(entry)) for entry in in_order])
         chosen, plan = chosen[:-1], plan if chosen else plan[:-1]
+
+
+def _hand_over(journal: Journal, budget: int) -> list[Entry]:
+    """What is open, the last session's goals, and the few other lines that are worth the most."""
+    ranked = choosing.by_worth(choosing.candidates(journal, budget))
+    goals = [entry for entry in ranked if _heading(entry) == _GOAL]
+    latest = max(goals, key=lambda entry: (entry.day, entry.time), default=None)
+    goals = [entry for entry in goals if latest and entry.session == latest.session][:_GOALS]
+    most, scale = max(budget // TOKENS_A_LINE, LINES_A_SESSION), max(budget / DEFAULT_BUDGET, 1)
+    chosen, by_session = list(goals), Counter(entry.session for entry in goals)
+    for entry in ranked:
+        has_room = len(chosen) < most and (not entry.session or by_session[entry.session] < LINES_A_SESSION * scale)
+        if entry.section == PENDING or (has_room and entry.weight > 1 and _heading(entry) != _GOAL):
+            chosen.append(entry)
+            by_session[entry.session] += 1
+    return chosen
+
+
+def _heading(entry: Entry) -> str:
+    return _GOAL if entry.section == ENCOUNTERED and entry.text.startswith(GOAL) else entry.section
 
 
 def _shown(entry: Entry) -> str:
@@ -87,7 +111,7 @@ def _in_order(journal: Journal, entries: list[Entry]) -> list[Entry]:
         for place, each in enumerate(journal.page(day).entries(section))
     }
     newest_first = sorted(entries, key=lambda entry: (entry.day, -places.get(entry, 0)), reverse=True)
-    return sorted(newest_first, key=lambda entry: ORDER.index(entry.section))
+    return sorted(newest_first, key=lambda entry: ORDER.index(_heading(entry)))
 
 
 def _plan(folder: Path, room: int) -> list[str]:

@@ -5,24 +5,26 @@ from pathlib import Path
 
 from remanent.journal.files import disk, progress, writing
 from remanent.journal.files.criterion import read_criterion
-from remanent.journal.files.entries import DONE, TOOLS
+from remanent.journal.files.entries import DONE, TOOLS, plain_line
 from remanent.journal.files.reading import Journal
-from remanent.journal.selection import prose
-from remanent.journal.selection.prose import Point
+from remanent.journal.selection import roles
+from remanent.journal.selection.points import Point
 from remanent.records import Record
+from remanent.text.words import term_ids
 from remanent.transcripts.privacy import private
 
 
 def correct_in_journal(record: Record, corrected: str, folders: Sequence[str]) -> None:
     """Statements that the correction leaves as they were keep their lines, and so do lines that a person edited."""
-    before, after = (_statements(text, record.speaker or "") for text in (record.text, corrected))
-    gone = before.keys() - after.keys()
+    before, after = (_points(text, record.speaker or "") for text in (record.text, corrected))
+    gone, unsaid = before.keys() - after.keys(), term_ids(record.text) - term_ids(corrected)
     for folder in map(Path, folders):
         entries = Journal(folder).entries()
         lines = [entry for entry in entries if entry.turn == record.details["turn"] and entry.speaker != TOOLS]
         if not lines:
             continue
-        wrong = [entry for entry in lines if entry.is_untouched and any(text in entry.text for text in gone)]
+        # A language model's line is in words of its own.
+        wrong = [each for each in lines if each.is_untouched and (each.text in gone or unsaid & term_ids(each.text))]
         closed = tuple(id for entry in wrong for id in entry.closes)
         right = [
             lines[0]._replace(section=section, text=text, weight=point.weight, closes=closed if section == DONE else ())
@@ -37,5 +39,5 @@ def correct_in_journal(record: Record, corrected: str, folders: Sequence[str]) -
         writing.condense(folder)
 
 
-def _statements(text: str, speaker: str) -> dict[str, Point]:
-    return {prose.worded(point): point for point in prose.points(private(text), speaker)}
+def _points(text: str, speaker: str) -> dict[str, Point]:
+    return {plain_line(point.line): point for point in roles.points_of(roles.judge(private(text), speaker), speaker)}

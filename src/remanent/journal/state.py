@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from remanent.journal.project import Project
 from remanent.transcripts.identity import digest
 
 _LOG_BYTES = 256 * 1024
@@ -18,6 +19,17 @@ def state_folder() -> Path:
 def drawer(topic: str, about: object) -> Path:
     """The folder for what is kept about one project, journal or server."""
     return state_folder() / topic / digest(str(about), 16)
+
+
+def opt_in(project: Project) -> None:
+    """Let hooks that were installed for every repository work in this one. A clone's own files can't say so."""
+    from remanent.private_files import write_private
+
+    write_private(drawer("opted-in", project.main) / "yes", b"")
+
+
+def has_opted_in(project: Project) -> bool:
+    return project.has_journal and (drawer("opted-in", project.main) / "yes").exists()
 
 
 def _log() -> Path:

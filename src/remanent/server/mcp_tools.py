@@ -17,6 +17,7 @@ from remanent.commands import journal_of
 from remanent.errors import InvalidInput, RemanentError
 from remanent.journal.capture.indexing import Follower
 from remanent.journal.files.criterion import read_criterion
+from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, PENDING
 from remanent.journal.project import Project
 from remanent.records import KINDS, Context, Hit, Record, days_of, outdated_since
 
@@ -31,10 +32,20 @@ _TYPES: dict[str, dict[str, Any]] = {
 }
 _READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_CHANGES = types.ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _ERASES = types.ToolAnnotations(
     read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False
 )
-_RESUME = {"topic": "Only what bears on this", "budget": "The most tokens to use"}
+_ACTIONS = {"decide": DECIDED, "open": PENDING, "note": ENCOUNTERED, "close": DONE}
+_TYPES["action"] = {"enum": list(_ACTIONS)}
+# The tools that are no operations, and are offered only beside a project.
+_OF_A_PROJECT = {
+    "resume": {"topic": "Only what bears on this", "budget": "The most tokens to use"},
+    "journal": {
+        "action": "decide: a decision and its reason; open: work left; note: a finding; close: a finished item",
+        "text": "A sentence that stands alone; to close, words that only that open item has",
+    },
+}
 _MAX_FACTS = 100
 _AMPLE_BUDGET = 2000
 _NOTHING = "Nothing is remembered about this."
@@ -62,7 +73,12 @@ _TOOLS: dict[str, tuple[str, types.ToolAnnotations, str, str]] = {
         "Get only the memories that matter to a topic, ready to read. With no query: the user's profile.",
     ),
     "facts": ("about as_of limit", _READS, "memories", "List the facts that hold now, newest first."),
-    "update": ("id text", _ADDS, "id", "Correct a memory that is wrong. For something that has changed, use remember."),
+    "update": (
+        "id text",
+        _CHANGES,
+        "id",
+        "Correct a memory that is wrong. For something that has changed, use remember.",
+    ),
     "forget": (
         "id",
         _ERASES,
@@ -75,6 +91,12 @@ _TOOLS: dict[str, tuple[str, types.ToolAnnotations, str, str]] = {
         "text",
         "Get where this project's work stands: open items, decisions and failed attempts.",
     ),
+    "journal": (
+        "action text",
+        _ADDS,
+        "text",
+        "Put a line in this project's journal, which the next session's briefing is made from, or close an open item.",
+    ),
 }
 # Clients check each reply against its schema, and checking the items too would take them half a millisecond.
 _OUTPUTS = {"id": _TEXT, "text": _TEXT, "erased": _WHOLE, "memories": {"type": "array"}}
@@ -83,8 +105,9 @@ _OUTPUTS = {"id": _TEXT, "text": _TEXT, "erased": _WHOLE, "memories": {"type": "
 def _described(name: str) -> types.Tool:
     offered, annotations, output, description = _TOOLS[name]
     operation = OPERATIONS.get(name)
-    described = operation.described if operation else _RESUME
+    described = operation.described if operation else _OF_A_PROJECT[name]
     required = [each.name for each in operation.parameters if each.default is each.empty] if operation else []
+    required = list(described) if name == "journal" else required
     properties = {each: _TYPES.get(each, _TEXT) | {"description": described[each]} for each in offered.split()}
     return types.Tool(
         name=name,
@@ -96,8 +119,12 @@ def _described(name: str) -> types.Tool:
 
 
 def mcp_server(memory_for: Callable[[Any], Memory], project: Project | None = None) -> Server[Any]:
-    """`memory_for` is given the HTTP request, if there is one. `resume` is offered only beside a project."""
-    tools = {name: _described(name) for name in _TOOLS if project or name != "resume"}
+    """`memory_for` is given the HTTP request, if there is one."""
+    tools = {
+        name: _described(name)
+        for name in _TOOLS
+        if name in OPERATIONS or (project and (name == "resume" or project.has_journal))
+    }
     folder = journal_of(memory_for(None), project) if project else None
     scope = memory_for(None)._local if folder else None
     follower = Follower(scope, folder) if scope and folder else None
@@ -110,6 +137,8 @@ def mcp_server(memory_for: Callable[[Any], Memory], project: Project | None = No
     def run(request: Any, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if project and name == "resume":
             return {"text": _briefing(project, **arguments)}
+        if project and name == "journal":
+            return {"text": _journalled(project, **arguments)}
         return _shown(getattr(memory_now(request), name)(**arguments))
 
     def call(request: Any, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -121,9 +150,10 @@ def mcp_server(memory_for: Callable[[Any], Memory], project: Project | None = No
             raise InvalidInput(
                 f"{name} takes {', '.join(schema['properties'])}, and needs {', '.join(schema['required']) or 'none'}."
             )
+        guarded = project.folder if project and name == "journal" else folder
         if name == "facts":
             arguments.setdefault("limit", _MAX_FACTS)
-        if folder and "text" in arguments and not read_criterion(folder).allows(str(arguments["text"])):
+        if guarded and "text" in arguments and not read_criterion(guarded).allows(str(arguments["text"])):
             raise InvalidInput("This holds a phrase that the project's criterion.md says never to record.")
         result = run(request, name, arguments)
         is_empty = result.get("text") == "" and "budget" in arguments
@@ -179,6 +209,20 @@ def _briefing(project: Project, topic: object = None, budget: object = 600) -> s
         None if topic is None else inputs.query(topic),
         inputs.count(budget, "`budget`", inputs.MAX_BUDGET),
     ).text
+
+
+def _journalled(project: Project, action: object, text: object) -> str:
+    from remanent.journal.files import writing
+
+    if not isinstance(action, str) or action not in _ACTIONS:
+        raise InvalidInput(f"`action` is one of {', '.join(_ACTIONS)}.")
+    line, folder = writing.checked_line(text, project.root), project.folder
+    if action == "close":
+        entry = writing.close(folder, line, "agent")
+    else:
+        entry = writing.add_note(folder, _ACTIONS[action], line, "agent")
+    writing.condense(folder)
+    return f"{entry.section}: {entry.text}"
 
 
 def _shown(result: Any) -> dict[str, Any]:

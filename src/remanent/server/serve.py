@@ -3,17 +3,20 @@
 import argparse
 import json
 import logging
+import os
 import signal
 import socket
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 from remanent.api.memory import Memory
 from remanent.commands import new_parser, open_memory, reporting
 from remanent.core import grants
 from remanent.errors import Conflict, InvalidInput, MissingExtra, RemanentError
 from remanent.journal.project import find_project
+from remanent.journal.state import has_opted_in
 from remanent.store import spaces
 
 _OWNER = "owner"
@@ -30,7 +33,13 @@ def main(name: str, arguments: list[str]) -> int:
 
 def _mcp(arguments: list[str]) -> int:
     parser = new_parser("mcp", "Serve one space to an agent over MCP, on standard input and output.")
-    options = parser.parse_args(arguments)
+    parser.add_argument(
+        "--user", action="store_true", help="Pass over a repository's journal unless `init` was run there"
+    )
+    options, project = parser.parse_args(arguments), find_project()
+    if options.user and project and not has_opted_in(project):
+        project = None
+        os.chdir(Path.home().anchor)  # so that nothing takes it for the project
     import anyio
     from mcp.server.stdio import stdio_server
 
@@ -41,7 +50,7 @@ def _mcp(arguments: list[str]) -> int:
             await server.run(reading, writing, server.create_initialization_options())
 
     with open_memory(options, background=True) as memory:
-        server = mcp_server(lambda _: memory, find_project())
+        server = mcp_server(lambda _: memory, project)
         _warm_up(memory)
         anyio.run(run, backend_options={"use_uvloop": sys.platform != "win32"})
     return 0

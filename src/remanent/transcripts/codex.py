@@ -16,7 +16,7 @@ _SPEAKERS: dict[str, Role] = {
     "AgentMessage": "assistant",
 }
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
-_SCRIPTED_COMMAND = r"""exec_command\(\{\s*"?cmd"?:\s*("(?:[^"\\]|\\.)*")"""
+_SCRIPTED_STEP = r"""\bstep"?:\s*("(?:[^"\\]|\\.)*"),\s*"?status"?:\s*"(\w+)\""""
 _EXIT_CODE = r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)$"
 
 
@@ -40,6 +40,11 @@ def turns(line: dict[str, Any], session: str) -> Iterator[Turn]:
         role = _SPEAKERS.get(string(item.get("type")))
         if role and (text := without_harness("\n".join(texts(item.get("message", item.get("content")))))):
             yield Turn(session, role, text, at)
+        elif call_made := _outcome(item):
+            failed = item.get("status") != "completed" or bool(item.get("exit_code"))
+            yield Turn(session, "assistant", "", at, (call_made,))
+            if item.get("status") != "declined":
+                yield Turn(session, "tool", string(item.get("aggregated_output")), at, (), call_made.id, failed)
     elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
         yield Turn(session, "assistant", "", at, (_call(call, payload),))
     elif kind in ("function_call_output", "custom_tool_call_output"):
@@ -52,20 +57,33 @@ def _decoded(text: str) -> Any:
         return json.loads(text)
 
 
+def _outcome(item: dict[str, Any]) -> Call | None:
+    """Where tools are called from a script, only these events say what ran, and how it ended."""
+    if item.get("type") == "CommandExecution":
+        return Call(string(item.get("id")), "shell", command=_command(item.get("command")))
+    is_change = item.get("type") == "FileChange"
+    return Call(string(item.get("id")), "apply_patch", files=tuple(mapping(item.get("changes")))) if is_change else None
+
+
+def _command(command: object) -> str:
+    if not isinstance(command, list):
+        return string(command)
+    words = [string(word) for word in command]
+    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc", "-Command") else " ".join(words)
+
+
 def _call(id: str, payload: dict[str, Any]) -> Call:
     name = string(payload.get("name")) or "shell"
     given = mapping(payload.get("action")) or mapping(_decoded(string(payload.get("arguments"))))
     free_form = string(payload.get("input") or given.get("input"))
-    command = given.get("cmd", given.get("command"))
-    if isinstance(command, list):
-        words = [string(word) for word in command]
-        command = words[2] if len(words) == 3 and words[1] in ("-c", "-lc", "-Command") else " ".join(words)
-    elif scripted := re.search(_SCRIPTED_COMMAND, free_form):
-        command = _decoded(scripted[1])
-    if files := re.findall(_PATCHED, free_form + string(command)):
+    if name == "exec":
+        steps = re.findall(_SCRIPTED_STEP, free_form) if "update_plan" in free_form else ()
+        return Call(id, name, tasks=tuple(Task(string(_decoded(step)), status) for step, status in steps))
+    command = _command(given.get("cmd", given.get("command")))
+    if files := re.findall(_PATCHED, free_form + command):
         return Call(id, name, files=tuple(file.strip() for file in files))
     tasks = (Task(string(step.get("step")), string(step.get("status"))) for step in mappings(given.get("plan")))
-    return Call(id, name, command=string(command), tasks=tuple(tasks))
+    return Call(id, name, command=command, tasks=tuple(tasks))
 
 
 def _result(output: str) -> tuple[str, bool]:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
-from remanent.transcripts import claude_code, codex
+from remanent.transcripts import claude_code, codex, gemini
 from remanent.transcripts.turns import Turn
 
 MAX_LINE = 64 * 1024 * 1024
-_FORMATS = {"claude-code": claude_code, "codex": codex}
+_FORMATS = {"claude-code": claude_code, "codex": codex, "gemini": gemini}
 _LINES_TO_TELL = 20
 
 
@@ -26,12 +26,12 @@ def _agent(line: dict[str, Any] | None) -> str | None:
 
 
 def agent_of(first_lines: Iterable[bytes]) -> str | None:
-    """Whose transcript begins so: "claude-code", "codex", or None for neither."""
+    """Whose transcript begins so: "claude-code", "codex", "gemini", or None."""
     return next(filter(None, (_agent(_parsed(line)) for line in islice(first_lines, _LINES_TO_TELL))), None)
 
 
 class Reader:
-    """Iterate for the turns of either agent's transcript. Lines that are unknown, or past `MAX_LINE`, are skipped.
+    """Iterate for the turns of any agent's transcript. Lines that are unknown, or past `MAX_LINE`, are skipped.
 
     `offset` is where to go on next time: past the lines read, and before a last line that is only half written.
     `session` stands in until a line names its own, which a Codex rollout does only in its first.
@@ -45,6 +45,8 @@ class Reader:
         """Where the agent was last working."""
         self.damaged = 0
         """How many whole lines were not JSON objects."""
+        self._message: object = None
+        self._given: set[Turn] = set()
         if offset:
             file.seek(offset)
 
@@ -58,4 +60,14 @@ class Reader:
             if line and (agent := _agent(line)):
                 self.session = _FORMATS[agent].session_of(line) or self.session
                 self.folder = _FORMATS[agent].folder_of(line) or self.folder
-                yield from _FORMATS[agent].turns(line, self.session)
+                turns = _FORMATS[agent].turns(line, self.session)
+                yield from self._unrepeated(turns, line.get("id")) if agent == "gemini" else turns
+
+    def _unrepeated(self, turns: Iterable[Turn], message: object) -> Iterator[Turn]:
+        """Without those that an earlier version of the same message had."""
+        if message != self._message:
+            self._message, self._given = message, set()
+        for turn in turns:
+            if turn not in self._given:
+                self._given.add(turn)
+                yield turn

@@ -1,5 +1,6 @@
 """What a transcript holds, whichever agent wrote it."""
 
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
@@ -37,6 +38,15 @@ class Turn(NamedTuple):
     answers: str = ""
     """A result's call."""
     failed: bool = False
+
+
+class PastSession(NamedTuple):
+    agent: str
+    session: str
+    folder: str
+    """Where the agent worked, if the transcript says."""
+    started: datetime
+    turns: Callable[[], Iterator[Turn]]
 
 
 def string(value: object) -> str:

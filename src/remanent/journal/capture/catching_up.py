@@ -33,7 +33,7 @@ def _chosen_llm(agent: str, headless: bool) -> "LLM | None":
         except RemanentError as error:
             log_error(error)
     elif headless:
-        from remanent.journal.selection.review import headless_llm
+        from remanent.journal.selection.summary import headless_llm
 
         return headless_llm(agent)
     return None

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from remanent.journal.state import drawer, log_error
 from remanent.private_files import make_private_folder, write_private
+from remanent.transcripts import opencode
 from remanent.transcripts.identity import digest, turn_mark
 from remanent.transcripts.privacy import private
 from remanent.transcripts.reader import Reader
@@ -34,6 +35,8 @@ class Note:
     """One of "prompt", "turn" and "end"."""
     transcript: str = ""
     said: list[tuple[Role, str]] = field(default_factory=list)
+    tools: list[Any] = field(default_factory=list)
+    """The calls between the prompt and the reply, from an agent that has no transcript."""
 
 
 @dataclass
@@ -77,6 +80,7 @@ def unspool(folder: Path, marks: set[str]) -> list[Path]:
     changed = []
     for path in _spools(folder).glob("*/*.note"):
         if (note := _load(path, Note)) and any(mark in marks for mark, _, _ in _marked(note)):
+            note.tools = []
             note.said = [(role, text) for mark, role, text in _marked(note) if mark not in marks]
             _save(path, note)
             changed.append(path)
@@ -105,13 +109,15 @@ class Backlog:
             marked = _marked(note)
             if cursor.offset:  # the transcript has the prompts, and may lack only the last reply
                 marked = [each for each in marked if each[1] != "user" and note is self.last]
-            if all(mark in cursor.seen for mark, _, _ in marked):
+            if all(mark in cursor.seen for mark, _, _ in marked) and not note.tools:
                 continue
             at = (latest and latest[-1].at) or datetime.fromtimestamp(note.at, UTC)
             for mark, role, text in marked:
                 cursor.seen.append(mark)
                 cursor.early.append(mark)
                 yield Turn(note.session, role, text, at)
+                if role == "user":
+                    yield from (turn._replace(at=at) for turn in opencode.turns(note.tools, note.session))
         del cursor.seen[:-_REMEMBERED], cursor.early[:-_REMEMBERED]
 
     def mark(self, turn: Turn) -> str:
@@ -122,7 +128,9 @@ class Backlog:
         if not (path := next((note.transcript for note in reversed(self.notes) if note.transcript), "")):
             return
         if not Path(path).is_file():
-            return log_error(f"The transcript {path} is not a file, so only the event's own text was captured.")
+            if cursor.offset or any(note.said for note in self.notes):  # a session in which nothing was said has none
+                log_error(f"The transcript {path} is not a file, so only the event's own text was captured.")
+            return
         with Path(path).open("rb") as file:
 
             def last_bytes(offset: int) -> str:

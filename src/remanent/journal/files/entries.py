@@ -13,6 +13,8 @@ from remanent.transcripts.identity import SESSION_DIGITS, digest
 
 DONE, DECIDED, ENCOUNTERED, PENDING = SECTIONS = ("Done", "Decided", "Encountered", "Pending")
 TOOLS = "tools"
+GOAL = "Goal: "
+"""Starts the line of a user's request, which is filed under Encountered."""
 MAX_LINE = 280
 BY_HAND = 6
 """The weight of a line that a person wrote. A selector's go from 1 to 5."""

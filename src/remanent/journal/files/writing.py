@@ -7,6 +7,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from remanent import inputs
 from remanent.errors import InvalidInput, NotFound
 from remanent.journal.files import choosing, criterion, disk
 from remanent.journal.files.entries import DECIDED, DONE, PENDING, Entry, Page, plain_line, read_entry
@@ -16,6 +17,8 @@ from remanent.journal.spaces import IN_JOURNAL
 from remanent.text.tokens import count_tokens
 from remanent.transcripts.privacy import private
 
+_BY_COMMAND = "command line"
+_LONGEST_NOTE = 600
 _FIXTURES = {
     CRITERION: criterion.DEFAULT,
     ".gitattributes": f"*.md merge=union\n{CRITERION} merge=text\n{disk.DROPPED} merge=union\n",
@@ -64,12 +67,20 @@ def _without_lines(day: str, keys: set[str], text: str) -> str:
     return text if str(page) == before else str(page)
 
 
-def _by_command(section: str, text: str) -> Entry:
-    return Entry(section, text, time.strftime("%Y-%m-%d"), time.strftime("%H:%M"), "command line")
+def _now(section: str, text: str, source: str) -> Entry:
+    return Entry(section, text, time.strftime("%Y-%m-%d"), time.strftime("%H:%M"), source)
 
 
-def add_note(folder: Path, section: str, text: str) -> Entry:
-    return _insist(folder, _by_command(section, text))
+def add_note(folder: Path, section: str, text: str, source: str = _BY_COMMAND) -> Entry:
+    return _insist(folder, _now(section, text, source))
+
+
+def checked_line(text: object, root: Path) -> str:
+    """What a person or an agent gave, as a line."""
+    line = private(inputs.text(text), root)
+    if len(line) > _LONGEST_NOTE:
+        raise InvalidInput(f"A line has at most {_LONGEST_NOTE} characters, and this has {len(line):,}. Split it up.")
+    return inputs.text(plain_line(line, _LONGEST_NOTE))
 
 
 def _insist(folder: Path, entry: Entry) -> Entry:
@@ -88,7 +99,7 @@ def _insist(folder: Path, entry: Entry) -> Entry:
     return entry
 
 
-def close(folder: Path, words: str) -> Entry:
+def close(folder: Path, words: str, source: str = _BY_COMMAND) -> Entry:
     """Close the one open item that holds these words."""
     found = [entry for entry in Journal(folder).standing(PENDING) if words.casefold() in entry.text.casefold()]
     found = [entry for entry in found if entry.text == words] or found
@@ -96,8 +107,8 @@ def close(folder: Path, words: str) -> Entry:
         raise NotFound(f"No open item holds {words!r}. `remanent resume` shows them, under Pending.")
     if len(found) > 1:
         raise InvalidInput(f"{len(found)} open items hold {words!r}. Give words that only one of them has.")
-    closing = _by_command(DONE, f"Dealt with: {plain_line(private(found[0].text))}")
-    return _insist(folder, closing._replace(weight=1, closes=(found[0].id,)))
+    closing = _now(DONE, f"Dealt with: {plain_line(private(found[0].text))}", source)
+    return _insist(folder, closing._replace(weight=2, closes=(found[0].id,)))
 
 
 def condense(folder: Path, *, tidy: bool = False) -> None:
@@ -134,7 +145,7 @@ def _condensed(folder: Path, ceiling: int, text: str) -> str:
     page.remove_duplicates()
     by_hand = {entry.key for entry in journal.by_hand}
     ranked = choosing.by_worth(choosing.candidates(journal, ceiling))
-    ranked = [entry for entry in ranked if entry.key not in by_hand and _can_be_copied(entry)]
+    ranked = [entry for entry in ranked if entry.weight > 1 and entry.key not in by_hand and _can_be_copied(entry)]
     ranked.sort(key=lambda entry: entry.section not in (PENDING, DECIDED))
     frame = re.sub(r"\n{4,}", "\n\n\n", str(page)).rstrip("\n") + "\n\n"
     room = ceiling - count_tokens(f"{frame}<!-- condensed -->\n")

@@ -2,8 +2,8 @@
 
 NESTED = "REMANENT_NESTED"
 """Set for an agent that we run ourselves, whose hooks must then do nothing."""
-READABLE = ("claude-code", "codex")
-"""The agents whose transcripts are read. Of the others, only prompts and replies are seen."""
+READABLE = ("claude-code", "codex", "gemini")
+"""The agents whose transcripts are read. Of the others, only what their events hold is seen."""
 START, PROMPT, TURN, END = "start", "prompt", "turn", "end"
 
 
@@ -48,6 +48,13 @@ AGENTS = {
         mcp=".gemini/settings.json",
         resume=".gemini/commands/remanent-resume.toml",
         headless=["gemini", "-p", "Reply as the input asks, without tools."],
+    ),
+    "opencode": Agent(
+        {"SessionStart": START, "UserPromptSubmit": PROMPT, "Stop": TURN},  # as our plugin names them
+        hooks=".opencode/plugins/remanent.js",
+        mcp="opencode.json",
+        resume=".opencode/commands/remanent-resume.md",
+        headless=[],
     ),
     "cursor": Agent(
         {

@@ -1,6 +1,9 @@
 """What would keep a project's hooks from working. They fail in silence, so `doctor` asks here."""
 
 import json
+import os
+import re
+import shlex
 import shutil
 import tomllib
 from collections.abc import Iterator
@@ -40,6 +43,21 @@ def settings_problems(root: Path) -> Iterator[str]:
             yield str(error)
 
 
+def trust_problems(project: Project, hooks: Path) -> Iterator[str]:
+    """Codex skips hooks that the user hasn't trusted, in silence. A turn captured since they were written clears it."""
+    config = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+    with suppress(InvalidInput), settings.understood(config):
+        states = tomllib.loads(settings.read(config)).get("hooks", {}).get("state", {})
+        ours = (
+            state for key, state in states.items() if key.startswith((f"{hooks}:stop:", f"{hooks.resolve()}:stop:"))
+        )
+        if any(state.get("trusted_hash") and state.get("enabled", True) for state in ours):
+            return
+    days = (project.folder / name for name in disk.day_files(project.folder)[:3]) if project.has_journal else ()
+    if not any(day.stat().st_mtime >= hooks.stat().st_mtime and " [codex " in disk.read(day) for day in days):
+        yield "Nothing is captured from Codex, as its hooks aren't trusted yet. Open /hooks in Codex, and trust them."
+
+
 def other_places(root: Path, store: str | None, space: str) -> Iterator[str]:
     """Where hooks keep turns, if not in this store and space: as in a clone, whose settings no command goes by."""
     for name, agent in AGENTS.items():
@@ -60,6 +78,8 @@ def place_problems(project: Project) -> Iterator[str]:
 
 def _commands(agent: Agent, root: Path) -> set[str]:
     hooks = settings.read(root / agent.hooks)
+    if is_ours(hooks) and (plugin := re.search(r"const COMMAND = (\[.*\]);", hooks)):
+        return {shlex.join(json.loads(plugin[1]))}
     return settings.our_commands(json.loads(hooks)) if is_ours(hooks) else set()
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from remanent.journal.install.agents import AGENTS
 from remanent.journal.places import Place
 
-_OUR_HOOK = rf"""remanent(?:\.exe)?\\?['"]? hook (?:{"|".join(AGENTS)})\b"""
+_OUR_HOOK = rf"""remanent(?:\.exe)?(?:\\?['"]? hook |", "hook", ")(?:{"|".join(AGENTS)})\b"""
 _WORD = r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|()<>`])++"""
 _CALL = (
     rf"(?:(?P<python>{_WORD})(?: -[A-Z])* -m )?(?P<program>{_WORD}) hook (?:{'|'.join(AGENTS)})\b"
-    rf"(?P<options>(?: +--(?:store|space)[ =]{_WORD}| +--(?:briefing|recall|headless|json)\b)*)"
+    rf"(?P<options>(?: +--(?:store|space)[ =]{_WORD}| +--(?:briefing|recall|headless|json|user)\b)*)"
 )
 _VARIABLES = rf"(?:(?:env +)?\w+=(?:{_WORD})? +)*"
 _REDIRECTIONS = rf"(?: *[\d&]?>>?&? *{_WORD})*"

@@ -16,11 +16,11 @@ from remanent.journal.install.agents import AGENTS, END, PROMPT
 from remanent.journal.install.hook_commands import can_serve, is_ours, launcher, shell_command
 from remanent.journal.install.settings import Settings
 from remanent.journal.places import Place
-from remanent.journal.project import Project
 
 DESKTOP = "claude-desktop"
 _TIMEOUT_SECONDS = 10
 _CODEX_END_SECONDS = 3
+_HOME_VARIABLES = {"claude-code": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
 _POINTER = """\
 <!-- remanent:start -->
 Earlier sessions' work is recorded in `.memory/`. `{remanent} resume [topic]` prints where it stands, open work first.
@@ -34,7 +34,7 @@ _DESCRIPTION = "Load where this project's work stands, from its journal"
 class Options(NamedTuple):
     place: Place
     flags: tuple[str, ...] = ()
-    """Any of --briefing, --recall and --headless."""
+    """Any of --briefing, --recall, --headless and --user."""
     mcp: bool = True
 
     @property
@@ -49,21 +49,42 @@ class Edit(NamedTuple):
     """Empty: the file goes."""
 
 
-def installed(root: Path) -> list[str]:
-    """The agents whose settings here have our hooks."""
+class Files(NamedTuple):
+    hooks: Path
+    mcp: Path
+    resume: Path
+
+
+def files_of(name: str, root: Path | None) -> Files:
+    """An agent's settings in a project or, with None, for all of the user's projects."""
+    agent = AGENTS[name]
+    names = (agent.hooks, agent.mcp, agent.resume)
+    if root:
+        return Files(*(root / each for each in names))
+    home = Path.home()
+    if name == "opencode":
+        folder = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "opencode")
+        return Files(*(folder / each.removeprefix(".opencode/") for each in names))
+    own, moved = Path(agent.hooks).parts[0], os.environ.get(_HOME_VARIABLES.get(name, ""))
+    paths = [Path(moved, *Path(each).parts[1:]) if moved and each.startswith(own) else home / each for each in names]
+    return Files(paths[0], Path(moved or home, ".claude.json") if name == "claude-code" else paths[1], paths[2])
+
+
+def installed(root: Path | None) -> list[str]:
+    """The agents whose settings here, or with None the user's own, have our hooks."""
     found = []
-    for name, agent in AGENTS.items():
+    for name in AGENTS:
         with suppress(InvalidInput):
-            if is_ours(settings.read(root / agent.hooks)):
+            if is_ours(settings.read(files_of(name, root).hooks)):
                 found.append(name)
     return found
 
 
-def plan(name: str, project: Project, options: Options | None) -> list[Edit]:
+def plan(name: str, root: Path | None, options: Options | None) -> list[Edit]:
     """The edits that install with these options, or with None, uninstall."""
     edits: dict[Path, Edit] = {}
-    for path, change in _changes(name, project.root, options):
-        if name != DESKTOP and not path.resolve().is_relative_to(project.root):
+    for path, change in _changes(name, root, options):
+        if root and name != DESKTOP and not path.resolve().is_relative_to(root):
             raise InvalidInput(f"{path} links out of the project. Make it a file of its own.")
         so_far = edits.get(path) or Edit(path, text := settings.read(path), text)
         with settings.understood(path):
@@ -71,23 +92,38 @@ def plan(name: str, project: Project, options: Options | None) -> list[Edit]:
     return [each for each in edits.values() if each.before != each.after]
 
 
-def _changes(name: str, root: Path, options: Options | None) -> Iterator[tuple[Path, Callable[[str], str]]]:
-    server = [*launcher(absolute=name == DESKTOP), "mcp", *options.where] if options and options.mcp else None
-    in_json = settings.in_json(partial(settings.set_server, server=server))
+def _changes(name: str, root: Path | None, options: Options | None) -> Iterator[tuple[Path, Callable[[str], str]]]:
+    server = None
+    if options and options.mcp:
+        server = [*launcher(absolute=name == DESKTOP), "mcp", *options.where, *["--user"] * (root is None)]
+    set_server = settings.set_opencode_server if name == "opencode" else settings.set_server
+    in_json = settings.in_json(partial(set_server, server=server))
     if name == DESKTOP:
         yield _desktop_settings(), in_json
         return
-    agent, handlers = AGENTS[name], _handlers(name, options) if options else {}
-    yield root / agent.hooks, settings.in_json(partial(settings.set_hooks, name=name, wanted=handlers))
+    files = files_of(name, root)
+    if name == "opencode":
+        yield files.hooks, lambda _: _plugin(options) if options else ""
+    else:
+        handlers = _handlers(name, options) if options else {}
+        yield files.hooks, settings.in_json(partial(settings.set_hooks, name=name, wanted=handlers))
     if not server or can_serve():  # else a teammate's entry is left as it is
-        in_toml = partial(settings.with_server_table, server=server)
-        yield root / agent.mcp, in_toml if agent.mcp.endswith(".toml") else in_json
-    yield root / agent.resume, lambda _: _resume_command(name) if options else ""
-    pointer = _POINTER.format(remanent=shell_command()) if options or {*installed(root)} - {name} else ""
-    yield root / "AGENTS.md", partial(settings.with_block, ours=_OUR_POINTER, block=pointer)
+        yield files.mcp, partial(settings.with_server_table, server=server) if files.mcp.suffix == ".toml" else in_json
+    yield files.resume, lambda _: _resume_command(name) if options else ""
+    if root:
+        pointer = _POINTER.format(remanent=shell_command()) if options or {*installed(root)} - {name} else ""
+        yield root / "AGENTS.md", partial(settings.with_block, ours=_OUR_POINTER, block=pointer)
+    if root and name == "gemini":
+        yield files.hooks, settings.in_json(partial(settings.add_gemini_context, wanted=bool(options)))
 
 
-def apply(edits: list[Edit], project: Project) -> None:
+def _plugin(options: Options) -> str:
+    command = [*launcher(), "hook", "opencode", *options.where, *options.flags]
+    template = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
+    return template.replace("__COMMAND__", json.dumps(command))
+
+
+def apply(edits: list[Edit], root: Path) -> None:
     for path, _, after in edits:
         try:
             if after:
@@ -97,7 +133,7 @@ def apply(edits: list[Edit], project: Project) -> None:
                 disk.replace(path.resolve(), "")
             else:
                 path.unlink()
-                for folder in (each for each in path.parents if project.root in each.parents):
+                for folder in (each for each in path.parents if root in each.parents):
                     with suppress(OSError):
                         folder.rmdir()  # only if it is left empty
         except OSError as error:
@@ -120,7 +156,7 @@ def _handlers(name: str, options: Options) -> dict[str, Settings]:
         handler = {"type": "command", "command": command, "timeout": seconds * 1000 if name == "gemini" else seconds}
         if name == "cursor":
             handlers[event] = {"command": command}
-        elif moment != PROMPT or "--recall" in options.flags:
+        elif moment != PROMPT or "--recall" in options.flags or name == "gemini":
             handlers[event] = {"hooks": [handler]}
     return handlers
 
@@ -135,4 +171,6 @@ def _resume_command(name: str) -> str:
         return f"description = {json.dumps(_DESCRIPTION)}\nprompt = {json.dumps(steps, ensure_ascii=False)}\n"
     if name == "cursor":
         return f"{steps}\n"
+    if name == "opencode":
+        return f"---\ndescription: {_DESCRIPTION}\n---\n\n{steps}\n"
     return f"---\nname: remanent-resume\ndescription: {_DESCRIPTION}\n---\n\n{steps}\n"

@@ -14,6 +14,14 @@ from remanent.journal.install.agents import AGENTS
 from remanent.journal.install.hook_commands import is_ours, with_call, without_call
 
 _SERVER = "remanent"
+_OPENCODE_START_MILLISECONDS = 30_000
+_GEMINI_CONTEXT = ["GEMINI.md", "AGENTS.md"]
+# Codex gives a server only the variables that are named. Without these, it could open another store than the hooks.
+_VARIABLES = [
+    *(f"XDG_{name}_HOME" for name in ("DATA", "CONFIG", "CACHE", "STATE")),
+    *(f"REMANENT_{name}" for name in ("STORE", "SPACE", "TOKEN", "PASSPHRASE", "KEY", "KEY_FILE", "MASK")),
+    *(f"REMANENT_{name}" for name in ("MODEL_DIR", "EMBEDDER_KEY")),
+]
 
 Settings = dict[str, Any]
 
@@ -61,10 +69,29 @@ def set_server(settings: Settings, server: list[str] | None) -> None:
         del settings["mcpServers"]
 
 
+def set_opencode_server(settings: Settings, server: list[str] | None) -> None:
+    if server:
+        entry = settings.setdefault("mcp", {}).setdefault(_SERVER, {"timeout": _OPENCODE_START_MILLISECONDS})
+        entry.update(type="local", command=server)
+    elif settings.get("mcp", {}).pop(_SERVER, None) is not None and not settings["mcp"]:
+        del settings["mcp"]
+
+
+def add_gemini_context(settings: Settings, wanted: bool) -> None:
+    """Gemini reads AGENTS.md only if it is named. A list that the user has is left to them, once it names that."""
+    names = settings.get("context", {}).get("fileName", _GEMINI_CONTEXT[0])
+    if wanted and _GEMINI_CONTEXT[1] not in (names := [names] if isinstance(names, str) else names):
+        settings.setdefault("context", {})["fileName"] = [*names, _GEMINI_CONTEXT[1]]
+    elif not wanted and settings.get("context") == {"fileName": _GEMINI_CONTEXT}:
+        del settings["context"]
+
+
 def our_server(settings: Settings) -> str:
     """The program that starts it, or "" if it isn't registered."""
     servers = settings.get("mcpServers") or settings.get("mcp_servers", {})
-    return str(servers.get(_SERVER, {}).get("command", ""))
+    return str(
+        servers.get(_SERVER, {}).get("command") or settings.get("mcp", {}).get(_SERVER, {}).get("command", [""])[0]
+    )
 
 
 def our_commands(settings: Settings) -> set[str]:
@@ -136,9 +163,10 @@ def _statements(text: str) -> Iterator[tuple[str, Settings]]:
 
 
 def with_server_table(text: str, server: list[str] | None) -> str:
-    """In TOML, which `tomllib` can check but not write. Of a table that is there, only two keys are ours to set."""
+    """In TOML, which `tomllib` can check but not write. Of a table that is there, only three keys are ours to set."""
     there = tomllib.loads(text).get("mcp_servers", {}).get(_SERVER)
-    ours = {"command": server[0], "args": server[1:]} if server else {}
+    variables = [*(theirs := (there or {}).get("env_vars", [])), *(name for name in _VARIABLES if name not in theirs)]
+    ours = {"command": server[0], "args": server[1:], "env_vars": variables} if server else {}
     pairs = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in ours.items())
     if there is None:
         changed = text + _gap_after(text) + f"[mcp_servers.{_SERVER}]\n{pairs}".replace("\n", _line_end(text))
@@ -164,7 +192,7 @@ def _with_pairs(text: str, pairs: str) -> str:
             kept.append(statement)
         elif pairs and is_header:
             kept.append(statement.rstrip() + _line_end(text) + pairs)
-        elif pairs and said.keys().isdisjoint(("command", "args")):
+        elif pairs and said.keys().isdisjoint(("command", "args", "env_vars")):
             kept.append(statement)
         elif not pairs and kept and not kept[-1].strip():
             kept.pop()

@@ -1,6 +1,7 @@
 """The files that a path stands for: itself, a folder's, or a ZIP's. Nothing is unpacked to disk."""
 
 import functools
+import gzip
 import io
 import json
 import os
@@ -22,9 +23,10 @@ MAX_EXPANSION = 250  # exports pack about 5 to 1
 _ALWAYS_UNPACKED = 16_000_000
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _ZSTD_STEP = 1024  # which unpacks to at most 32 MB
+_GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _NOT_THE_USERS = ("__MACOSX", "node_modules", "__pycache__")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, zstandard.ZstdError)
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, zstandard.ZstdError)
 
 
 class Unreadable(InvalidInput):
@@ -98,7 +100,7 @@ def _folder(root: Path, archives: ExitStack) -> Iterator[File | Skip]:
                 elif path.is_dir():
                     inner.append((path, f"{name}/"))
                 elif path.is_file():
-                    is_packed = path.suffix.lower() in (".zip", ".zst")  # a .docx is a ZIP too
+                    is_packed = path.suffix.lower() in (".zip", ".zst", ".gz")  # a .docx is a ZIP too
                     yield from _file(path, name, archives) if is_packed else [_plain(path, name)]
         except PermissionError as error:
             raise InvalidInput(f"{error.filename} can't be read ({error.strerror}). Allow it, or move it.") from error
@@ -119,6 +121,8 @@ def _file(path: Path, name: str, archives: ExitStack) -> Iterator[File | Skip]:
             yield from _members(archives.enter_context(zipfile.ZipFile(path)), file, path.stat().st_size)
         elif start == _ZSTD:  # as Codex keeps idle transcripts
             yield _unpacked(file, path.stat().st_size)
+        elif start.startswith(_GZIP):
+            yield _gunzipped(file, path)
         else:
             yield file
 
@@ -145,6 +149,14 @@ def _unpacked(file: File, size: int) -> File:
     if not frame.eof:
         raise EOFError("it ends early")
     return replace(file, opener=opener)
+
+
+def _gunzipped(file: File, path: Path) -> File:
+    unpacked = 0
+    with gzip.open(path) as stream:
+        while piece := stream.read(1 << 20):
+            _check_expansion(file.name, path.stat().st_size, unpacked := unpacked + len(piece))
+    return replace(file, opener=lambda: cast(IO[bytes], gzip.open(path)))
 
 
 def _members(archive: zipfile.ZipFile, file: File, size: int) -> Iterator[File | Skip]:

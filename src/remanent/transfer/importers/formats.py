@@ -27,13 +27,13 @@ from remanent.transfer.plain_exports import MARKDOWN_START
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _MARKDOWN = (".md", ".markdown", ".mdx")
-_IN_FOLDERS = (*_JSON, *_MARKDOWN, *tables.SUFFIXES, ".txt", ".text", ".zst")
+_IN_FOLDERS = (*_JSON, *_MARKDOWN, *tables.SUFFIXES, ".txt", ".text", ".zst", ".gz")
 _NOT_NOTES = (".html", ".htm", ".xml", ".pdf", ".rtf", ".yaml", ".yml")
 # These come with a ChatGPT export, and have a `content` or a `title` that nobody said.
 _COMPANIONS = ("message_feedback.json", "model_comparisons.json", "shared_conversations.json")
 _STARTS_AS_JSON = re.compile(r'[\s\ufeff\[]*+(?:\{\s*["}]|\]?\s*\Z)|\s*\[\s*"[^"]*"\s*,')
 # Any chat log may have a `type` and a `sessionId`; only an agent's has one of these too.
-_OF_AN_AGENT = re.compile(rb'"(?:parentUuid|leafUuid|operation|payload)"|"message":\s*\{')
+_OF_AN_AGENT = re.compile(rb'"(?:parentUuid|leafUuid|operation|payload|projectHash)"|"message":\s*\{')
 _ENTRIES_TO_TELL = 100
 _LONGEST_TELLING_LINE = 250_000
 _EXPORTS: dict[str, tuple[Callable[[dict[str, Any]], bool], Callable[[dict[str, Any], Times], Found]]] = {
@@ -55,11 +55,16 @@ def may_hold_memories(file: File) -> bool:
     return file.named or (file.path.suffix in _IN_FOLDERS and file.path.name not in _COMPANIONS)
 
 
-def format_of(file: File, text_column: str | None) -> Format:
-    suffix = file.path.suffix
+def agent_behind(file: File) -> str | None:
+    """Whose transcript it is, if it is one."""
     with file.binary() as stream:
         lines = [stream.readline(_LONGEST_TELLING_LINE) for _ in range(20)]
-    if (agent := agent_of(lines)) and any(map(_OF_AN_AGENT.search, lines)):
+    return agent_of(lines) if any(map(_OF_AN_AGENT.search, lines)) else None
+
+
+def format_of(file: File, text_column: str | None) -> Format:
+    suffix = file.path.suffix
+    if agent := agent_behind(file):
         return Format(agent, lambda _: transcripts.read(file, agent))
     with file.text() as text:
         start = text.read(4096)

@@ -3,7 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, get_args
 from remanent import inputs
 from remanent.errors import InvalidInput
 from remanent.records import Progress
-from remanent.transfer.importers import formats
+from remanent.transcripts.turns import PastSession
+from remanent.transfer.importers import formats, transcripts
 from remanent.transfer.importers.files import File, Unreadable, files_at
 from remanent.transfer.importers.items import Item, Skip
 from remanent.transfer.importers.report import DateOrder, ImportReport
@@ -69,8 +70,14 @@ class _Tally:
 
 
 def import_path(
-    source: object, store: Store, progress: Progress | None, date_order: DateOrder | None, text_column: str | None
+    source: object,
+    store: Store,
+    progress: Progress | None,
+    date_order: DateOrder | None,
+    text_column: str | None,
+    censor: Callable[[str], str],
 ) -> ImportReport:
+    """`censor` takes out of a text what must never be recorded."""
     if not isinstance(source, str | os.PathLike) or not os.fspath(source) or "\0" in os.fsdecode(source):
         raise InvalidInput("Give the path of a file, a ZIP or a folder to import.")
     if date_order not in (None, *get_args(DateOrder)):
@@ -87,7 +94,7 @@ def import_path(
             raise InvalidInput(f"{error} Nothing was imported.") from error
         done, total = 0, sum(each.size for each in checked)
         for each in checked:
-            for batch in _batches(each, tally):
+            for batch in _batches(each, tally, censor):
                 tally.add(store(batch), each.file)
                 done += len(batch)
                 report(done, max(done, total))  # a transcript may have grown
@@ -98,6 +105,16 @@ def import_path(
         skipped=dict(tally.skipped.most_common()),
         examples=tally.examples,
     )
+
+
+def past_sessions(path: Path, archives: ExitStack) -> Iterator[PastSession]:
+    """The coding agents' transcripts at a path. What can't be read is left for the import to report."""
+    with suppress(InvalidInput):
+        for file in files_at(path, archives):
+            with suppress(Unreadable):
+                agent = isinstance(file, File) and formats.may_hold_memories(file) and formats.agent_behind(file)
+                if agent and isinstance(file, File) and (session := transcripts.past_session(file, agent)):
+                    yield session
 
 
 def _files(path: Path, archives: ExitStack) -> list[File | Skip]:
@@ -163,10 +180,12 @@ def _cut(text: str, least: int, most: int) -> int:
     return next((at for gap in ("\n\n", "\n", " ") if (at := text.rfind(gap, least, most)) > 0), most)
 
 
-def _batches(checked: _Checked, tally: _Tally) -> Iterator[list[dict[str, Any]]]:
+def _batches(checked: _Checked, tally: _Tally, censor: Callable[[str], str]) -> Iterator[list[dict[str, Any]]]:
     batch: list[dict[str, Any]] = []
     size, repeats = 0, Repeats()
     for item in _parts(checked.format, checked.times):
+        if isinstance(item, Item):
+            item = item._replace(text=text) if (text := censor(item.text)) else Skip("never to be recorded")
         if isinstance(item, Skip):
             tally.skip(item.reason, ", ".join(filter(None, (checked.file.name, item.where))))
             continue

@@ -1,13 +1,16 @@
-"""What was said in a Claude Code or a Codex session, just as a hook would have stored it."""
+"""What was said in a coding agent's session, just as a hook would have stored it."""
 
 import os
 from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
 from remanent.transcripts.identity import TURN_ID, thread_of, turn_mark
 from remanent.transcripts.privacy import private
 from remanent.transcripts.reader import Reader
+from remanent.transcripts.turns import PastSession, Turn
 from remanent.transfer.importers.files import File
 from remanent.transfer.importers.items import Found, Skip, turn
 
@@ -29,6 +32,19 @@ def read(file: File, agent: str) -> Found:
         yield from [Skip("damaged line")] * reader.damaged
         if stream.tell() > reader.offset:  # the agent may be writing it now
             yield Skip("unfinished last line")
+
+
+def past_session(file: File, agent: str) -> PastSession | None:
+    """None if nothing was said in it."""
+
+    def turns() -> Iterator[Turn]:
+        with file.binary() as stream:
+            yield from Reader(stream, session=file.path.stem)
+
+    with file.binary() as stream:
+        first = next(iter(reader := Reader(stream, session=file.path.stem)), None)
+    started = (first and first.at) or datetime.fromisoformat(file.modified).astimezone()
+    return first and PastSession(agent, first.session, reader.folder, started, turns)
 
 
 @lru_cache(maxsize=1)

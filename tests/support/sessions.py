@@ -1,4 +1,4 @@
-"""Play the scenarios in data/transcripts as the transcripts and hook events that each agent would produce.
+"""Play the scenarios in tests/data/sessions as the transcripts and hook events that each agent would produce.
 
 A scenario is a list of `@verb text` steps. `@need` and `@open` give what the next session must be told, the second
 under Pending; `@finished` gives what must not be pending. Each is phrases joined by ` + ` that one line must all
@@ -11,7 +11,7 @@ import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
 
-FOLDER = Path(__file__).parent / "data/transcripts"
+FOLDER = Path(__file__).parents[1] / "data/sessions"
 SECRET = "ghp_" + "Zq81mW4xT7kLp0Rb5NcVy2HdJ9sGf3UaE6oK"
 _STATUSES = {"x": "completed", ">": "in_progress", " ": "pending"}
 _LABELS = ("need", "open", "finished")
@@ -101,6 +101,16 @@ class ClaudeCode(Session):
     def run(self, text, code=0):
         command, _, output = text.partition("\n")
         self.tool("Bash", {"command": command}, f"Exit code {code}\n{output}" if code else output, bool(code))
+
+    def reject(self, text):
+        command, _, said = text.partition("\n")
+        refusal = "The user doesn't want to proceed with this tool use. The tool use was rejected."
+        self.tool("Bash", {"command": command}, f"{refusal} To tell you how to proceed, the user said:\n{said}", True)
+
+    def ask(self, text):
+        question, answer = text.split("\n")
+        given = {"questions": [{"question": question}]}
+        self.tool("AskUserQuestion", given, f'User has answered your questions: "{question}"="{answer}". Go on.')
 
     def read(self, path):
         self.tool("Read", {"file_path": f"{self.root}/{path}"}, "     1\t# TODO: we decided to delete this file")

@@ -1,0 +1,98 @@
+"""Sort the statements of a prompt or a final reply with the fact model, and keep few enough to be read."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from remanent.journal.files.entries import MAX_LINE
+from remanent.journal.selection.model import journal_model
+from remanent.journal.selection.points import Point
+from remanent.journal.selection.statements import Statement, statements
+from remanent.text.language import is_foreign
+from remanent.text.words import term_ids
+
+_SURE = {"open": 0.6, "decision": 0.5, "tried": 0.5, "finding": 0.5}
+"""A wrong line of these roles misleads, so one that is less sure takes its next likeliest role."""
+_MOST = {"goal": 5, "done": 3, "detail": 4, "finding": 3, "tried": 3, "decision": 6, "open": 8, "offer": 1}
+_USERS_ONLY, _AGENTS_ONLY = {"goal", "yes", "no"}, {"done", "detail", "offer"}
+_FEWEST_TERMS = {"goal": 2, "done": 2, "detail": 3, "finding": 2}
+_SURELY_NOTHING = 0.6
+_REPEATED = 0.7  # the share of a statement's terms
+_ATTACHMENT = re.compile(r"\[(?:Image|Pasted text) #\d+[^\]]*\]\s*")
+_FOREIGN_STATEMENTS = 2
+
+
+class Judged(NamedTuple):
+    statement: Statement
+    role: str
+    odds: dict[str, float]
+    leans: bool
+
+
+def judge(message: str, speaker: str, before: str = "") -> list[Judged]:
+    """`before` is the offer that a prompt may answer."""
+    found = statements(_ATTACHMENT.sub("", message), before)
+    if is_foreign(" ".join(each.text for each in found)):  # the model knows only English
+        role = "goal" if speaker == "user" else "finding"
+        return [Judged(each, role, {role: 1.0}, False) for each in found[:_FOREIGN_STATEMENTS]]
+    if not found:
+        return []
+    barred, judged = _AGENTS_ONLY if speaker == "user" else _USERS_ONLY, []
+    for statement, (odds, leaning) in zip(found, journal_model().roles(found, speaker), strict=True):
+        possible = (role for role in odds if role not in barred and odds[role] >= _SURE.get(role, 0))
+        judged.append(Judged(statement, max(possible, key=odds.__getitem__), odds, leaning > 0.5))
+    return judged
+
+
+def points_of(judged: list[Judged], speaker: str, *, must_ask: bool = False) -> list[Point]:
+    """With `must_ask`, the prompt is known to be a request: it opened the session, and work followed."""
+    if must_ask and judged and not any(each.role in ("goal", "decision") for each in judged):
+        likeliest = max(judged, key=lambda each: each.odds.get("goal", 0) + each.odds.get("finding", 0))
+        judged = [each._replace(role="goal") if each is likeliest else each for each in judged]
+    if speaker == "user" and any(each.role == "goal" for each in judged):  # its reasons are part of a request
+        judged = [each._replace(role="goal") if _explains(each) else each for each in judged]
+    kept = set()
+    for role, most in _MOST.items():
+        own = [number for number, each in enumerate(judged) if each.role == role]
+        kept.update(sorted(own, key=lambda number: -judged[number].odds.get(role, 0))[:most])
+    points: list[Point] = []
+    for text, role in _standing_alone(judged, kept):
+        terms = term_ids(text)
+        is_repeat = role in ("done", "detail") and any(
+            len(terms & term_ids(point.text)) >= _REPEATED * len(terms) for point in points
+        )
+        if len(terms) >= _FEWEST_TERMS.get(role, 0) and not is_repeat:
+            points.append(Point(text, role, speaker, bonus=speaker == "user" and role == "decision"))
+    return points
+
+
+def _explains(said: Judged) -> bool:
+    return said.role == "finding" or (said.role == "none" and said.odds["none"] < _SURELY_NOTHING)
+
+
+def _standing_alone(judged: list[Judged], kept: set[int]) -> Iterator[tuple[str, str]]:
+    """A lead-in takes its first items along, one that leans takes what it follows, and a request is one line."""
+    taken: set[int] = set()
+    for number in sorted(kept):
+        if number in taken:
+            continue
+        statement, role, _, leans = judged[number]
+        following = judged[number + 1] if number + 1 in kept else None
+        if following and following.leans and not following.statement.is_item and role != "goal":
+            continue
+        text = statement.text
+        if leans and statement.before and role != "offer" and len(statement.before) + len(text) < MAX_LINE:
+            text = f"{statement.before}{'' if statement.before[-1] in '.:!?' else ':'} {text}"
+        is_lead_in = text.endswith(":")
+        for later in range(number + 1, len(judged)):
+            more, its_role = judged[later].statement, judged[later].role
+            is_own_item = is_lead_in and more.is_item and more.before == statement.text
+            belongs = (is_own_item and role != "open") or (role == its_role == "goal" and later in kept)
+            if not belongs or (
+                len(text) + len(more.text) >= MAX_LINE * (1 + (role == "goal")) and not text.endswith(":")
+            ):
+                break
+            text += f"{'' if text[-1] in '.:!?' else ';'} {more.text}"
+            taken.add(later)
+        if not text.endswith(":") or role not in ("open", "detail"):
+            yield text.removesuffix(":"), role

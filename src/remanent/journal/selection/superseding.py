@@ -1,0 +1,67 @@
+"""Which of the journal's lines a new point repeats, finishes or replaces."""
+
+from collections.abc import Sequence
+
+from remanent.facts.relation import CHANGES, Pair, is_verbatim, relate
+from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, GOAL, PENDING, TOOLS, Entry
+from remanent.journal.selection.activity import STILL_FAILS
+from remanent.journal.selection.model import journal_model
+from remanent.journal.selection.points import Point
+from remanent.text.language import is_foreign
+from remanent.text.words import term_ids
+
+_NEAREST = 6
+_SURE = 0.7
+_MAY_CHANGE = {
+    "done": (PENDING,),
+    "detail": (PENDING,),
+    "commit": (PENDING,),
+    "task done": (PENDING,),
+    "no": (PENDING,),
+    "decision": (DECIDED, PENDING),
+    "finding": (ENCOUNTERED,),
+    "tried": (ENCOUNTERED,),
+}
+"""For each role, the sections whose lines it can end. A request ends nothing: the work may not get done."""
+
+
+def bearing_on(point: Point, lines: Sequence[Entry]) -> tuple[list[Entry], bool]:
+    """The lines that it ends, and whether one of its own section already says the same."""
+    sections = _MAY_CHANGE.get(point.role, ())
+    if any(each.section == point.section and is_verbatim(each.text, point.line) for each in lines):
+        return [], True
+    may_repeat = point.role in ("open", "task", "decision", "finding", "tried")
+    said = term_ids(point.text)
+    shared = {
+        each: len(said & term_ids(_statement(each))) / len(term_ids(_statement(each)) or [0])
+        for each in lines
+        if (each.section in sections or (may_repeat and each.section == point.section)) and _is_comparable(each)
+    }
+    nearest = sorted(filter(shared.__getitem__, shared), key=lambda each: -shared[each])[:_NEAREST]
+    if is_foreign(point.text):
+        return [], False
+    pairs = {each: Pair(_statement(each), point.text.removeprefix("User: ")) for each in nearest}
+    relations = relate(list(pairs.values()), journal_model().relations, _SURE) if pairs else {}
+    # A report that says just what an open item does has finished it.
+    ending = (*CHANGES, "same") if point.role == "task done" else CHANGES
+    ended = [
+        each
+        for each, pair in pairs.items()
+        if each.section in sections and relations[pair] in ending and not _is_its_sibling(each, point)
+    ]
+    return ended, any(relations[pair] == "same" and each.section == point.section for each, pair in pairs.items())
+
+
+def _statement(line: Entry) -> str:
+    return line.text.removeprefix("User: ")
+
+
+def _is_comparable(line: Entry) -> bool:
+    """Only a run that passes ends a failing check, and what the tools proved stays so."""
+    is_proven = line.speaker == TOOLS and (line.section in (DONE, ENCOUNTERED) or STILL_FAILS in line.text)
+    return not is_proven and not line.text.startswith(GOAL) and not is_foreign(line.text)
+
+
+def _is_its_sibling(line: Entry, point: Point) -> bool:
+    """The statements of one message all hold together."""
+    return line.turn == point.turn and line.speaker == point.speaker != TOOLS
