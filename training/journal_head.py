@@ -25,7 +25,7 @@ from remanent.journal.selection.model import LEANS, RELATION, ROLES, WEIGHTS, Ta
 from remanent.journal.selection.statements import statements
 from remanent.models import onnx_runtime
 
-EPOCHS, RATE, HEAD_RATE, WARM_UP = 3, 2e-4, 1e-3, 0.06
+EPOCHS, RATE, HEAD_RATE, WARM_UP = 4, 2e-4, 1e-3, 0.06
 GENERAL_TALK = 1200  # in each epoch
 
 
@@ -131,9 +131,7 @@ def main(folder, checkpoint):
         with torch.no_grad():
             counts = Counter(each for batch in steps(held_out=True) for each in outcome(network, head.eval(), batch)[1])
         right = [counts[is_pair, True] / (counts[is_pair, True] + counts[is_pair, False]) for is_pair in (False, True)]
-        print(
-            f"{time.monotonic() - started:.0f} s; held out: roles {right[0]:.3f}, pairs {right[1]:.3f}"
-        )
+        print(f"{time.monotonic() - started:.0f} s; held out: roles {right[0]:.3f}, pairs {right[1]:.3f}")
     sample = torch.zeros(1, 8, WIDTH), torch.zeros(1, dtype=torch.int64)
     write_quantised(head, sample, WEIGHTS, ["states", "task"], ["logits"], by_token=["states"])
 

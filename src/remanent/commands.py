@@ -117,7 +117,8 @@ def reporting(main: Callable[Concatenate[str, list[str], _P], int]) -> Callable[
     @functools.wraps(main)
     def report(name: str, arguments: list[str], /, *args: _P.args, **kwargs: _P.kwargs) -> int:
         warnings.showwarning = lambda message, *_, **__: print(f"remanent: warning: {message}", file=sys.stderr)
-        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        for stream in (sys.stdout, sys.stderr):  # a pipe on Windows is cp1252 by default
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")  # type: ignore[union-attr]
         try:
             status = main(name, arguments, *args, **kwargs)
             sys.stdout.flush()

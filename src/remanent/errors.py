@@ -82,6 +82,12 @@ class ModelUnavailable(ModelError):
     code = "model_unavailable"
 
 
+class UpstreamFailed(ModelUnavailable):
+    """The provider behind the proxy gave no answer."""
+
+    code = "upstream_failed"
+
+
 class MissingExtra(ModelUnavailable):
     code = "missing_extra"
 

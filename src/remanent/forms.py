@@ -78,7 +78,9 @@ _FACT: Details = {
 _INSTRUCTIONS: Details = {"name": str, "version": int}
 
 FORMS = {
-    "message": Form(details={**_JOURNAL, "follows": str}, sources=Relation.COPIES, correctable=True, evictable=True),
+    "message": Form(
+        details={**_JOURNAL, "follows": str, "session": bool}, sources=Relation.COPIES, correctable=True, evictable=True
+    ),
     "note": Form(details={**_FACT, "unrated": bool}, sources=Relation.CONFIRMS, correctable=True, evictable=True),
     "fact": Form(details={**_FACT, **_CORRECTED}, sources=Relation.STATES, listed="by kind", correctable=True),
     "repeat": Form(details={"span": list}, sources=Relation.MARKS, listed="by form"),

@@ -132,6 +132,8 @@ class Grant:
     expires_at: datetime | None = None
     revoked: bool = False
     public_key: str | None = None
+    client: str | None = field(default=None, repr=False)
+    """The id of the OAuth client that it was given to."""
     token: str | None = field(default=None, repr=False)
     """Only as `grant` returns it: the store keeps just its hash."""
 

@@ -159,3 +159,9 @@ def test_the_doctor_tries_the_language_model(cli, memory, folder, monkeypatch):
         assert finding(f"openai:test@{server.url}/v1", 0) == "openai:test answers."
         assert "HTTP 401" in finding(f"openai:test@{server.url}/v1", 1)
     assert finding("gpt", 1).startswith("REMANENT_LLM: A language model is")
+
+
+def test_a_pipe_gets_utf_8_whatever_the_systems_code_page(cli, memory, monkeypatch):
+    memory.remember("我的猫叫饼干 🐈")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "我的猫叫饼干 🐈" in cli("records").stdout

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 from langgraph.graph import START, MessagesState, StateGraph
 from openai import OpenAI
+from support import providers
 from support.samples import WordEmbedder, rare, said, traces
 from support.scripted import scripted_server
-from working import providers
 
 from remanent import Memory, clock, forms
 from remanent.integrations.langgraph import Checkpointer, Store

@@ -41,14 +41,18 @@ def test_install_merges_can_be_repeated_and_is_undone(repository, name, has_sett
         write(
             repository, agent.mcp, f'# mine\n[mcp_servers.github]\ntoken = "{SECRET}"\n' if name == "codex" else SERVER
         )
-        write(repository, agent.hooks, {"version": 1, "theme": "dark", "hooks": {event: [group]}})
+        if has_settings := name != "opencode":  # its hooks are a plugin, in a file of our own
+            write(repository, agent.hooks, {"version": 1, "theme": "dark", "hooks": {event: [group]}})
         write(repository, "AGENTS.md", "# Rules\r\n\r\nUse tabs.\r\n")
     before = files_of(repository)
     assert "hook" in repository.run("install", name, "--dry-run") and files_of(repository) == before
     shown = repository.run("install", name)
     installed = files_of(repository)
-    servers = read(repository, agent.mcp)["mcp_servers" if name == "codex" else "mcpServers"]
-    assert f"hook {name}" in shown and SECRET not in shown and servers["remanent"]["args"][-1] == "mcp"
+    server = read(repository, agent.mcp)[{"codex": "mcp_servers", "opencode": "mcp"}.get(name, "mcpServers")][
+        "remanent"
+    ]
+    assert re.search(rf"hook\W+{name}", shown) and SECRET not in shown
+    assert server.get("args", server["command"])[-1] == "mcp"
     assert installed["AGENTS.md"].startswith(before.get("AGENTS.md", b"")) and b"resume" in installed[agent.resume]
     assert (b"notify.sh" in installed[agent.hooks]) == has_settings and agents_in(repository.root) == [name]
     assert "Nothing to change" in repository.run("install", name) and files_of(repository) == installed
@@ -71,9 +75,9 @@ def test_new_options_replace_the_old_and_each_agent_gets_its_own_units(repositor
 
 
 def test_the_installed_command_runs_in_a_shell_and_its_values_stay_text(repository):
-    repository.run("install", "gemini", "--briefing", "--store", repository.store, "--space", "a b'; touch oops")
+    repository.run("install", "codex", "--briefing", "--store", repository.store, "--space", "a b'; touch oops")
     repository.run("journal", "add", "Ask Kim about the quota")
-    command = read(repository, ".gemini/settings.json")["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    command = read(repository, ".codex/hooks.json")["hooks"]["SessionStart"][0]["hooks"][0]["command"]
     event = b'{"hook_event_name": "SessionStart"}'
     done = subprocess.run(command, shell=True, input=event, capture_output=True, cwd=repository.root)
     assert "Ask Kim" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
@@ -129,9 +133,10 @@ def test_a_teammates_path_and_broken_settings_are_noticed(repository, name):
     assert "/opt/kim/remanent" in problem and f"remanent install {name}" in problem
     repository.run("install", name)
     assert not [*health.settings_problems(repository.root)]
-    write(repository, AGENTS[name].hooks, (repository.root / AGENTS[name].hooks).read_text() + ",")
+    settings = AGENTS[name].mcp if name == "opencode" else AGENTS[name].hooks
+    write(repository, settings, (repository.root / settings).read_text() + ",")
     [problem] = health.settings_problems(repository.root)
-    assert AGENTS[name].hooks in problem
+    assert settings in problem
 
 
 def test_the_doctor_reports_on_the_journal_and_the_hooks_until_they_are_put_right(repository, cli):

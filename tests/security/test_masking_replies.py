@@ -2,8 +2,8 @@
 
 import openai
 import pytest
+from support import providers
 from support.scripted import scripted_server
-from working import providers
 
 from remanent import Memory
 from remanent.core.scope import Scope

@@ -1,8 +1,29 @@
 import json
+import os
+import shutil
 
 import pytest
 import urllib3
 from support.serving import serving
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no `chromium` on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture

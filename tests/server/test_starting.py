@@ -1,6 +1,12 @@
 """Mistakes in setting a server up."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
+from support.samples import ROOT
 
 from remanent import InvalidInput, Memory
 from remanent.cli import migrate
@@ -43,3 +49,14 @@ def test_a_folder_moves_to_where_another_key_is_in_use(folder, tmp_path, monkeyp
     with Memory(tmp_path / "new", background=False) as moved:
         moved.remember("The deposit is 1800")
         assert moved.verify().ok and len(moved.records()) == 2
+
+
+def test_the_dockerfiles_commands_run(tmp_path):
+    """But for the installation, which scripts/check-wheel covers."""
+    lines = (ROOT / "deploy/Dockerfile").read_text().replace("\\\n", "").splitlines()
+    copied = [name for line in lines if line.startswith("COPY") for name in line.split()[1:-1]]
+    [command] = [line[4:] for line in lines[lines.index("USER remanent") :] if line.startswith("RUN")]
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    command = command.replace("/tmp/", f"{tmp_path}/")
+    done = subprocess.run(command, shell=True, env=environment, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "minilm works" in done.stdout and all((ROOT / name).exists() for name in copied)

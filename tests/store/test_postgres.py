@@ -5,11 +5,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import psycopg
 import pytest
 from support.cluster import USER, Cluster, free_port, program
 from support.samples import WordEmbedder, notes, python, said, texts
 
-from remanent import Conflict, Memory, StoreError
+from remanent import Conflict, InvalidInput, Memory, StoreError
 from remanent.store import jobs, vectors
 from remanent.store.store import Store, open_database
 from remanent.transfer.migration import migrate
@@ -207,3 +208,17 @@ def test_a_move_resumes_catches_up_and_overwrites_nothing(folder, postgres, monk
         source.remember("and so is the source")
         with pytest.raises(Conflict):
             move()
+
+
+def test_a_sql_ascii_database_and_a_hosts_extra_parameters(postgres):
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute(
+            f"CREATE DATABASE {connection.info.dbname}_ascii ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0"
+        )
+    url = f"{postgres}_ascii?pgbouncer=true&schema=public&connection_limit=1"
+    with Memory(url, space="zoë") as memory:
+        memory.add(said("I live in Zürich"), thread="größe")
+        assert memory.verify().ok and memory.spaces() == ["zoë"] and memory.recall("Zürich")[0].thread == "größe"
+    for wrong in ("schema=other", "sslmod=require"):
+        with pytest.raises(InvalidInput, match=wrong.partition("=")[0]):
+            Memory(f"{postgres}?{wrong}")

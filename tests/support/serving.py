@@ -10,14 +10,15 @@ from types import SimpleNamespace
 
 
 @contextmanager
-def serving(memory, **options):
+def serving(memory, owner="owner", **options):
     import uvicorn
 
     from remanent.server.app import make_app
+    from remanent.server.connections import Protocol
 
-    token = memory.grant("owner", all_spaces=True, access=["own"]).token
+    token = memory.grant(owner, all_spaces=True, access=["own"]).token
     server = uvicorn.Server(
-        uvicorn.Config(make_app(memory, **options), log_level="error", interface="asgi3", ws="none")
+        uvicorn.Config(make_app(memory, **options), log_level="error", interface="asgi3", ws="none", http=Protocol)
     )
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]])

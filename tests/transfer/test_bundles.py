@@ -354,3 +354,18 @@ def test_walrus_in_parts_against_a_mock_of_its_api(source, memory, tmp_path, mon
     assert memory.records() == source.records()
     with scripted_server(lambda _: {"markedInvalid": {}}) as server, pytest.raises(StoreError, match="did not certify"):
         source.export(f"walrus+{server.url}", key_file=tmp_path / "key")
+
+
+def test_a_walrus_token_is_used_once_and_the_urls_options_are_passed_on(source, memory, tmp_path, monkeypatch):
+    monkeypatch.setattr("remanent.transfer.walrus.PART_BYTES", 2000)
+    monkeypatch.setenv("REMANENT_WALRUS_TOKEN", "jwt")
+    stored = {"alreadyCertified": {"blobId": "b", "endEpoch": 9}}
+    with scripted_server(lambda each: stored if each.method == "PUT" else (200, server.requests[0].body)) as server:
+        source.export(f"walrus+{server.url}?permanent=true&send_object_to=0x1", key_file=tmp_path / "key")
+        [put] = server.requests
+        memory.import_from(f"walrus+{server.url}/b", key_file=tmp_path / "key")
+    assert (put.path, put.headers["authorization"]) == (
+        "/v1/blobs?epochs=1&permanent=true&send_object_to=0x1",
+        "Bearer jwt",
+    )
+    assert memory.records() == source.records()

@@ -5,11 +5,11 @@ import json
 
 import openai
 import pytest
+from support import providers
 from support.samples import said
 from support.scripted import scripted_server
 
 from remanent import InvalidInput
-from working import providers
 
 pytestmark = pytest.mark.behaviour
 IMAGE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import providers
 from support.scripted import scripted_server
 
 from remanent import MissingExtra
-from working import providers
 
 FACT = "My cat is called Biscuit"
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import providers
 from support.scripted import scripted_server
 
 from remanent import AsyncMemory, Memory
@@ -14,7 +15,6 @@ from remanent.working.async_handles import AsyncNotes, AsyncThread, AsyncTiers
 from remanent.working.notes import Notes
 from remanent.working.thread import Thread
 from remanent.working.tiers import Tiers
-from working import providers
 
 
 @pytest.mark.behaviour

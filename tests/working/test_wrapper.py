@@ -5,11 +5,11 @@ import json
 import anthropic
 import openai
 import pytest
+from support import providers
 from support.scripted import scripted_server
 
 from remanent.cli.chat import preferred_name
 from remanent.integrations.anthropic import MemoryTool
-from working import providers
 
 QUESTION = "What is my cat called?"
 CLAUDE = {"model": "m", "max_tokens": 99}

@@ -27,6 +27,10 @@ class Transport(Base):
         self.recall, self.context, self.get = memory.recall, memory.context, memory.get
         self._memory = memory
 
+    @property
+    def address(self) -> tuple[str, str]:
+        return (self._remote or self._scope.engine.database).location, self._space
+
     def get_from(self, space: str | None, id: str) -> Record:
         return (self._memory.space(space) if space else self._memory).get(id)
 
@@ -46,18 +50,18 @@ class Transport(Base):
         "write",
         span="create_memory",
         on_command_line=False,
-        by_id="Take a message with the id of an earlier one as a retry",
+        by_id="Take a message with the id of an earlier one as a retry. Off for a session, which stores all of a run",
     )
     def add_to_thread(self, thread: str, messages: Any, *, at: Time | None = None, by_id: bool = True) -> list[Record]:
         """Store messages without loss of structure, all or none."""
-        from remanent.working import conversation
+        from remanent.working import conversation, history_dedup
 
         name = self._thread(thread)
         drafts = conversation.drafts(
             self._scope.intake, messages, thread=name, at=at, by_id=by_id, earlier=self._scope.last_turns
         )
         with self._scope.change() as ledger:
-            return conversation.add(self._scope, ledger, name, drafts)
+            return history_dedup.add(self._scope, ledger, name, drafts, is_session=not by_id)
 
     @operation(
         "write",
@@ -66,15 +70,24 @@ class Transport(Base):
         sent="The messages that were sent to a model, history included",
         replies="What the model replied",
         follows="The id of the response that the request continues",
+        replies_only="An earlier call has stored `sent`",
     )
     def add_turn(
-        self, thread: str, sent: Sequence[Message], replies: Sequence[Message], *, follows: str = ""
+        self,
+        thread: str,
+        sent: Sequence[Message],
+        replies: Sequence[Message],
+        *,
+        follows: str = "",
+        replies_only: bool = False,
     ) -> list[Record]:
         """Store those messages of a call to a model that the thread doesn't have yet."""
         from remanent.working import history_dedup
 
         given = checks.each(sent, dict, "`sent`"), checks.each(replies, dict, "`replies`")
-        return history_dedup.record(self._scope, self._thread(thread), *given, checks.label(follows, "`follows`"))
+        return history_dedup.record(
+            self._scope, self._thread(thread), *given, checks.label(follows, "`follows`"), replies_only=replies_only
+        )
 
     @operation(
         "read",

@@ -56,12 +56,7 @@ class WorkingOperations(RecordOperations):
         self, client: _Client, *, thread: str = "chat", budget: int = 1000, also: Sequence[str] | None = None
     ) -> _Client:
         """A copy of an OpenAI or Anthropic client that recalls before each call, and records the turn after it."""
+        from remanent.working.model_call import Recaller
         from remanent.working.wrapper import wrap
 
-        return wrap(
-            self._transport,
-            client,
-            inputs.label(thread, "A thread"),
-            inputs.count(budget, "`budget`", inputs.MAX_BUDGET),
-            inputs.spaces(also),
-        )
+        return wrap(client, Recaller(self._transport, thread, budget, also))

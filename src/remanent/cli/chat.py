@@ -82,6 +82,8 @@ def _lines() -> Iterator[str]:
     if at_terminal:
         with suppress(ImportError):
             import readline  # noqa: F401 - gives `input` its editing and history
+    else:
+        sys.stdin.reconfigure(encoding="utf-8-sig")  # type: ignore[union-attr]
     with suppress(EOFError):
         while (line := input("> " if at_terminal else "").strip()) not in ("/exit", "/quit"):
             if line:

@@ -28,6 +28,7 @@ def grant(
     access: Sequence[Access],
     expires_at: datetime | None,
     public_key: str | None,
+    client: str | None = None,
 ) -> Grant:
     """For a public key if one is given, and else for a new token."""
     if not isinstance(name, str) or not re.fullmatch(r"[\w.@+-]{1,64}", name):
@@ -45,7 +46,7 @@ def grant(
         "access": rights,
         "until": expires_at and expires_at.isoformat(),
         "public_key": public_key and public_key.lower(),
-    }
+    } | ({"client": client} if client else {})
     id = _id_of(token or str(public_key).lower())
     with store.change(SPACE) as ledger:
         _refuse_patterns(ledger.transaction, named or [])
@@ -120,4 +121,5 @@ def _as_grant(record: Record) -> Grant:
         expires_at=details["until"] and datetime.fromisoformat(details["until"]),
         revoked=details.get("revoked", False),
         public_key=details["public_key"],
+        client=details.get("client"),
     )

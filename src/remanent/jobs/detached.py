@@ -35,6 +35,7 @@ def leave_worker(database: Database, space: str, *, wrote: bool = True) -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
     )
 
 

@@ -1,5 +1,6 @@
 """What the rest of Remanent needs from an embedding model."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -28,6 +29,13 @@ class Embedder(Protocol):
     name: str
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]: ...
+
+
+class Asymmetric(ABC):
+    """An embedder that may encode a query otherwise than a passage."""
+
+    @abstractmethod
+    def embed_query(self, text: str) -> Embedding: ...
 
 
 def unit(vectors: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from remanent.errors import ModelUnavailable
 from remanent.forking import no_fork
-from remanent.models.embedder import Embedder, Embedding, Floats, unit
+from remanent.models.embedder import Asymmetric, Embedder, Embedding, Floats, unit
 from remanent.text.words import spelled_out, terms
 
 SENTENCES = """
@@ -107,13 +107,15 @@ class Encoder:
             self._fetch()
             self.retry_now()
 
-    def embed(self, texts: Sequence[str]) -> list[Embedding]:
+    def embed(self, texts: Sequence[str], *, as_queries: bool = False) -> list[Embedding]:
         """While the model is unavailable, calls fail at once rather than each waiting to find out."""
         until, reason = self._outage
         if time.monotonic() < until:
             raise ModelUnavailable(reason)
         try:
             with no_fork:
+                if as_queries and isinstance(self._embedder, Asymmetric):
+                    return [self._embedder.embed_query(spelled_out(text)) for text in texts]
                 return self._embedder.embed(list(map(spelled_out, texts))) if texts else []
         except ModelUnavailable as error:
             self._outage = (time.monotonic() + _REST_SECONDS, str(error))

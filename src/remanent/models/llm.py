@@ -29,6 +29,10 @@ class Reply(NamedTuple):
 class Provider(Protocol):
     """Raises `ModelUnavailable` if it can't be reached, and `ModelError` if this one request failed."""
 
+    @property
+    def context(self) -> int | None:
+        """In tokens, for a server that would cut a longer prompt in silence."""
+
     def complete(self, system: str, prompt: str, schema: Schema | None, max_tokens: int) -> Reply: ...
 
 
@@ -39,6 +43,10 @@ class LLM:
         self.name = name
         self._provider = provider
         self._note = note
+
+    def room(self, wanted: int) -> int:
+        """How many of `wanted` tokens of data one prompt can take, beside the instructions and the reply."""
+        return min(wanted, (self._provider.context or 2 * wanted) // 2)
 
     def watched(self, note: Callable[[Reply | ModelError], None]) -> "LLM":
         return LLM(self.name, self._provider, note)
@@ -113,6 +121,8 @@ def _fits(value: Any, schema: Schema) -> bool:
 
 
 class FunctionProvider:
+    context = None
+
     def __init__(self, function: Callable[[str], object]) -> None:
         self._function = function
 

@@ -56,7 +56,7 @@ def answer(scope: Scope, question: str, now: Any) -> Answer:
 def _by_llm(scope: Scope, llm: LLM, hits: Sequence[Hit], question: str, now: datetime) -> Answer:
     if not hits:
         return _UNKNOWN
-    data = {"memories": numbered(hits), "today": str(now.date()), "question": question}
+    data = {"memories": numbered(hits, llm), "today": str(now.date()), "question": question}
     reply = llm.ask(_INSTRUCTIONS, data, shape(evidence=list_of(WHOLE_NUMBER), answer=TEXT), max_tokens=300)
     text, citations = scope.intake.masked(reply["answer"].strip()), cited(hits, reply["evidence"])
     return Answer(text=text, citations=citations, known=True) if text and citations else _UNKNOWN

@@ -1,16 +1,23 @@
 """Show records to a language model by number, and take back only the numbers that exist."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import TypeVar
 
+from remanent.models.llm import LLM
 from remanent.records import Record, days_of, outdated_since
+from remanent.text.tokens import count_tokens
 
 _Record = TypeVar("_Record", bound=Record)
 _LONGEST = 1000
 
 
-def numbered(records: Sequence[Record]) -> dict[str, str]:
-    return {str(number): _line(record) for number, record in enumerate(records, 1)}
+def numbered(records: Sequence[Record], llm: LLM) -> dict[str, str]:
+    """The first that fit the model's context."""
+    lines = list(map(_line, records))
+    totals = list(accumulate(map(count_tokens, lines), initial=0))
+    room = llm.room(totals[-1])
+    return {str(number): line for number, line in enumerate(lines, 1) if totals[number] <= room}
 
 
 def cited(records: Sequence[_Record], numbers: Iterable[int]) -> list[_Record]:

@@ -43,7 +43,7 @@ def _draft(scope: Scope, goal: str) -> tuple[Record, list[Hit]]:
     if scope.llm:
         reply = scope.llm.ask(
             _PLAN,
-            {"memories": numbered(known), "goal": goal},
+            {"memories": numbered(known, scope.llm), "goal": goal},
             shape(steps=list_of(TEXT), evidence=list_of(WHOLE_NUMBER)),
         )
         steps = [" ".join(scope.intake.masked(step).split()) for step in reply["steps"] if step.strip()]

@@ -105,7 +105,7 @@ def _by_llm(scope: Scope, llm: LLM, evidence: Sequence[Record]) -> Iterator[tupl
     shown = sorted(evidence[-2 * _SHOWN_TO_LLM :], key=lambda record: -record.importance)[:_SHOWN_TO_LLM]
     if len(shown) < 2:
         return
-    for answer in llm.ask(_INSTRUCTIONS, numbered(shown), _SCHEMA)["insights"][:_AT_ONCE]:
+    for answer in llm.ask(_INSTRUCTIONS, numbered(shown, llm), _SCHEMA)["insights"][:_AT_ONCE]:
         text = scope.intake.text(answer["insight"][:1000], may_be_blank=True).strip()
         sources = cited(shown, answer["evidence"])
         if len(sources) > 1 and _says_something(text, sources, evidence):

@@ -33,7 +33,7 @@ def lay_out(found: Mapping[str | None, Found], budget: int, besides: Sequence[st
     hits = [
         hit
         for hit in merge(*by_space, key=lambda hit: -hit.score)
-        if hit.form != "message" or hit.valid_until or hit.text not in present
+        if hit.form not in ("message", "write") or hit.valid_until or hit.text not in present
     ]
     standing = [
         hit for space, each in found.items() for hit in _from(space, each.standing) if space is None or hit.pinned

@@ -95,7 +95,7 @@ class Searcher:
                     return None
         known = Centres.from_bytes(centres)
         encoder.check(known)
-        return centred(encoder.embed([question.for_model])[0], known)
+        return centred(encoder.embed([question.for_model], as_queries=True)[0], known)
 
 
 def _without_vectors(index: SpaceIndex) -> list[int]:

@@ -16,12 +16,13 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from remanent.api.memory import Memory
-from remanent.errors import NotFound, PermissionDenied, WrongKey
+from remanent.errors import NotFound, PermissionDenied, Unauthenticated, WrongKey
 from remanent.records import Grant
-from remanent.server import api, memwal
-from remanent.server.calls import Calls, query_of
+from remanent.server import api, memwal, oauth
+from remanent.server.calls import Calls, query_of, refusal
 from remanent.server.guard import Guard
 from remanent.server.mcp_tools import mcp_server
+from remanent.server.proxy import Proxy, Upstream
 from remanent.store import encryption, jobs, spaces
 
 MAX_BODY = 32_000_000
@@ -29,9 +30,17 @@ RATE = 2000.0
 _PAGE = Path(__file__).with_name("page")
 
 
-def make_app(memory: Memory, *, hosts: Collection[str] = (), max_body: int = MAX_BODY, rate: float = RATE) -> ASGIApp:
+def make_app(
+    memory: Memory,
+    *,
+    hosts: Collection[str] = (),
+    max_body: int = MAX_BODY,
+    rate: float = RATE,
+    upstream: Upstream | None = None,
+) -> ASGIApp:
     calls, registry, database = Calls(memory, rate), CollectorRegistry(), memory._scope.engine.database
     mcp, openapi = _McpEndpoint(calls, max_body), functools.cache(api.openapi)
+    proxy = upstream and Proxy(calls, upstream)
 
     def pending_jobs() -> int:
         with database.read(fresh=True) as transaction:
@@ -58,11 +67,15 @@ def make_app(memory: Memory, *, hosts: Collection[str] = (), max_body: int = MAX
     async def lifespan(_: object) -> AsyncIterator[None]:
         async with mcp.sessions.run():
             yield
+        if proxy:
+            await proxy.close()
         calls.close()
 
     routes = [
         Route("/mcp", mcp, methods=["POST"]),
+        *(proxy.routes() if proxy else ()),
         *api.routes(calls),
+        *oauth.routes(calls),
         *memwal.routes(calls),
         Route("/health", lambda _: JSONResponse({"status": "ok", "version": memwal.VERSIONS["relayerVersion"]})),
         Route("/ready", ready),
@@ -101,9 +114,14 @@ class _McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         space, zone = query_of(request, "space").get("space"), request.headers.get("remanent-timezone")
-        scope["remanent.api.memory"] = await self._calls.run(
-            request, lambda grant, _: self._calls.seen_by(grant, space, zone=zone)
-        )
+        try:
+            scope["remanent.api.memory"] = await self._calls.run(
+                request, lambda grant, _: self._calls.seen_by(grant, space, zone=zone)
+            )
+        except Unauthenticated as error:
+            challenge = f'Bearer resource_metadata="{oauth.origin_of(request)}{oauth.RESOURCE_METADATA}/mcp"'
+            await refusal(error, {"WWW-Authenticate": challenge})(scope, receive, send)
+            return
         unread: list[Message] = [{"type": "http.request", "body": await request.body(), "more_body": False}]
 
         async def again() -> Message:

@@ -4,7 +4,9 @@ import asyncio
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from datetime import datetime, tzinfo
+from functools import partial
 from hashlib import sha256
 from typing import Any, TypeVar, get_args
 
@@ -16,7 +18,7 @@ from remanent.api.memory import Memory
 from remanent.api.operations import Operation
 from remanent.errors import Conflict, InvalidInput
 from remanent.records import Grant, Record
-from remanent.server.credentials import Gatekeeper, default_space
+from remanent.server.credentials import Gatekeeper, default_space, token_of
 from remanent.store import queries
 from remanent.store.idempotency import Attempt, Repeated
 
@@ -30,22 +32,24 @@ STATUSES: dict[type[Exception], int] = {
     errors.Tampered: 409,
     errors.RateLimited: 429,
     errors.TimedOut: 408,
+    errors.UpstreamFailed: 502,
     errors.ModelError: 424,
     errors.StoreError: 503,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 _T = TypeVar("_T")
 _THREADS = 16
+_SMALL_BODY = 64_000
 # These wait for workers or a language model. On threads of their own, they can't hold up a recall.
 _SLOW = frozenset(
     {"flush", "wait", "ask", "plan", "reflect", "analyze", "verify", "compact_thread", "revise_instructions"}
 )
 
 
-def refusal(error: errors.RemanentError) -> JSONResponse:
+def refusal(error: errors.RemanentError, headers: dict[str, str] | None = None) -> JSONResponse:
     status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 500)
     message = str(error).encode(errors="replace").decode()
-    return JSONResponse({"error": {"code": error.code, "message": message}}, status, _HEADERS.get(status))
+    return JSONResponse({"error": {"code": error.code, "message": message}}, status, headers or _HEADERS.get(status))
 
 
 class Calls:
@@ -53,13 +57,20 @@ class Calls:
         self.memory = memory
         self.gatekeeper = Gatekeeper(memory._scope.engine.database, rate)
         self._quick, self._slow = (ThreadPoolExecutor(_THREADS, f"remanent-{name}") for name in ("request", "waiting"))
+        self._unverified = asyncio.Semaphore(1)
 
     async def run(self, request: Request, work: Callable[[Grant, bytes], _T], name: str = "") -> _T:
-        body = await request.body()
-        pool = self._slow if name in _SLOW else self._quick
-        return await asyncio.get_running_loop().run_in_executor(
-            pool, lambda: work(self.gatekeeper.admit(request, body), body)
-        )
+        """No body is read before its sender is known."""
+        grant = await self.off_loop(partial(self.gatekeeper.admit, request))
+        if token_of(request) is None:  # a signature covers the body, and anyone may name a granted key
+            length = request.headers.get("content-length", "")
+            is_small = "transfer-encoding" not in request.headers and int(length or 0) <= _SMALL_BODY
+            async with nullcontext() if is_small else self._unverified:
+                await self.off_loop(partial(self.gatekeeper.check_signature, request, await request.body(), grant))
+        return await self.off_loop(partial(work, grant, await request.body()), is_slow=name in _SLOW)
+
+    def off_loop(self, work: Callable[[], _T], *, is_slow: bool = False) -> "asyncio.Future[_T]":
+        return asyncio.get_running_loop().run_in_executor(self._slow if is_slow else self._quick, work)
 
     def seen_by(
         self, grant: Grant, space: object = None, *, zone: str | None = None, key: object = None, request: bytes = b""

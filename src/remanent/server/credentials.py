@@ -4,6 +4,7 @@ import threading
 import time
 from collections import OrderedDict
 from hashlib import sha256
+from typing import NamedTuple
 
 from starlette.requests import Request
 
@@ -25,43 +26,39 @@ class Gatekeeper:
         self._allowed_at: OrderedDict[str, float] = OrderedDict()
         self._lock = threading.Lock()
 
-    def admit(self, request: Request, body: bytes) -> Grant:
-        """The grant is read anew for each request, so a revocation holds at once, on every server."""
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    def admit(self, request: Request) -> Grant:
+        """From the headers alone. For a signed request, `check_signature` must follow.
+
+        The grant is read anew for each request, so a revocation holds at once, on every server.
+        """
         try:
-            grant = (
-                grants.of_token(self._database, token.strip())
-                if scheme.lower() == "bearer"
-                else self._signer(request, body)
-            )
+            if (token := token_of(request)) is None:
+                return grants.of_key(self._database, _signed(request).key)
+            grant = grants.of_token(self._database, token)
         except Unauthenticated:
-            self._spend(f"address {request.client.host if request.client else ''}")
+            self.admit_stranger(request)
             raise
         self._spend(grant.id)
         return grant
 
-    def _signer(self, request: Request, body: bytes) -> Grant:
+    def admit_stranger(self, request: Request) -> None:
+        self._spend(f"address {request.client.host if request.client else ''}")
+
+    def check_signature(self, request: Request, body: bytes, grant: Grant) -> None:
         """As Walrus Memory's clients sign."""
-        headers, query = request.headers, request.scope["query_string"].decode("latin-1")
-        try:
-            key, signature = bytes.fromhex(headers["x-public-key"]), bytes.fromhex(headers["x-signature"])
-            stamp, nonce = headers["x-timestamp"], headers["x-nonce"]
-            is_recent = abs(time.time() - int(stamp)) <= _SKEW_SECONDS
-        except (KeyError, ValueError, OverflowError) as error:
-            raise Unauthenticated(
-                "Send `Authorization: Bearer TOKEN`, or sign the request with a granted key."
-            ) from error
+        (key, signature, stamp, nonce), query = _signed(request), request.scope["query_string"].decode("latin-1")
         path = request.scope["raw_path"].decode("latin-1") + (f"?{query}" if query else "")
-        message = ".".join(
-            (stamp, request.method, path, sha256(body).hexdigest(), nonce, headers.get("x-account-id", ""))
-        )
-        if not is_recent or not is_signed(key, signature, message.encode("latin-1")):
-            raise Unauthenticated("The signature is wrong, or the clock is more than five minutes off.")
-        grant = grants.of_key(self._database, key)
-        with self._database.write(grants.SPACE, durable=False) as transaction:
-            if not idempotency.claim(transaction, grants.SPACE, sha256(message.encode("latin-1") + key).hexdigest()):
-                raise Unauthenticated("This request was seen before. Sign each with a new nonce.")
-        return grant
+        parts = (stamp, request.method, path, sha256(body).hexdigest(), nonce, request.headers.get("x-account-id", ""))
+        try:
+            if not is_signed(key, signature, message := ".".join(parts).encode("latin-1")):
+                raise Unauthenticated("The signature is wrong.")
+            with self._database.write(grants.SPACE, durable=False) as transaction:
+                if not idempotency.claim(transaction, grants.SPACE, sha256(message + key).hexdigest()):
+                    raise Unauthenticated("This request was seen before. Sign each with a new nonce.")
+        except Unauthenticated:
+            self.admit_stranger(request)
+            raise
+        self._spend(grant.id)
 
     def _spend(self, who: str) -> None:
         """A leaky bucket for each credential, and for each address that fails to show one."""
@@ -74,6 +71,30 @@ class Gatekeeper:
             self._allowed_at.move_to_end(who)
             if len(self._allowed_at) > _MAX_TRACKED:
                 self._allowed_at.popitem(last=False)
+
+
+def token_of(request: Request) -> str | None:
+    """Anthropic's clients send theirs as `x-api-key`."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else request.headers.get("x-api-key")
+
+
+class _Signed(NamedTuple):
+    key: bytes
+    signature: bytes
+    stamp: str
+    nonce: str
+
+
+def _signed(request: Request) -> _Signed:
+    headers = request.headers
+    try:
+        key, signature = bytes.fromhex(headers["x-public-key"]), bytes.fromhex(headers["x-signature"])
+        if abs(time.time() - int(headers["x-timestamp"])) > _SKEW_SECONDS:
+            raise Unauthenticated("The request's clock is more than five minutes off.")
+        return _Signed(key, signature, headers["x-timestamp"], headers["x-nonce"])
+    except (KeyError, ValueError, OverflowError) as error:
+        raise Unauthenticated("Send `Authorization: Bearer TOKEN`, or sign the request with a granted key.") from error
 
 
 def default_space(grant: Grant, configured: str) -> str:

@@ -61,7 +61,10 @@ def _serve(arguments: list[str]) -> int:
     import uvicorn
 
     from remanent.server.app import make_app
+    from remanent.server.connections import Protocol
+    from remanent.server.proxy import KEY_VARIABLE, Upstream
 
+    upstream = Upstream.at(options.upstream, os.environ.get(KEY_VARIABLE, "")) if options.upstream else None
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("mcp").setLevel(logging.CRITICAL)  # it quotes the requests that it can't read
     logging.getLogger("remanent.server").setLevel(logging.DEBUG if options.log_requests else logging.INFO)
@@ -71,7 +74,13 @@ def _serve(arguments: list[str]) -> int:
         open_memory(options, background=not options.no_worker) as memory,
     ):
         _check_key(memory)
-        app = make_app(memory, hosts=[options.host, *options.allow_host], max_body=options.max_body, rate=options.rate)
+        app = make_app(
+            memory,
+            hosts=[options.host, *options.allow_host],
+            max_body=options.max_body,
+            rate=options.rate,
+            upstream=upstream,
+        )
         _announce(options, listener.getsockname()[1], _first_token(memory, again=options.new_token))
         _warm_up(memory, keep_working=not options.no_worker)
         config = uvicorn.Config(
@@ -83,6 +92,7 @@ def _serve(arguments: list[str]) -> int:
             timeout_keep_alive=75,
             interface="asgi3",
             ws="none",
+            http=Protocol,
         )
         uvicorn.Server(config).run([listener])
     return 0
@@ -94,6 +104,11 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--port", type=int, default=8720, help="0 takes any that is free")
     parser.add_argument(
         "--allow-host", action="append", default=[], metavar="NAME", help="A name by which clients reach it"
+    )
+    parser.add_argument(
+        "--upstream",
+        metavar="URL",
+        help="Be a proxy to this provider that adds memory; its key is in REMANENT_UPSTREAM_KEY",
     )
     parser.add_argument("--max-body", type=_positive, default=32_000_000, metavar="BYTES", help="The largest request")
     parser.add_argument("--rate", type=_positive, default=2000, help="Requests a second, for each credential")

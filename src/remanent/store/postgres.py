@@ -3,6 +3,7 @@
 import functools
 import itertools
 import random
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -32,6 +33,8 @@ _DEFAULTS = {
     "keepalives_idle": "30",
     "tcp_user_timeout": "30000",
 }
+# Ours, and those that hosts add for Prisma. A pooler is recognised without being named.
+_NOT_LIBPQS = ("replica", "pool_size", "pgbouncer", "schema", "connection_limit", "pool_timeout", "supa")
 _OUTAGE_SECONDS, _REPLICA_REST_SECONDS = 30.0, 5.0
 _OLDEST_VERSION = 150_000
 _cursor_numbers = itertools.count()
@@ -128,15 +131,20 @@ class PostgreSQL:
         """Besides libpq's parameters, the URL may have `pool_size`, and any number of `replica=HOST:PORT`."""
         base, _, query = url.partition("?")
         parameters = parse_qsl(query)
-        rest = urlencode([pair for pair in parameters if pair[0] not in ("replica", "pool_size")], quote_via=quote)
+        rest = urlencode([pair for pair in parameters if pair[0] not in _NOT_LIBPQS], quote_via=quote)
         try:
             settings: dict[str, Any] = _DEFAULTS | conninfo_to_dict(f"{base}?{rest}")
+            settings["client_encoding"] = "UTF8"  # or a SQL_ASCII database would give bytes for text
             connections = max(int(dict(parameters).get("pool_size", 16)), 2)
             replicas = [conninfo_to_dict(f"postgresql://{place}") for name, place in parameters if name == "replica"]
-        except (psycopg.Error, ValueError):
+        except (psycopg.Error, ValueError) as error:
+            if unknown := re.search(r'invalid URI query parameter: "(\w{1,40})"', str(error)):
+                raise InvalidInput(f"PostgreSQL has no parameter {unknown[1]!r}. Take it out of the URL.") from None
             raise InvalidInput(
                 "That is not a PostgreSQL URL. It looks like postgresql://user:password@host:5432/database."
             ) from None
+        if dict(parameters).get("schema", "public") not in ("public", "remanent"):  # two such URLs would share a store
+            raise InvalidInput("Remanent keeps to the schema `remanent`. Take `schema` out of the URL.")
         self.address, self.keyring, self.outages = url, Keyring(), 0
         server = ":".join(filter(None, map(settings.get, ("host", "port"))))
         self.location = f"postgresql://{server}/{settings.get('dbname', '')}"

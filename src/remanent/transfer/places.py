@@ -42,7 +42,7 @@ def upload(file: IO[bytes], url: str) -> tuple[str, int | None]:
 def downloaded(url: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, Path(urlsplit(url).path).name.lstrip(".") or "download")
-        with path.open("wb") as file:
+        with path.open("w+b") as file:
             if url.startswith(walrus.SCHEME):
                 walrus.fetch(url, file)
             else:

@@ -1,13 +1,23 @@
-"""The three chat APIs that the wrapper knows: where a request keeps its messages, and how a reply is put together."""
+"""The three chat APIs of providers: where a request takes the context, and how a reply is put together."""
 
 import json
-from collections.abc import Mapping
+import os
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from remanent.working.values import Message
 
 _MOST_BREAKPOINTS = 4
+_LOOKBACK = 18  # Anthropic looks for a cached prefix within 20 blocks of a breakpoint
+_GPT = re.compile(r"(?:^|[/:])gpt-(\d)(?:\.(\d+))?(?!\d)")
+
+
+def takes_breakpoints(model: object) -> bool:
+    """From GPT-5.6 on, OpenAI matches its cache only at breakpoints. Older models and other servers know none."""
+    found = _GPT.search(str(model))
+    return bool(found and (int(found[1]), int(found[2] or 0)) >= (5, 6))
 
 
 class Api:
@@ -15,17 +25,48 @@ class Api:
 
     field = "messages"
     text_type = "text"
+    now_held_as = ""
+    """After the reply: the id under which the provider holds the conversation, if it does."""
 
-    def with_context(self, message: Message, context: str, request: Message) -> Message:
-        """After all that the caller wrote, so that everything before it can be cached."""
+    def with_context(
+        self, sent: Sequence[Message], turns: Sequence[int], context: str, request: Mapping[str, Any]
+    ) -> list[Message]:
+        """The context follows all that the caller wrote in the last of the user's `turns`, so that can be cached.
+
+        A provider's own breakpoint would follow the context, which isn't sent again. So the caller's block gets one.
+        """
+        changed = list(sent)
+        for turn, mark in self.breakpoints(sent, turns, context, request).items():
+            *first, last = self._blocks_of(changed[turn])
+            changed[turn] = {**changed[turn], "content": [*first, mark | last]}
+        if context:
+            changed[turns[-1]] = self._extended(changed[turns[-1]], context)
+        return changed
+
+    def breakpoints(
+        self, sent: Sequence[Message], turns: Sequence[int], context: str, request: Mapping[str, Any]
+    ) -> dict[int, Message]:
+        """The earlier turn's is read, and the newest turn's is written."""
+        is_implicit = (request.get("prompt_cache_options") or {}).get("mode") != "explicit"
+        marked = turns if is_implicit and takes_breakpoints(request.get("model")) else ()
+        return {turn: {"prompt_cache_breakpoint": {"mode": "explicit"}} for turn in marked}
+
+    def _blocks_of(self, message: Message) -> list[Message]:
         content = message["content"]
-        if isinstance(content, str):
-            return {**message, "content": f"{content}\n\n{context}"}
-        return {**message, "content": [*content, {"type": self.text_type, "text": context}]}
+        return [{"type": self.text_type, "text": content}] if isinstance(content, str) else content
+
+    def _extended(self, message: Message, context: str) -> Message:
+        if isinstance(message["content"], str) and not isinstance(self, Messages):  # some servers take only strings
+            return {**message, "content": f"{message['content']}\n\n{context}"}
+        return {**message, "content": [*self._blocks_of(message), {"type": self.text_type, "text": context}]}
+
+    def held_as(self, request: Mapping[str, Any]) -> str:
+        """Where the provider holds the history, the id of the conversation or reply that the request continues."""
+        return ""
 
     def follows(self, request: Mapping[str, Any]) -> str:
-        """Where the provider holds the history, the id of the reply that the request continues."""
-        return ""
+        """What tells the request from an earlier one with the same messages."""
+        return self.held_as(request)
 
     def replies(self, response: Message) -> list[Message]:
         raise NotImplementedError
@@ -77,10 +118,17 @@ class Responses(Api):
     field = "input"
     text_type = "input_text"
 
+    def held_as(self, request: Mapping[str, Any]) -> str:
+        conversation = request.get("conversation") or ""
+        self.now_held_as = str(conversation.get("id") if isinstance(conversation, Mapping) else conversation)
+        return self.now_held_as or str(request.get("previous_response_id") or "")
+
     def follows(self, request: Mapping[str, Any]) -> str:
-        return str(request.get("previous_response_id") or "")
+        # A conversation's id never changes, and the provider appends each request to it: none is a retry.
+        return os.urandom(8).hex() if request.get("conversation") else self.held_as(request)
 
     def replies(self, response: Message) -> list[Message]:
+        self.now_held_as = self.now_held_as or str(response.get("id") or "")
         return list(response.get("output") or [])
 
     def hear(self, event: Message) -> list[Message] | None:
@@ -94,22 +142,29 @@ class Messages(Api):
     def __init__(self) -> None:
         self._blocks: dict[int, Message] = {}
 
-    def follows(self, request: Mapping[str, Any]) -> str:
+    def held_as(self, request: Mapping[str, Any]) -> str:
         return str((request.get("thread") or {}).get("previous_message_id") or "")
 
-    def with_context(self, message: Message, context: str, request: Message) -> Message:
-        content = message["content"]
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
-        # Automatic caching marks the last block, which is now ours and won't be sent again. So mark the caller's.
-        if (control := request.get("cache_control")) and _breakpoints(request) < _MOST_BREAKPOINTS:
-            blocks[-1] = {"cache_control": control, **blocks[-1]}
-        return super().with_context({**message, "content": blocks}, context, request)
+    def breakpoints(
+        self, sent: Sequence[Message], turns: Sequence[int], context: str, request: Mapping[str, Any]
+    ) -> dict[int, Message]:
+        """Only for automatic caching: a caller's own breakpoints come before the context already."""
+        if not (context and (control := request.get("cache_control"))):
+            return {}
+        since = sum(len(each["content"]) if isinstance(each["content"], list) else 1 for each in sent[turns[0] :])
+        wanted = turns[::-1] if since > _LOOKBACK else turns[-1:]
+        return {
+            turn: {"cache_control": control} for turn in wanted[: max(_MOST_BREAKPOINTS - _breakpoints(request), 0)]
+        }
 
     def replies(self, response: Message) -> list[Message]:
+        self.now_held_as = self.now_held_as or str(response.get("id") or "")
         return [{"role": "assistant", "content": response["content"]}] if response["content"] else []
 
     def hear(self, event: Message) -> list[Message] | None:
-        if event["type"] == "content_block_start":
+        if event["type"] == "message_start":
+            self.now_held_as = str(event["message"].get("id") or "")
+        elif event["type"] == "content_block_start":
             self._blocks[event["index"]] = event["content_block"]
         elif event["type"] == "content_block_delta":
             block, delta = self._blocks[event["index"]], event["delta"]
@@ -126,7 +181,7 @@ class Messages(Api):
 
 
 def _breakpoints(value: Any) -> int:
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return bool(value.get("cache_control")) + sum(map(_breakpoints, value.values()))
     return sum(map(_breakpoints, value)) if isinstance(value, list | tuple) else 0
 

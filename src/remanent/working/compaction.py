@@ -78,7 +78,9 @@ def _within_reach(scope: Scope, ledger: Ledger, thread: str, sources: list[str])
 def _summarise(scope: Scope, earlier: str, lines: Sequence[str], size: int, budget: int) -> str:
     if (llm := scope.llm) is None:
         return "\n".join(extract([*earlier.splitlines(), *_sentences(lines)], size))
-    readable = max(budget, _SMALLEST_PROMPT)
+    size = min(size, llm.room(4 * size) // 4)
+    earlier = clip(earlier, size)
+    readable = llm.room(max(budget, _SMALLEST_PROMPT))
     newer = list(lines) if count_tokens("\n".join(lines)) <= readable else extract(_sentences(lines), readable)
     reply = llm.ask(
         _INSTRUCTIONS.format(words=size // 3),

@@ -18,16 +18,18 @@ from remanent.records import Record
 from remanent.security.masking import masked_replies
 from remanent.store import queries, spaces
 from remanent.store.ledger import Ledger
+from remanent.store.queries import Version
 from remanent.transcripts.identity import digest
 from remanent.working import conversation, structure
 from remanent.working.values import Message
 
 _RETRIED_WITHIN = 3600 * clock.SECOND
 _EVERY_THREAD = ""
+_LOOKED_BACK = 16  # messages
 
 
 def record(
-    scope: Scope, thread: str, sent: Sequence[Message], replies: Sequence[Message], follows: str
+    scope: Scope, thread: str, sent: Sequence[Message], replies: Sequence[Message], follows: str, *, replies_only: bool
 ) -> list[Record]:
     messages = [*sent, *replies]
     said = list(map(structure.read, messages))
@@ -41,6 +43,10 @@ def record(
     new: list[Draft] = []
     taken: set[str] = set()
     with scope.change() as ledger:
+        if sent and _is_left_to_a_session(scope, ledger, gists[len(sent) - 1]):
+            return []
+        if not turn and not follows:  # with no history, only the thread's newest turn can be retried
+            follows = _last_other_prompt(scope, ledger, thread, gists[: len(sent)])
         added = _gists_under_other_ids(scope, ledger, thread, len(messages))
         last_of_history = gists[turn - 1] if turn else None
         since_history = takewhile(lambda each: last_of_history not in each, added[: len(messages) - turn])
@@ -60,7 +66,7 @@ def record(
                 continue
             before, follows = follows, _digest(follows + gist)
             identity = _identity(thread, gist)
-            if number < turn and is_known(gist):
+            if (replies_only and number < len(sent)) or (number < turn and is_known(gist)):
                 continue
             if turn <= number < len(sent) and gist in just_added:
                 continue
@@ -77,6 +83,49 @@ def record(
             details = {**draft.record.details, "follows": ledger.id_for(before)}
             new.append(draft._replace(record=replace(draft.record, details=details), identity=free))
         return conversation.add(scope, ledger, thread, new)
+
+
+def add(scope: Scope, ledger: Ledger, thread: str, drafts: Sequence[Draft], *, is_session: bool) -> list[Record]:
+    """For a caller that stores its own messages: a reply that `record` has just stored is not stored again."""
+    if is_session:
+        drafts = [each._replace(record=replace(each.record, details={"session": True})) for each in drafts]
+    twins: dict[str | None, Record] = {}
+    if drafts and any(each.record.origin == "assistant" for each in drafts[:2]):
+        end = islice(conversation.backwards(ledger.transaction, ledger.space, thread, first_page=1), _LOOKED_BACK)
+        for version in takewhile(_was_just_recorded, end):
+            twins[_gist(scope, conversation.message_of(version))] = version.record
+            if version.record.origin != "assistant":
+                break
+        twins.pop(None, None)
+    gists = (_gist(scope, conversation.message_of(Version(0, 0, each.record, each.payload))) for each in drafts)
+    known = [twins[gist] for gist in takewhile(twins.__contains__, islice(gists, len(twins)))]
+    if not any(each.origin == "assistant" for each in known):
+        known = []
+    return known + conversation.add(scope, ledger, thread, drafts[len(known) :])
+
+
+def _was_just_recorded(version: Version) -> bool:
+    return "follows" in version.record.details and clock.now() - clock.micros(version.record.at) < _RETRIED_WITHIN
+
+
+def _is_left_to_a_session(scope: Scope, ledger: Ledger, gist: str | None) -> bool:
+    """A session has just stored the request's last message, in any thread, and so will store the reply too."""
+    seen = set()
+    newest = queries.page(ledger.transaction, ledger.space, form=conversation.MESSAGE, limit=4, newest_first=True)
+    for version in newest:
+        record = version.record
+        is_open = record.thread not in seen and clock.now() - clock.micros(record.at) < _RETRIED_WITHIN
+        if is_open and "session" in record.details and _gist(scope, conversation.message_of(version)) == gist:
+            return True
+        seen.add(record.thread)
+    return False
+
+
+def _last_other_prompt(scope: Scope, ledger: Ledger, thread: str, gists: Sequence[str | None]) -> str:
+    """The id of the user's newest message in the thread that is none of these."""
+    end = islice(conversation.backwards(ledger.transaction, ledger.space, thread, first_page=4), _LOOKED_BACK)
+    prompts = (each for each in end if each.record.origin == "user")
+    return next((each.record.id for each in prompts if _gist(scope, conversation.message_of(each)) not in gists), "")
 
 
 def bar(scope: Scope, plan: Plan, ids: Sequence[str]) -> None:

@@ -17,6 +17,10 @@ _RETRIES = 200
 
 
 class Port(Protocol):
+    @property
+    def address(self) -> tuple[str, str]:
+        """The store's location and the space."""
+
     def recall(self, query: str, *, k: int = ..., where: Mapping[str, Any] | None = ...) -> list[Hit]: ...
 
     def context(
@@ -37,7 +41,13 @@ class Port(Protocol):
     ) -> list[Record]: ...
 
     def add_turn(
-        self, thread: str, sent: Sequence[Message], replies: Sequence[Message], *, follows: str = ...
+        self,
+        thread: str,
+        sent: Sequence[Message],
+        replies: Sequence[Message],
+        *,
+        follows: str = ...,
+        replies_only: bool = ...,
     ) -> list[Record]: ...
 
     def read_thread(

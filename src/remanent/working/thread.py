@@ -3,12 +3,14 @@
 import json
 import os
 import warnings
+from dataclasses import replace
 from typing import Any
 
+from remanent import messages as chat
 from remanent.errors import InvalidInput, ModelError, NotFound, RemanentWarning
 from remanent.inputs import Time
 from remanent.records import Record
-from remanent.working import structure
+from remanent.working import structure, thinking
 from remanent.working.port import Port
 from remanent.working.values import Checkpoint, Entry, Message, Put, Window
 
@@ -21,10 +23,15 @@ class Thread:
         self._memory = memory
         self._was_read = False
         self._last_read: tuple[int | None, int | None, list[str]] = (None, None, [])
+        self._key, self._prefix = (*memory.address, name), b""
 
     def add(self, messages: Any, *, at: Time | None = None) -> list[Record]:
         """Store messages whole: tool calls, images and unknown fields too."""
-        return self._memory.add_to_thread(self.name, messages, at=at)
+        records = self._memory.add_to_thread(self.name, listed := chat.listed(messages), at=at)
+        if prefix := self._prefix:  # they follow the window that was last given out
+            self._prefix = b""
+            thinking.bind(self._key, prefix, [structure.sendable(structure.plain(each)) for each in listed])
+        return records
 
     def messages(self, *, limit: int | None = None, at: Checkpoint | str | None = None) -> list[Message]:
         """Oldest first: all, or the newest `limit`; now, or `at` a checkpoint."""
@@ -44,6 +51,20 @@ class Thread:
 
     def window(self, budget: int, *, compact: bool = False) -> Window:
         """The newest messages that fit `budget` tokens. With `compact`, the others are folded into a summary."""
+        window = self._window(budget, compact)
+        kept = self._to_send(window.messages, "", keep_unknown=window.intact)
+        return (
+            window
+            if kept == window.messages
+            else replace(window, messages=kept, tokens=sum(map(structure.tokens, kept)))
+        )
+
+    def _to_send(self, messages: list[Message], system: str, *, keep_unknown: bool = False) -> list[Message]:
+        """Without the thinking blocks that were written after another prefix."""
+        kept, self._prefix = thinking.valid(self._key, thinking.opening(system), messages, keep_unknown=keep_unknown)
+        return kept
+
+    def _window(self, budget: int, compact: bool) -> Window:
         window = self._memory.read_window(self.name, budget, with_summary=compact)
         if not (compact and window.trimmed):
             return window
@@ -51,7 +72,7 @@ class Thread:
             self._memory.compact_thread(self.name, budget)
         except ModelError as error:
             warnings.warn(
-                f"The window is trimmed, and its summary is unchanged. {error}", RemanentWarning, stacklevel=2
+                f"The window is trimmed, and its summary is unchanged. {error}", RemanentWarning, stacklevel=3
             )
         return self._memory.read_window(self.name, budget, with_summary=True)
 

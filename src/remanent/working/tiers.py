@@ -77,12 +77,13 @@ class Tiers:
         fixed = structure.tokens({"content": system})
         if (room := self._budget - fixed - structure.tokens(warning)) <= 0:
             raise InvalidInput(f"The instructions and blocks take {fixed:,} tokens. Raise `budget` well above that.")
-        window = self.thread.window(room, compact=True)
+        window = self.thread._window(room, compact=True)
         under_pressure = window.tokens >= PRESSURE * room
+        messages = self.thread._to_send([*window.messages, *[warning] * under_pressure], system)
         return Prompt(
             system=system,
-            messages=[*window.messages, warning] if under_pressure else window.messages,
-            tokens=fixed + window.tokens + under_pressure * structure.tokens(warning),
+            messages=messages,
+            tokens=fixed + sum(map(structure.tokens, messages)),
             under_pressure=under_pressure,
         )
 

@@ -82,6 +82,8 @@ class Window:
     """Its `sources` are the messages that it covers."""
     trimmed: bool
     """Whether there are messages that it neither holds nor summarises."""
+    intact: bool = False
+    """Whether it is the whole thread, and nothing in it can have changed since a model's thinking was stored."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from remanent.errors import InvalidInput
 from remanent.records import Record
-from remanent.store import queries
+from remanent.store import queries, spaces
 from remanent.store.database import Transaction
 from remanent.store.queries import Version
 from remanent.store.scan import walk
 from remanent.text.fence import fenced, one_line
 from remanent.text.tokens import clip
-from remanent.working import conversation, structure
+from remanent.working import conversation, structure, thinking
 from remanent.working.conversation import INSTRUCTIONS, MESSAGE, SUMMARY
 from remanent.working.values import Message, Window
 
@@ -113,7 +113,10 @@ def window(transaction: Transaction, space: str, thread: str, budget: int, *, wi
     chosen = [*system, *opening, *_paired(kept[::-1])]
     if (tokens := sum(map(structure.tokens, chosen))) > budget:
         raise InvalidInput(f"The newest message can't be cut to fit. Raise `budget` to at least {tokens:,}.")
-    return Window(messages=chosen, tokens=tokens, summary=summary, trimmed=len(kept) < len(groups))
+    first_thought = min((each.position for each in kept if thinking.signatures(each.messages)), default=None)
+    is_whole = not overflows and len(chosen) == len(system) + sum(len(each.messages) for each in groups)
+    intact = is_whole and (first_thought is None or spaces.state(transaction, space).erased < first_thought)
+    return Window(messages=chosen, tokens=tokens, summary=summary, trimmed=len(kept) < len(groups), intact=intact)
 
 
 def _paired(groups: list[Group]) -> list[Message]:

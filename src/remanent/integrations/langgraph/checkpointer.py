@@ -25,7 +25,7 @@ from remanent import inputs
 from remanent.api.async_memory import AsyncMemory
 from remanent.api.memory import Memory
 from remanent.api.transport import Transport
-from remanent.integrations.langgraph.indexing import Indexed, said_in
+from remanent.integrations.langgraph.indexing import RECORDED_ELSEWHERE, Indexed, said_in
 from remanent.records import Origin
 from remanent.working import checks
 from remanent.working.async_handles import awaited
@@ -53,6 +53,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
         super().__init__(serde=serde)
         self._memory: Transport = synchronous(memory)
         self._index = not isinstance(serde, EncryptedSerializer) if index is None else index
+        self._leaves_messages = index is None
         self._indexed = Indexed(self._memory)
 
     def put(
@@ -87,7 +88,9 @@ class Checkpointer(BaseCheckpointSaver[str]):
             self._memory.put_entries("write", puts)
 
     def _new_text(self, address: Address, writes: Sequence[tuple[int, str, Any]]) -> tuple[Origin, str]:
-        said = [each for _, name, value in writes if not name.startswith("__") for each in said_in(value, name)]
+        is_recorded = self._leaves_messages and self._memory.address in list(RECORDED_ELSEWHERE.values())
+        indexed = [(value, name) for _, name, value in writes if not (is_recorded and name == "messages")]
+        said = [each for value, name in indexed if not name.startswith("__") for each in said_in(value, name)]
         origins = {text: origin for origin, text in said if text}
         new = {text: origins[text] for text in self._indexed.claim(address, origins)}
         origin: Origin = next((each for each in _LEAST_TRUSTED_FIRST if each in new.values()), "assistant")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from remanent.errors import InvalidInput
 from remanent.records import Origin
@@ -22,6 +23,8 @@ _ORIGINS: dict[str, Origin] = {
 _PROSE = re.compile(r"\w \w|[^\x00-\x7f]")
 _DEEPEST = 4
 _TEXTS_KEPT = 50_000
+RECORDED_ELSEWHERE: WeakKeyDictionary[object, tuple[str, str]] = WeakKeyDictionary()
+"""For each live `MemoryMiddleware`, the store and space in which it stores a graph's messages."""
 
 
 def said_in(value: Any, name: str, depth: int = _DEEPEST) -> Iterator[tuple[Origin, str]]:

@@ -19,6 +19,7 @@ class Statement(NamedTuple):
     before: str
     """What it follows: for a list's item, the heading or lead-in; else the sentence before."""
     is_item: bool
+    paragraph: int = 0
 
 
 def statements(message: str, before: str = "") -> list[Statement]:
@@ -30,7 +31,7 @@ def statements(message: str, before: str = "") -> list[Statement]:
 def _statements(message: str, before: str) -> Iterator[Statement]:
     lead_ins: list[str] = []  # one for each list that is open
     skipped, opens_item, in_heading = 0, False, False
-    for token in _MARKDOWN.parse(message):
+    for place, token in enumerate(_MARKDOWN.parse(message)):
         kind = token.type.removesuffix("_open").removesuffix("_close")
         if kind in ("blockquote", "table"):
             skipped += token.nesting
@@ -49,7 +50,7 @@ def _statements(message: str, before: str) -> Iterator[Statement]:
                 is_whole = opens_item and len(line) <= MAX_LINE
                 for text in [line.strip()] if is_whole else (line[start:end] for start, end in sentence_spans(line)):
                     if any(map(str.isalnum, text)):
-                        yield Statement(text[: 4 * MAX_LINE], lead_ins[-1] if opens_item else before, opens_item)
+                        yield Statement(text[: 4 * MAX_LINE], lead_ins[-1] if opens_item else before, opens_item, place)
                         before, opens_item = text, False
 
 

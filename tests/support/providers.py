@@ -41,9 +41,17 @@ def chat(request, text=None, call=None):
     )
 
 
-def responses(request, text):
+def responses(request, text=None, call=None):
     content = [{"type": "output_text", "text": text, "annotations": []}]
     item = {"id": _id("msg"), "type": "message", "role": "assistant", "status": "completed", "content": content}
+    if call:
+        item = {
+            "id": _id("fc"),
+            "type": "function_call",
+            "call_id": _id("call"),
+            "name": call[0],
+            "arguments": json.dumps(call[1]),
+        }
     response = {"id": _id("resp"), "object": "response", "created_at": 1, "model": "m", "output": [item]}
     response |= {"status": "completed", "parallel_tool_calls": True, "tool_choice": "auto", "tools": []}
     if not request.body.get("stream"):
@@ -51,9 +59,22 @@ def responses(request, text):
     return _stream(
         [
             {"type": "response.created", "sequence_number": 0, "response": response | {"output": []}},
-            {"type": "response.completed", "sequence_number": 1, "response": response},
+            *(
+                {"sequence_number": number, "output_index": 0} | each
+                for number, each in enumerate(_item_events(item), 1)
+            ),
+            {"type": "response.completed", "sequence_number": 9, "response": response},
         ]
     )
+
+
+def _item_events(item):
+    yield {"type": "response.output_item.added", "item": item | ({"content": []} if "content" in item else {})}
+    for part in item.get("content", ()):
+        place = {"item_id": item["id"], "content_index": 0}
+        yield {"type": "response.content_part.added", "part": part | {"text": ""}, **place}
+        yield {"type": "response.output_text.delta", "delta": part["text"], "logprobs": [], **place}
+    yield {"type": "response.output_item.done", "item": item}
 
 
 def tool_use(name, arguments):
