@@ -47,7 +47,8 @@ def first_token(url, token, messages):
     start = time.perf_counter()
     body, headers = {"model": "m", "stream": True, "messages": messages}, {"Authorization": f"Bearer {token}"}
     reply = urllib3.request("POST", f"{url}/v1/chat/completions", json=body, headers=headers, preload_content=False)
-    assert json.loads(next(chunks := reply.read_chunked())[5:])["choices"]
+    chunks = reply.read_chunked()
+    assert json.loads(next(chunks)[5:])["choices"]
     waited = time.perf_counter() - start
     list(chunks)
     return waited

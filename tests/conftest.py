@@ -36,6 +36,7 @@ def isolated_environment():
             patch.delenv(name, raising=False)
         patch.setenv("HOME", home)
         patch.setenv("REMANENT_MODEL_DIR", str(model))
+        patch.setenv("REMANENT_LINGER", "0")
         patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         patch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
         patch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")

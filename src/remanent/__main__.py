@@ -32,6 +32,10 @@ def main() -> int:
     status: int
     if name in COMMANDS:
         status = __import__(f"remanent.{COMMANDS[name][0]}", fromlist=["main"]).main(name, arguments)
+    elif name in ("recall", "context"):
+        from remanent.cli import searching
+
+        status = searching.main(name, arguments)
     else:
         from remanent.cli import operations
 

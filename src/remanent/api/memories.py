@@ -136,10 +136,8 @@ class RecordOperations(Base):
         weights: Mapping[str, float] | None = None,
     ) -> list[Hit]:
         """Find the memories that best match a query, best first."""
-        if effort not in ("default", "fast"):
-            raise InvalidInput(f'`effort` is "default" or "fast", not {effort!r}.')
         return self._scope.search(
-            query, k=k, now=now, as_of=as_of, kinds=kinds, where=where, fast=effort == "fast", weights=weights
+            query, k=k, now=now, as_of=as_of, kinds=kinds, where=where, fast=_is_fast(effort), weights=weights
         ).hits
 
     @operation(
@@ -157,6 +155,7 @@ class RecordOperations(Base):
         where: Mapping[str, Any] | None = None,
         also: Sequence[str] | None = None,
         besides: Sequence[str] | None = None,
+        effort: Effort = "default",
     ) -> Context:
         """Lay out the memories that matter to a query for a prompt, within a budget of tokens.
 
@@ -181,6 +180,7 @@ class RecordOperations(Base):
                 as_of=as_of,
                 where=where,
                 besides=present,
+                fast=_is_fast(effort),
                 standing=2 * most,
                 counts_as_use=False,
             )
@@ -252,3 +252,9 @@ class RecordOperations(Base):
         if not changes:
             raise self._scope.not_found(id)
         return [change for change in changes if change.operation != ANNOTATE]
+
+
+def _is_fast(effort: object) -> bool:
+    if effort not in ("default", "fast"):
+        raise InvalidInput(f'`effort` is "default" or "fast", not {effort!r}.')
+    return effort == "fast"

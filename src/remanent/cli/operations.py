@@ -109,9 +109,20 @@ def main(name: str, arguments: list[str], other_commands: dict[str, str]) -> int
         else:
             result = _call(memory, operation, given)
         finish_later(memory, wrote=not only_reads)
-    if shown := json.dumps(result, default=jsonable) if options.json else _readable(name, result, given):
+    if shown := _shown(name, result, given, options):
         print(shown)
     return int(name != "status" and _has_failed(result))
+
+
+def output_of(memory: Memory, name: str, arguments: list[str]) -> str:
+    """What a search would print, from a store that is open already."""
+    operation = OPERATIONS[name]
+    options = _parser(name, operation).parse_intermixed_args(arguments)
+    return _shown(name, _call(memory, operation, given := _given(operation, options)), given, options)
+
+
+def _shown(name: str, result: Any, given: dict[str, Any], options: argparse.Namespace) -> str:
+    return json.dumps(result, default=jsonable) if options.json else _readable(name, result, given)
 
 
 def _given(operation: Operation, options: argparse.Namespace) -> dict[str, Any]:

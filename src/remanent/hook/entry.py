@@ -76,10 +76,13 @@ def _take(options: dict[str, str]) -> dict[str, object]:
     # Gemini puts a session's opening text before the first prompt, which is then no longer read as a /command.
     opens = moment == PROMPT and _is_unanswered(event) if agent == "gemini" else moment == START
     context = _opening(project, options) if opens and project.has_journal else ""
-    if moment == PROMPT and "--recall" in options and agent != "cursor" and project.has_journal:
-        from remanent.hook.recalling import recalled
+    if moment in (START, PROMPT) and "--recall" in options and agent != "cursor" and project.has_journal:
+        from remanent.hook import recalling
 
-        found = recalled(project, str(event.get("prompt") or ""), options.get("--store"), options.get("--space"))
+        if moment == START:
+            recalling.warm_up(project, options.get("--store"))
+        prompt = str(event.get("prompt") or "") if moment == PROMPT else ""
+        found = recalling.recalled(project, prompt, options.get("--store"), options.get("--space"))
         context = f"{context}\n{found}".strip()
     if context and agent == "cursor":
         return {"additional_context": context}

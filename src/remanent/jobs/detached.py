@@ -1,13 +1,13 @@
 """The one worker process that short-lived commands leave behind to finish their jobs."""
 
-import os
-import sys
 from typing import TYPE_CHECKING
 
+from remanent import worker_socket
 from remanent.hashing import hash64
 from remanent.private_files import make_private_folder
 from remanent.store import jobs
 from remanent.store.database import Database
+from remanent.store.store import default_folder
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -26,17 +26,9 @@ def leave_worker(database: Database, space: str, *, wrote: bool = True) -> None:
     if not _take(lock := _lock(database)):
         return
     lock.release()
-    import subprocess
-
-    subprocess.Popen(
-        [sys.executable, "-P", "-m", "remanent", "worker", "--until-idle", "--alone"],
-        env={**os.environ, "REMANENT_STORE": database.address},  # not an argument: others can read those
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
+    store = None if database.address == str(default_folder()) else database.address
+    if worker_socket.ask(store, {}) is None:  # one that lingers has the model loaded
+        worker_socket.start_worker(database.address, "--until-idle", "--alone")
 
 
 def work_alone(database: Database, pool: "WorkerPool") -> None:

@@ -74,9 +74,10 @@ def is_server(location: str | None) -> bool:
     return (location or "").lower().startswith(("http://", "https://"))
 
 
-def holds_journal(project: Project, store: str, space: str) -> bool:
+def holds_journal(project: Project, store: str | None, space: str) -> bool:
     """Whether the project's journal belongs there. Before an install, any store may have the project's space."""
     if not project.has_journal or space != own_space(project):
         return False
     place = installed_place(project)
-    return place is None or store_name(store) == store_name(chosen_store(place.store, project))
+    own = place and chosen_store(place.store, project)
+    return place is None or store == own or store_name(store) == store_name(own)
