@@ -64,7 +64,7 @@ LINKING_DETAILS = {
     "repeats": Relation.REPEATS,
     "prompt": Relation.QUOTES,
 }
-COMMON: Details = {"held": bool, "approved": bool}
+COMMON: Details = {"held": bool, "approved": bool, "third_party": bool}
 _JOURNAL: Details = {"journal": str, "turn": str, "line": str}
 _CORRECTED: Details = {"corrected": str, "standalone": bool}
 _FACT: Details = {

@@ -115,7 +115,7 @@ def fact_identity(source: Record, text: str) -> str:
 
 def approval_of(source: Record) -> dict[str, bool]:
     """A fact is trusted as far as its source is."""
-    return {"approved": True} if source.details.get("approved") else {}
+    return {name: True for name in ("approved", "third_party") if source.details.get(name)}
 
 
 def description(statement: Statement, topic: str) -> dict[str, Any]:

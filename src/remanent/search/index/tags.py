@@ -23,8 +23,8 @@ def is_fact(record: Record) -> bool:
 
 
 def is_trusted(record: Record) -> bool:
-    """Only what the user said, or has approved, may speak for them."""
-    return record.origin == "user" or bool(record.details.get("approved"))
+    """Only what the user said, or has approved, may speak for them. Others in a trusted chat may not."""
+    return record.origin == "user" or bool(record.details.get("approved") and not record.details.get("third_party"))
 
 
 def is_constraint(category: str | None, importance: float, *, is_note: bool = False) -> bool:
