@@ -11,6 +11,7 @@ from typing import Any, Literal
 from remanent import inputs
 from remanent.api.memories import RecordOperations
 from remanent.api.transport import Transport
+from remanent.errors import InvalidInput
 from remanent.records import Exported, Progress, Record
 from remanent.security.vault import Secret
 from remanent.store import kv
@@ -30,29 +31,34 @@ class TransferOperations(RecordOperations):
         key_file: str | os.PathLike[str] | None = None,
         owner: str | None = None,
         trust: bool | None = None,
+        me: str | None = None,
     ) -> ImportReport:
         """Import chats, notes or a bundle, from a file, a ZIP, a folder or a URL. A second run adds only what is new.
 
         The format is told by content. `date_order` settles dates such as 03/04/2024 where the file doesn't, and
         `text_column` names the column or key that holds the text, where its name isn't a usual one.
+        Unless the owner gives `trust`, the records are marked as unverified and stay out of the profile. `me` names the
+        speaker who is the user in a chat among people. Either one also applies to what an earlier run stored.
         A bundle may need its `passphrase` or `key_file`, and is refused unless it is signed by `owner`, if that is
-        given. Unless you `trust` it, its records are marked as imported; by default you do if it is signed by your own
-        key or by `owner`, or fills an empty space. It changes or erases only what its signer brought, unless it is
-        signed by your own key or `trust` is given.
+        given. It is trusted by default if it is signed by your own key or by `owner`, or fills an empty space. It
+        changes or erases only what its signer brought, unless it is signed by your own key or `trust` is given.
         """
         from remanent.transfer import places, restoring
-        from remanent.transfer.importers.run import import_path
+        from remanent.transfer.importers.run import Options, import_path
         from remanent.working.stored_state import StoredState
 
         is_remote = isinstance(source, str) and places.is_url(source)
         with places.downloaded(str(source)) if is_remote else nullcontext(source) as path:
             if restoring.is_bundle(path):
                 self._scope.require_whole_store()
+                if me is not None:
+                    raise InvalidInput("A bundle already says who its user is. Leave out --me (in Python, me=).")
                 secret = Secret.given(passphrase, key_file)
                 return restoring.run(
                     self._scope, path, secret, owner, trust, _Identities(), StoredState(self._scope), progress
                 )
-            return import_path(path, Transport(self).import_batch, progress, date_order, text_column, self._censor())
+            options = Options(date_order, text_column, trust, me)
+            return import_path(path, Transport(self).import_batch, progress, options, self._censor())
 
     def _censor(self) -> Callable[[str], str]:
         """By the criteria of the journals that belong in this space."""

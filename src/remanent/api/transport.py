@@ -39,12 +39,16 @@ class Transport(Base):
         span="create_memory",
         on_command_line=False,
         items="What `import_from` read: objects with `text`, `at` and so on",
+        trust="Take them as the owner's own, which only the owner may do",
+        me="The speaker who is the user",
     )
-    def import_batch(self, items: Sequence[Mapping[str, Any]]) -> ImportReport:
+    def import_batch(
+        self, items: Sequence[Mapping[str, Any]], *, trust: bool | None = None, me: str | None = None
+    ) -> ImportReport:
         """Store one batch of an import, leaving out what is already there."""
         from remanent.transfer.importers.storing import store
 
-        return store(self._scope, items)
+        return store(self._scope, items, trust, me)
 
     @operation(
         "write",

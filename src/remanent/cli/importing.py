@@ -26,9 +26,10 @@ def main(name: str, arguments: list[str]) -> int:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="A file, a ZIP, a folder or a URL")
     parser.add_argument("--date-order", choices=get_args(DateOrder), help="How to read a date such as 03/04/2024")
     parser.add_argument("--text-column", metavar="NAME", help="The column or key that holds the text")
+    parser.add_argument("--me", metavar="NAME", help="The speaker who is you, in a chat among people")
     secrets.add_options(parser, "bundle")
     parser.add_argument("--owner", metavar="KEY", help="Refuse a bundle that this public key didn't sign")
-    parser.add_argument("--trust", action=BooleanOptionalAction, help="Take a bundle's records as your own")
+    parser.add_argument("--trust", action=BooleanOptionalAction, help="Take it as your own, and not as unverified")
     options = parser.parse_intermixed_args(arguments)
     secret = secrets.given(options, "REMANENT_BUNDLE_PASSPHRASE")
     with ExitStack() as archives:
@@ -44,6 +45,7 @@ def main(name: str, arguments: list[str]) -> int:
                         text_column=options.text_column,
                         owner=options.owner,
                         trust=options.trust,
+                        me=options.me,
                         **secret,
                     )
                 print(json.dumps(report, default=jsonable) if options.json else _readable(path, report))
@@ -87,4 +89,6 @@ def _readable(path: str, report: ImportReport) -> str:
     unit = ", counting each version of a record" if report.format == "bundle" else ""
     reasons = (f"  {count:,} {reason} (first: {report.examples[reason]})" for reason, count in report.skipped.items())
     erased = f" {report.erased:,} erased, as in the bundle." if report.erased else ""
-    return display.harmless("\n".join([f"{path} ({report.format}): {counts}{unit}.{erased}", *reasons]))
+    updated = f" {report.updated:,} updated." if report.updated else ""
+    summary = f"{path} ({report.format}): {counts}{unit}.{erased}{updated}"
+    return display.harmless("\n".join([summary, *reasons, *report.hints]))

@@ -75,9 +75,9 @@ def text_file(path: str) -> str:
 
 def read_messages(path: str) -> list[Any]:
     """From a JSON list, an object with `messages`, or one JSON value a line."""
-    from remanent.transfer.importers.json_stream import entries
+    from remanent.transfer.importers.json_stream import Entry, entries
 
-    if found := [entry.value for entry in entries(io.StringIO(text_file(path)), path)]:
+    if found := [entry.value for entry in entries(io.StringIO(text_file(path)), path) if isinstance(entry, Entry)]:
         return found
     raise InvalidInput(f"{path} holds no messages.")
 

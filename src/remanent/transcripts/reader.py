@@ -43,6 +43,8 @@ class Reader:
         self.session = session
         self.folder = ""
         """Where the agent was last working."""
+        self.lines = 0
+        """How many lines were JSON objects."""
         self.damaged = 0
         """How many whole lines were not JSON objects."""
         self._message: object = None
@@ -56,6 +58,7 @@ class Reader:
             if line is None and not raw.endswith(b"\n") and len(raw) < MAX_LINE:
                 return
             self.offset += len(raw)
+            self.lines += line is not None
             self.damaged += line is None and not raw.isspace()
             if line and (agent := _agent(line)):
                 self.session = _FORMATS[agent].session_of(line) or self.session

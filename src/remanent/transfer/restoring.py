@@ -17,7 +17,7 @@ from remanent.security.vault import Secret
 from remanent.store import jobs
 from remanent.transfer import bundle_items
 from remanent.transfer.bundle_format import MAGIC, Reader
-from remanent.transfer.importers.report import ImportReport
+from remanent.transfer.importers.report import UNVERIFIED, ImportReport
 from remanent.transfer.lineage import Identities, Lineage, Rekeying, is_empty
 from remanent.transfer.replaying import Replay, Rights, Step
 
@@ -79,8 +79,16 @@ def restore(
             if progress:
                 progress(counts["read"], total)
     added, there = counts["added"], counts["read"] - counts["added"]
+    hint = f"{UNVERIFIED} If it is your own, import it into an empty space with --trust (in Python, trust=True)."
     return ImportReport(
-        format="bundle", added=added, already_there=there, erased=counts["erased"], skipped={}, examples={}
+        format="bundle",
+        added=added,
+        already_there=there,
+        erased=counts["erased"],
+        trusted=not counts["untrusted"],
+        hints=[hint] if counts["untrusted"] else [],
+        skipped={},
+        examples={},
     )
 
 
@@ -110,7 +118,13 @@ def _restore_space(
             elif not is_copy:
                 for stretch in jobs.stretches((seq, seq) for seq in replay.facts):
                     jobs.enqueue(ledger.transaction, ledger.space, jobs.LEARN, *stretch)
-        yield {"read": sum("record" in item for item in batch), "added": replay.added, "erased": replay.erased}
+        read = sum("record" in item for item in batch)
+        yield {
+            "read": read,
+            "added": replay.added,
+            "erased": replay.erased,
+            "untrusted": 0 if lineage.trusted else read,
+        }
 
 
 def _batches(items: Iterator[_Item]) -> Iterator[list[_Item]]:
@@ -150,7 +164,9 @@ def _admitted(scope: Scope, record: Record, trusted: bool) -> Record:
     )
     if trusted:
         return record
-    details = {name: value for name, value in record.details.items() if name not in ("approved", "journal")}
+    details = {
+        name: value for name, value in record.details.items() if name not in ("approved", "third_party", "journal")
+    }
     held = {"held": True} if record.form in ("rules", "proposal", "block") else {}
     id = record.id if record.form != "rules" else record.id[::-1]
     return intake.screened(replace(record, id=id, origin="import", pinned=False, details=details | held))

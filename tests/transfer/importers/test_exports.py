@@ -98,6 +98,97 @@ def test_claude_conversations_and_memories(imported):
     assert [text for _, text, _ in found[2:]] == ["**Work**\nRuns a bakery.", "Opens in May."]
 
 
+@pytest.mark.parametrize(("leaf", "kept"), [({"current_leaf_message_uuid": "old"}, "Porto"), ({}, "Ghent")])
+def test_claude_gives_the_branch_on_screen_or_else_the_newest(memory, saved, leaf, kept):
+    messages = [
+        {"uuid": id, "sender": "human", "text": text, "parent_message_uuid": "0-0", "created_at": f"2024-03-0{day}"}
+        for id, text, day in (("new", "Ghent", 5), ("old", "Porto", 4))
+    ]
+    report = memory.import_from(saved("c.json", [CLAUDE | {"chat_messages": messages} | leaf]))
+    assert (texts(memory.records()), report.skipped) == ([kept], {"edited or regenerated since": 1})
+
+
+def test_claudes_memory_files_are_stored_and_an_unknown_list_is_counted(memory, saved):
+    file = {
+        "path": "/people/ida.md",
+        "content": "---\nkind: person\n---\n- Rows on Sundays",
+        "updated_at": "2025-01-02",
+    }
+    report = memory.import_from(saved("m.json", {"memory_files": [file], "dreams": [{"a": 1}, {"a": 2}]}))
+    assert [(record.text, record.at.year) for record in memory.records()] == [("ida\nRows on Sundays", 2025)]
+    assert (report.skipped, *report.examples.values()) == ({"in a list that isn't read": 2}, "m.json, dreams")
+
+
+@pytest.mark.parametrize(
+    "marker",
+    [
+        *("【6†source】", " 【4:0†plan.pdf】【4:1†plan.pdf】", "&#8203;``【oaicite:0】``&#8203;"),
+        *(" :contentReference[oaicite:2]{index=2}", " citeturn0search1turn0news4", "\ue204 \ue200cite\ue202t0\ue201"),
+    ],
+)
+def test_citation_markers_leave_a_reply(imported, marker):
+    rows = imported("c.json", [chatgpt("a", "What is 【1†x】?", f"【Note】 It opens at nine{marker}.")])
+    assert [text.replace(" .", ".") for _, text, _ in rows] == ["What is 【1†x】?", "【Note】 It opens at nine."]
+
+
+def libre(id, parent, text, by_user, **fields):
+    sender = "User" if by_user else "GPT-4"
+    return {
+        "messageId": id,
+        "parentMessageId": parent,
+        "sender": sender,
+        "text": text,
+        "isCreatedByUser": by_user,
+    } | fields
+
+
+@pytest.mark.parametrize("is_recursive", [False, True])
+def test_librechat(memory, saved, is_recursive):
+    parts = [{"type": "think", "think": "Hmm"}, {"type": "text", "text": {"value": "Try Ghent."}}]
+    ask = libre("a", "0-0", "Where to?", True, createdAt="2024-03-04T09:15:00Z")
+    replies = [
+        libre("b", "a", "Try Paris.", False, createdAt="2024-03-04T09:16:00Z"),
+        libre("c", "a", "", False, content=parts),
+    ]
+    listed = {"messagesTree": [ask | {"children": replies}]} if is_recursive else {"messages": [ask, *replies]}
+    report = memory.import_from(saved("c.json", {"conversationId": "t", "title": "Trip"} | listed))
+    assert (report.format, report.skipped) == ("librechat", {"edited or regenerated since": 1})
+    assert [(r.speaker, r.text) for r in memory.records(thread="t")] == [
+        ("user", "Where to?"),
+        ("assistant", "Try Ghent."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sender,text,isCreatedByUser\nAda,Hi,TRUE\nGPT-4,Hello,false\n",
+        [libre("a", None, "Hi", True), libre("b", "a", "Hello", False)],
+        [*said("Hi"), {"role": "assistant", "name": "Max", "content": "Hello"}],
+    ],
+)
+def test_a_model_with_a_name_is_the_assistant(imported, content):
+    rows = imported("chat.csv" if isinstance(content, str) else "chat.json", content)
+    assert [row[:2] for row in rows] == [("user", "Hi"), ("assistant", "Hello")]
+
+
+def test_open_webui(memory, saved):
+    folded = '<details type="reasoning" done="true">\n<summary>Thought</summary>\n> Hmm\n</details>\nTry Ghent.'
+    messages = {
+        "a": {"parentId": None, "role": "user", "content": "Where to?", "timestamp": 1709543700},
+        "b": {"parentId": "a", "role": "assistant", "content": folded, "model": "llama3", "timestamp": 1709543701},
+        "c": {"parentId": "a", "role": "assistant", "content": "Try Paris.", "timestamp": 1709543702},
+    }
+    chat = {"id": "t", "title": "Trip", "chat": {"history": {"currentId": "b", "messages": messages}, "messages": []}}
+    report = memory.import_from(saved("chat-export.json", [chat]))
+    assert (report.format, report.skipped) == ("open-webui", {"edited or regenerated since": 1})
+    assert [(r.speaker, r.text) for r in memory.records(thread="t")] == [
+        ("user", "Where to?"),
+        ("assistant", "Try Ghent."),
+    ]
+    assert memory.import_from(saved("moved.json", [chat | {"id": "u"}])).already_there == 2
+
+
 def test_a_manifest_stands_for_the_archives_beside_it(memory, saved):
     links = [{"url": f"https://example.com/x/{name}-000.zip?sig=1"} for name in ("conversations", "projects")]
     manifest = saved("manifest.json", {"files": links})
@@ -126,7 +217,8 @@ def test_a_claude_code_transcript_that_is_still_being_written(memory, saved):
         line("d", "assistant", [{"type": "text", "text": "Fixed"}]),
     )
     report = memory.import_from(saved("s.jsonl", whole[:-20]))
-    assert (report.format, report.skipped) == ("claude-code", {"tool call or result": 1, "unfinished last line": 1})
+    assert report.format == "claude-code"
+    assert report.skipped == {"tool call or result": 1, "the agent's bookkeeping": 1, "unfinished last line": 1}
     assert memory.import_from(saved("s.jsonl", whole)).added == 1
     assert texts(memory.records(thread="claude-code/s")) == ["Fix the footer", "Fixed"]
 

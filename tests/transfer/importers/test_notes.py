@@ -79,3 +79,41 @@ def test_a_folder_gives_its_notes_and_names_what_it_left(memory, saved):
 def test_headings_and_bullets_copied_from_a_web_page(imported):
     notes = imported("garden.md", "#\xa0Garden\n\n-\xa0Water the ferns\n-\xa0Oil the gate\n")
     assert [text for _, text, _ in notes] == ["Garden\nWater the ferns", "Garden\nOil the gate"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "note"),
+    [
+        ("Ida Berg.md", "Allergic to walnuts.", "Ida Berg\nAllergic to walnuts."),
+        ("Ida_Berg.txt", "Allergic to walnuts.", "Ida Berg\nAllergic to walnuts."),
+        (f"Ida Berg {'a1' * 16}.md", "# Health\nNo walnuts.", "Ida Berg > Health\nNo walnuts."),
+        ("Ida Berg.md", "# Ida Berg\nNo walnuts.", "Ida Berg\nNo walnuts."),
+        ("1.md", "---\ntitle: Ida Berg\naliases: [Idy]\n---\nNo walnuts.", "Ida Berg (Idy)\nNo walnuts."),
+        ("Ida Berg.md", '---\nborn: 1990\nteam: ["[[Sales]]", Ops]\n---\n', "Ida Berg\nborn: 1990\nteam: Sales, Ops"),
+        ("2024-03-04 Monday.md", "---\ndate: someday\n---\nRain.", "Rain."),
+        (
+            "notes.md",
+            "Ask [[People/Ida Berg|Idy]] about [[Tax#Dates]]. ^a1b2c3",
+            "Ask Idy (Ida Berg) about Tax > Dates.",
+        ),
+        ("notes.md", "Run `[[ -f a ]]`:\n```\n![[x]]\n```", "Run `[[ -f a ]]`:\n```\n![[x]]\n```"),
+    ],
+)
+def test_a_page_as_obsidian_shows_it(imported, name, content, note):
+    assert [text for _, text, _ in imported(name, content)] == [note]
+
+
+def test_a_vault_is_searched_by_its_titles(memory, saved):
+    pages = {"People/ida.md": "Allergic to walnuts.\n\n![[ida.png|200]]", "People/tom.md": "Allergic to walnuts."}
+    report = memory.import_from(saved("vault.zip", pages | {".obsidian/app.json": {}}))
+    assert (report.added, report.skipped) == (2, {"hidden file or link": 1, "only an embedded file": 1})
+    assert memory.recall("Ida", effort="fast")[0].text == "ida\nAllergic to walnuts."
+
+    memory.forget(memory.recall("Tom", effort="fast")[0].id)
+    report = memory.import_from(saved("later.zip", {"ann.md": "Allergic to walnuts."} | pages))
+    assert (report.added, report.already_there, report.skipped["forgotten earlier"]) == (1, 1, 1)
+
+
+def test_a_renamed_page_is_known_and_another_persons_is_not(memory, saved):
+    names = ["Ida Berg.md", "Ida Berg (1).md", "ida-old.md", "Tom Ek.md"]
+    assert [memory.import_from(saved(name, "Allergic to walnuts.")).added for name in names] == [1, 0, 0, 1]

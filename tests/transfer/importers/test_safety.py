@@ -3,6 +3,7 @@ import os
 import random
 import tracemalloc
 import zipfile
+from functools import reduce
 from io import BytesIO
 
 import pytest
@@ -11,14 +12,14 @@ from support.samples import bytes_in, python, said, texts
 
 from remanent import InvalidInput
 from remanent.transfer.importers.report import ImportReport
-from remanent.transfer.importers.run import import_path
+from remanent.transfer.importers.run import Options, import_path
 
 MANY = said(*(f"Message number {number}" for number in range(2500)))
 
 
-def zipped(content, compression=zipfile.ZIP_DEFLATED):
+def zipped(content, compression=zipfile.ZIP_DEFLATED, name="conversations.json"):
     with zipfile.ZipFile(buffer := BytesIO(), "w", compression) as archive:
-        archive.writestr("conversations.json", content)
+        archive.writestr(name, content)
     return buffer.getvalue()
 
 
@@ -28,6 +29,11 @@ TRANSCRIPT = b"".join(
 BAD = {
     "bomb.zip": (lambda: zipped(b" " * 20_000_000), "ZIP bomb"),
     "bomb.zst": (lambda: zstandard.compress(b" " * 20_000_000), "ZIP bomb"),
+    "inner bomb.zip": (lambda: zipped(zipped(b" " * 20_000_000), name="a.zip"), "ZIP bomb"),
+    "deep.zip": (lambda: reduce(lambda inner, _: zipped(inner, name="a.zip"), range(4), "[]"), "within 3 others"),
+    "telegram.zip": (lambda: zipped("<html>", name="Chat/messages.html"), "Telegram's HTML export.*reads the exports"),
+    "letter.docx": (lambda: zipped("<w/>", name="word/document.xml"), "word processor's document"),
+    "nested.json": (lambda: {"app": {"rooms": [{"log": [{"text": "Hi"}]}]}}, "nested under app.rooms.log.*WhatsApp"),
     "bzip.zip": (lambda: zipped("[]", zipfile.ZIP_BZIP2), "unusual compression"),
     "cut.zip": (lambda: zipped(json.dumps(MANY))[:-500], "damaged or cut off"),
     "cut.zst": (lambda: zstandard.compress(TRANSCRIPT)[:-500], "cut off"),
@@ -41,7 +47,8 @@ BAD = {
     "objects.json": (lambda: '{"data":' * 100_000, "nested"),
     "wide.json": (lambda: '[{"text": [' + "{}," * 3_000_000, "lists and objects"),
     "latin.csv": (lambda: "text\ncafé au lait\n".encode("latin-1"), "Save it as UTF-8"),
-    "image.png": (lambda: random.Random(0).randbytes(999), "not Unicode text"),
+    "image.png": (lambda: random.Random(0).randbytes(999), "seems to be a picture.*reads the exports of"),
+    "noise": (lambda: random.Random(0).randbytes(999), "not Unicode text"),
     "other.json": (lambda: '{"colour": 1}', "it has: colour"),
     "empty.json": (lambda: "", "is empty"),
 }
@@ -55,6 +62,20 @@ def test_a_bad_file_is_refused_before_anything_is_stored(memory, saved, name):
         memory.import_from(saved(name, content()))
     assert texts(memory.records()) == ["Already here"]
     assert memory.verify().ok
+
+
+def test_a_zip_of_zips_is_read_and_names_what_it_cannot_read(memory, saved):
+    export = {
+        "Activity/Conversations-0001.zip": zipped(json.dumps(said("From within"))),
+        "Activity/Files-0001.zip": zipped("x", name="a.png")[:-30],
+        "Activity/log.jsonl.zst": zstandard.compress(json.dumps(said("Packed twice")[0]).encode()),
+        "report.pdf": "%PDF",
+    }
+    report = memory.import_from(saved("portal.zip", export))
+    assert texts(memory.records()) == ["From within", "Packed twice"]
+    assert report.examples["other kind of file"] == "portal.zip/report.pdf seems to be a PDF"
+    assert "Files-0001.zip is damaged" in report.examples["unreadable file"]
+    assert any("reads the exports of" in hint for hint in report.hints)
 
 
 def test_a_path_that_is_no_file(memory, tmp_path):
@@ -83,7 +104,7 @@ def test_a_file_is_never_held_whole(saved, form):
     path = saved("a.json", form % ",".join([json.dumps({"text": "word " * 4000})] * 2000))
     tracemalloc.start()
     stored = ImportReport(format="", added=1, already_there=0, skipped={}, examples={})
-    report = import_path(path, lambda _: stored, None, None, None)
+    report = import_path(path, lambda _: stored, None, Options(), str)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert report.added > 50
@@ -109,7 +130,9 @@ def test_a_malformed_batch_is_refused(memory, batch):
         memory._transport.import_batch(batch)
 
 
-@pytest.mark.parametrize("field", ["text", "form", "kind", "at", "speaker", "thread", "metadata", "id", "key"])
+@pytest.mark.parametrize(
+    "field", ["text", "form", "kind", "at", "speaker", "thread", "metadata", "id", "key", "raw", "former"]
+)
 def test_an_item_with_a_bad_field_is_skipped(memory, field):
     report = memory._transport.import_batch([{"text": "bad", field: [1]}, {"text": "good"}])
     assert (report.added, report.skipped) == (1, {"invalid or past a limit": 1})

@@ -57,7 +57,7 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=512)
 def columns_of(names: tuple[str, ...], text_column: str | None = None) -> Columns:
     free = {"".join(words(name)): name for name in reversed(names)}
 

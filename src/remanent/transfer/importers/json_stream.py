@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
 from remanent.errors import InvalidInput
+from remanent.transfer.importers.files import File
+from remanent.transfer.importers.items import Skip, unread
 
 MAX_ENTRY = 32_000_000
 MAX_CONTAINERS = 1_000_000  # in one entry: each takes some 60 bytes
@@ -24,6 +26,7 @@ _LISTS = frozenset(
     )
 )
 _CONTENT = frozenset(("role", "text", "content", "memory", "mapping", "chat_messages"))
+_SECTIONS = ("chats", "left_chats")  # of Telegram's export, each {"about": ..., "list": [...]}
 _SPACE = re.compile(r"[\s\ufeff]*")
 _decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _TOO_LARGE = object()
@@ -35,15 +38,23 @@ class Entry(NamedTuple):
     """The other fields of the objects around its list. The entries of one list share this very dict."""
 
 
-def entries(stream: IO[str], name: str) -> Iterator[Entry]:
-    """Lists are opened, and so are the objects that only wrap one, such as `{"messages": [...]}`."""
+def read(file: File) -> Iterator[Entry | Skip]:
+    with file.text() as stream:
+        yield from entries(stream, file.name)
+
+
+def entries(stream: IO[str], name: str) -> Iterator[Entry | Skip]:
+    """Lists are opened, and so are the objects that only wrap one, such as `{"messages": [...]}`.
+
+    What is in such an object's other lists is counted as skipped.
+    """
     cursor = _Cursor(stream, name)
     header: dict[str, Any] = {}
     while cursor.peek():
         yield from cursor.entries(header, _MAX_WRAPPING)
 
 
-def _opened(value: Any, header: dict[str, Any], depth: int) -> Iterator[Entry]:
+def _opened(value: Any, header: dict[str, Any], depth: int) -> Iterator[Entry | Skip]:
     if isinstance(value, list) and depth:
         header = dict(header)
         for each in value:
@@ -52,13 +63,28 @@ def _opened(value: Any, header: dict[str, Any], depth: int) -> Iterator[Entry]:
         header = header | {key: inner for key, inner in value.items() if key not in lists}
         for key in lists:
             yield from _opened(value[key], header, depth - 1)
+        yield from unread(value, lists)
     else:
         yield Entry(value, header)
 
 
 def _wrapped_lists(fields: dict[str, Any]) -> list[str]:
-    lists = [key for key, inner in fields.items() if isinstance(inner, list) and key.lower() in _LISTS]
-    return lists if lists and _CONTENT.isdisjoint(map(str.lower, fields)) else []
+    if not _CONTENT.isdisjoint(fields):
+        return []
+    lists = [key for key, inner in fields.items() if _is_wrapped(key, inner, fields)]
+    return lists if lists and _CONTENT.isdisjoint(map(str.lower, fields)) and not _is_tree(fields) else []
+
+
+def _is_wrapped(key: str, value: Any, fields: dict[str, Any]) -> bool:
+    if isinstance(value, list):
+        return key.lower() in _LISTS or (key == "list" and fields.keys() <= {"about", "list"})
+    return key in _SECTIONS and isinstance(value, dict) and ("list" in value or "about" in fields)
+
+
+def _is_tree(fields: dict[str, Any]) -> bool:
+    """LibreChat's messages are read together, to tell which branch is on screen."""
+    first = fields["messages"][0] if isinstance(fields.get("messages"), list) and fields["messages"] else None
+    return (isinstance(first, dict) and "isCreatedByUser" in first) or fields.keys() >= {"exportAt", "branches"}
 
 
 class _Cursor:
@@ -76,7 +102,7 @@ class _Cursor:
             if self._at < len(self._text) or not self._read(_FIRST_READ):
                 return self._text[self._at : self._at + 1]
 
-    def entries(self, header: dict[str, Any], depth: int) -> Iterator[Entry]:
+    def entries(self, header: dict[str, Any], depth: int) -> Iterator[Entry | Skip]:
         opener = self.peek()
         walkable = depth and opener in ("[", "{")
         value = self._value(_FIRST_READ if opener == "[" else _WINDOW) if walkable else self._whole()
@@ -89,7 +115,7 @@ class _Cursor:
         else:
             yield from self._large_object(header, depth - 1)
 
-    def _large_object(self, header: dict[str, Any], depth: int) -> Iterator[Entry]:
+    def _large_object(self, header: dict[str, Any], depth: int) -> Iterator[Entry | Skip]:
         fields: dict[str, Any] = {}
         is_wrapper, size = False, 0
         for _ in self._members("}"):
@@ -98,7 +124,8 @@ class _Cursor:
                 raise self._unexpected()
             key = self._whole()
             self._pass(":")
-            if self.peek() == "[" and _wrapped_lists(fields | {key: []})[-1:] == [key]:
+            empty: Any = {"[": [], "{": {}}.get(self.peek())
+            if empty is not None and _wrapped_lists(fields | {key: empty})[-1:] == [key]:
                 is_wrapper = True
                 yield from self.entries(header | fields, depth)
             else:
@@ -106,8 +133,7 @@ class _Cursor:
                 size += self._characters_passed + self._at - start
                 if size > MAX_ENTRY or len(fields) > 10_000:
                     raise self._too_large()
-        if not is_wrapper:
-            yield Entry(fields, header)
+        yield from unread(fields, ()) if is_wrapper else [Entry(fields, header)]
 
     def _members(self, closer: str) -> Iterator[None]:
         self._at += 1

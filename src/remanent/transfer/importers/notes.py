@@ -4,14 +4,15 @@ import functools
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import IO, Any
 
 import yaml
 
 from remanent import inputs
+from remanent.transfer.importers import obsidian, titles
 from remanent.transfer.importers.files import File
 from remanent.transfer.importers.items import Found, Item, Skip
-from remanent.transfer.importers.times import Times
+from remanent.transfer.importers.times import DATE, Times
 
 MAX_NOTE = 100_000
 _MAX_FRONT_MATTER = 200  # lines
@@ -22,29 +23,44 @@ _RULE = re.compile(r" {0,3}(?:[-*_=] ?){3,}")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _BULLET = re.compile(r"[-*+•][ \t\xa0]+")
 _STEP = re.compile(r"\d{1,3}[.)]\s")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DATE = re.compile(
-    r"(?<![\w.])(?:\d{4}([-/.])\d\d?\1\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?|\d\d?([-/.])\d\d?\2\d{4}|20\d\d[01]\d[0-3]\d"
-    rf"|\d\d?(?:st|nd|rd|th)? {_MONTH},? \d{{4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})(?!\d)",
-    re.IGNORECASE,
-)
 _WEEKDAY = re.compile(r"\W*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+)?", re.IGNORECASE)
 
 
 def read_file(file: File, times: Times) -> Found:
     with file.text() as stream:
-        lines = map(str.rstrip, iter(functools.partial(stream.readline, MAX_NOTE), ""))
-        fields, body = _front_matter(lines)
-        written = next((value for name, value in fields.items() if name.lower() in _DATE_FIELDS and value), None)
-        try:
-            at = times.read(written, "in its front matter")
-        except ValueError:
-            yield Skip("unreadable date", "front matter")
-            return
-        in_name = _DATE.search(re.sub(r"(?<=\d)_(?=\d)", "-", file.name).replace("_", " "))
-        at = at or (in_name and times.read_or_none(in_name[0], "in its name"))
-        for note in read(body, times, at):
-            yield note._replace(thread=file.name[-inputs.MAX_NAME :], metadata=fields)
+        yield from read_page(lines_of(stream), file.name, times)
+
+
+def lines_of(stream: IO[str]) -> Iterator[str]:
+    return map(str.rstrip, iter(functools.partial(stream.readline, MAX_NOTE), ""))
+
+
+def read_page(lines: Iterator[str], name: str, times: Times) -> Found:
+    """Its front matter is each note's metadata, and the note itself where it has no other."""
+    fields, body = _front_matter(lines)
+    if "excalidraw-plugin" in fields:
+        yield Skip("drawing")
+        return
+    written = next((value for key, value in fields.items() if key.lower() in _DATE_FIELDS and value), None)
+    at = times.read_or_none(written, "in its front matter") or date_in_name(name, times)
+    title, has_notes = titles.title_of(name, fields), False
+    for note in read(body, times, at, title):
+        has_notes = has_notes or isinstance(note, Item)
+        yield note if isinstance(note, Skip) else note._replace(thread=name[-inputs.MAX_NAME :], metadata=fields)
+    listed = "\n".join(f"{key}: {shown}" for key, value in fields.items() if (shown := _property(value)))
+    if listed and not has_notes and isinstance(note := _note(title, "", listed, at), Item):
+        yield note._replace(thread=name[-inputs.MAX_NAME :], metadata=fields)
+
+
+def date_in_name(name: str, times: Times) -> str | None:
+    found = DATE.search(re.sub(r"(?<=\d)_(?=\d)", "-", name).replace("_", " "))
+    return found and times.read_or_none(found[0], "in its name")
+
+
+def _property(value: Any) -> str:
+    if isinstance(value, dict):
+        value = [f"{key} {_property(inner)}" for key, inner in value.items()]
+    return ", ".join(filter(None, map(_property, value))) if isinstance(value, list) else str(value)
 
 
 def _front_matter(lines: Iterator[str]) -> tuple[dict[str, Any], Iterator[str]]:
@@ -66,28 +82,36 @@ def _yaml(source: str) -> dict[str, Any]:
         return {pair[1]: pair[2] for pair in pairs if pair} if all(pairs) else {}  # as in "title: Tea: a history"
 
 
-def read(lines: Iterator[str], times: Times, at: str | None = None) -> Iterator[Item]:
+def read(lines: Iterator[str], times: Times, at: str | None = None, title: str = "") -> Found:
     """A note begins with the headings that it is under. One that begins with a date is a diary's, and dates it."""
     headings: list[tuple[int, str, str | None]] = []
     path, said, is_bare = "", at, False
     for level, text in _blocks(lines):
         if level:
             if is_bare and level <= headings[-1][0]:
-                yield _note(path, said)
+                yield _note(title, path, None, said)
             headings = [heading for heading in headings if heading[0] < level]
-            date = _DATE.match(text, _WEEKDAY.match(text).end())  # type: ignore[union-attr]
+            date = DATE.match(text, _WEEKDAY.match(text).end())  # type: ignore[union-attr]
             said = (date and times.read_or_none(date[0], "in a heading")) or (headings[-1][2] if headings else at)
             headings.append((level, text, said))
             path = " > ".join(heading[1] for heading in headings)
         else:
-            yield _note(f"{path}\n{text}" if path else text, said)
+            yield _note(title, path, text, said)
         is_bare = bool(level)
     if is_bare:
-        yield _note(path, said)
+        yield _note(title, path, None, said)
 
 
-def _note(text: str, at: str | None) -> Item:
-    return Item(text, kind="episodic" if at else "semantic", at=at, key=at or "")
+def _note(title: str, path: str, body: str | None, at: str | None) -> Item | Skip:
+    """`body` is None for a heading with nothing under it."""
+    raw = path if body is None else f"{path}\n{body}" if path else body
+    shown, lead = obsidian.rendered(body or ""), obsidian.rendered(path)
+    if body and not shown:
+        return Skip("only an embedded file")
+    if title and not titles.words(title) <= titles.words(f"{lead} {shown[:1000]}"):
+        lead = title if titles.words(lead) <= titles.words(title) else f"{title} > {lead}"
+    note = Item(raw, kind="episodic" if at else "semantic", at=at, key=at or "")
+    return note.reworded("\n".join(filter(None, (lead, shown))))
 
 
 def _blocks(lines: Iterator[str]) -> Iterator[tuple[int, str]]:

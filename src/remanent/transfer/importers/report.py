@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
+UNVERIFIED = "What this import brings is marked as unverified in a context, and stays out of the profile."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +17,12 @@ class ImportReport:
     already_there: int
     erased: int = 0
     """Records that a newer bundle no longer has."""
+    updated: int = 0
+    """Of those already there, the ones whose trust or speaker this import changed."""
+    trusted: bool = False
+    """False if a context will mark any of its records as unverified."""
+    hints: list[str] = field(default_factory=list, hash=False)
+    """What you may want to do next, such as importing it again with `trust`."""
     skipped: dict[str, int] = field(hash=False)
     """How many, for each reason."""
     examples: dict[str, str] = field(hash=False)

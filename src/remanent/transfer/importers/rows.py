@@ -11,8 +11,9 @@ from remanent.errors import InvalidInput
 from remanent.records import KINDS
 from remanent.security.masking import mask
 from remanent.transcripts.turns import mapping
+from remanent.transfer.importers.citations import without_markers
 from remanent.transfer.importers.columns import Columns, columns_of
-from remanent.transfer.importers.items import Found, Item, Skip, label, turn
+from remanent.transfer.importers.items import Found, Identity, Item, Skip, accounted, label, turn
 from remanent.transfer.importers.json_stream import Entry
 from remanent.transfer.importers.times import Times
 
@@ -20,6 +21,11 @@ _ROLES = {role: role for role in ("user", "assistant", "system", "developer", "t
 _ROLES |= {"human": "user"} | dict.fromkeys(("ai", "gpt", "model", "bot"), "assistant")
 _TIME_OF_DAY = re.compile(r"\d\d?(?::\d\d| ?[ap]m)", re.IGNORECASE)
 _CALLS = ("tool_calls", "function_call", "refusal")
+# For each field that says whether a person wrote the message, the role if it is true, and if it is false.
+_ROLE_FLAGS = {
+    **dict.fromkeys(("isCreatedByUser", "is_user", "isUser"), ("user", "assistant")),
+    **dict.fromkeys(("is_bot", "isBot"), ("assistant", None)),
+}
 
 
 def fields_of(value: Any, text_column: str | None) -> dict[str, Any]:
@@ -33,9 +39,12 @@ def fields_of(value: Any, text_column: str | None) -> dict[str, Any]:
     return fields | {"content": None} if "content" not in fields and any(map(fields.get, _CALLS)) else fields
 
 
-def from_json(entries: Iterable[Entry], times: Times, text_column: str | None) -> Found:
+def from_json(entries: Iterable[Entry | Skip], times: Times, text_column: str | None) -> Found:
     header, rows = None, Rows(times, text_column)
     for number, entry in enumerate(entries, 1):
+        if isinstance(entry, Skip):
+            yield entry
+            continue
         if entry.header is not header:
             header = entry.header
             rows = Rows(times, text_column, header)
@@ -56,9 +65,17 @@ class Rows:
         self._opening = ""
 
     def read(self, fields: dict[str, Any], where: str) -> Found:
+        return accounted(self._read(fields, where), where)
+
+    def identity(self, fields: dict[str, Any]) -> Identity | None:
+        """What a message is known by if it was imported as a row, as earlier releases read the exports of some apps."""
+        return next(
+            (each.identity() for each in self.read(fields_of(fields, None), "") if isinstance(each, Item)), None
+        )
+
+    def _read(self, fields: dict[str, Any], where: str) -> Found:
         columns = columns_of(tuple(fields), self._text_column)
         if not columns.has_text:
-            yield Skip("no text", where)
             return
         written = _cell(fields, columns.at)
         time_of_day = label(_cell(fields, columns.time_of_day)) or ""
@@ -68,13 +85,16 @@ class Rows:
             at = self._times.read(written, where)
             said = _said(fields, columns)
         except InvalidInput:
-            yield Skip("content that is not text", where)
+            yield Skip("content that is not text")
             return
         except ValueError:
             yield Skip("unreadable date", f"{where}: {mask(str(written))[:40]!r}")
             return
         for speaker, text in said:
-            yield self._item(fields, columns, speaker, text, at) if text.strip() else Skip("no text", where)
+            if text.strip():
+                yield without_markers(_in_role(self._item(fields, columns, speaker, text, at), fields, columns))
+            else:
+                yield Skip("no text")
 
     def _item(self, fields: dict[str, Any], columns: Columns, speaker: str | None, text: str, at: str | None) -> Item:
         thread = label(_cell(fields, columns.thread)) or self._thread
@@ -121,6 +141,19 @@ def _role(fields: dict[str, Any], columns: Columns) -> str | None:
     if role := label(_cell(fields, columns.role) or mapping(_cell(fields, columns.name)).get("role")):
         return _ROLES.get(role.lower(), role)
     return _ROLES.get((label(fields.get("type")) or "").lower())
+
+
+def _in_role(item: Item, fields: dict[str, Any], columns: Columns) -> Item:
+    """A model or a tool may have a name, as a person does. Its role is then the speaker."""
+    role = _role(fields, columns)
+    role = role if role in _ROLES and role != "user" else None
+    for name in _ROLE_FLAGS.keys() & fields.keys():
+        if (flag := str(fields[name]).strip().lower()) in ("true", "1", "false", "0"):
+            role = role or _ROLE_FLAGS[name][flag in ("false", "0")]
+    if role is None or item.speaker in _ROLES or not columns.text:
+        return item
+    named = {"name": item.speaker} if item.speaker else {}
+    return item._replace(speaker=role, metadata=named | (item.metadata or {}))
 
 
 def _said(fields: dict[str, Any], columns: Columns) -> list[tuple[str | None, str]]:

@@ -1,48 +1,35 @@
 """An import from start to end: read everything once to check it, then again to store it in batches."""
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from hashlib import blake2b
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from remanent import inputs
 from remanent.errors import InvalidInput
 from remanent.records import Progress
 from remanent.transcripts.turns import PastSession
-from remanent.transfer.importers import formats, transcripts
-from remanent.transfer.importers.files import File, Unreadable, files_at
+from remanent.transfer.importers import formats, slack, transcripts, unreadable
+from remanent.transfer.importers.batches import Batcher, parts
+from remanent.transfer.importers.files import File, Unknown, Unreadable, files_at
 from remanent.transfer.importers.items import Item, Skip
-from remanent.transfer.importers.report import DateOrder, ImportReport
-from remanent.transfer.importers.storing import MAX_ITEMS
+from remanent.transfer.importers.report import UNVERIFIED, DateOrder, ImportReport
+from remanent.transfer.importers.speakers import Speakers
 from remanent.transfer.importers.times import Times
 
-_DIGEST, _COUNT = 10, 4
-_BATCH_CHARACTERS = 500_000  # other writers wait while a batch is stored
 _REPORT_EVERY = 5000
-Store = Callable[[list[dict[str, Any]]], ImportReport]
+Store = Callable[..., ImportReport]
+"""Takes a batch, and `trust` and `me` if they were given."""
 
 
-class Repeats:
-    """Counts in 12 bytes a text, where a dict would take over 100: a file can have ten million rows."""
-
-    def __init__(self) -> None:
-        self._buckets: defaultdict[bytes, bytearray] = defaultdict(bytearray)
-
-    def count(self, text: str) -> int:
-        """How many times it came before."""
-        digest = blake2b(text.encode(errors="replace"), digest_size=_DIGEST).digest()
-        bucket, mark = self._buckets[digest[:2]], digest[2:]
-        found = bucket.find(mark)
-        if found < 0:
-            bucket += mark + bytes(_COUNT)
-            return 0
-        place = slice(found + len(mark), found + len(mark) + _COUNT)
-        count = int.from_bytes(bucket[place]) + 1
-        bucket[place] = count.to_bytes(_COUNT)
-        return count
+class Options(NamedTuple):
+    date_order: DateOrder | None = None
+    text_column: str | None = None
+    trust: bool | None = None
+    me: str | None = None
 
 
 class _Checked(NamedTuple):
@@ -52,11 +39,16 @@ class _Checked(NamedTuple):
     size: int
 
 
+@dataclass
 class _Tally:
-    def __init__(self) -> None:
-        self.added = self.already_there = 0
-        self.skipped: Counter[str] = Counter()
-        self.examples: dict[str, str] = {}
+    added: int = 0
+    already_there: int = 0
+    updated: int = 0
+    trusted: bool = True
+    hints: dict[str, None] = field(default_factory=dict)
+    skipped: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+    speakers: Speakers = field(default_factory=Speakers)
 
     def skip(self, reason: str, where: str, count: int = 1) -> None:
         self.skipped[reason] += count
@@ -65,46 +57,81 @@ class _Tally:
     def add(self, stored: ImportReport, file: File) -> None:
         self.added += stored.added
         self.already_there += stored.already_there
+        self.updated += stored.updated
+        self.trusted &= stored.trusted
+        self.hints |= dict.fromkeys(stored.hints)
         for reason, count in stored.skipped.items():
             self.skip(reason, ": ".join(filter(None, (file.name, stored.examples.get(reason)))), count)
 
+    def report(self, format: str, options: Options) -> ImportReport:
+        hints = list(self.hints)
+        if "unreadable file" in self.skipped:
+            hints.append(unreadable.READABLE)
+        if self.speakers and options.me is None and (self.added or self.updated):
+            hints.append(
+                f"The speakers are {self.speakers.listed()}. "
+                "If one of them is you, import it again with --me NAME (in Python, me=)."
+            )
+        if not self.trusted and not options.trust:
+            hints.append(f"{UNVERIFIED} If it is your own, import it again with --trust (in Python, trust=True).")
+        return ImportReport(
+            format=format,
+            added=self.added,
+            already_there=self.already_there,
+            updated=self.updated,
+            trusted=self.trusted,
+            hints=hints,
+            skipped=dict(self.skipped.most_common()),
+            examples=self.examples,
+        )
+
 
 def import_path(
-    source: object,
-    store: Store,
-    progress: Progress | None,
-    date_order: DateOrder | None,
-    text_column: str | None,
-    censor: Callable[[str], str],
+    source: object, store: Store, progress: Progress | None, options: Options, censor: Callable[[str], str]
 ) -> ImportReport:
     """`censor` takes out of a text what must never be recorded."""
     if not isinstance(source, str | os.PathLike) or not os.fspath(source) or "\0" in os.fsdecode(source):
         raise InvalidInput("Give the path of a file, a ZIP or a folder to import.")
-    if date_order not in (None, *get_args(DateOrder)):
-        raise InvalidInput(f'`date_order` is "dmy", "mdy" or "ymd", not {date_order!r}.')
-    column = None if text_column is None else inputs.name(text_column, "`text_column`")
+    _check_options(options)
     path, tally, report = Path(os.fsdecode(source)).expanduser(), _Tally(), progress or (lambda *_: None)
+    batcher = Batcher(censor)
     with ExitStack() as archives:
         try:
-            checked = list(_check(_files(path, archives), date_order, column, tally, report))
+            checked = list(_check(_files(path, archives), options, tally, batcher, report))
             if not checked:
-                why = tally.examples.get("unreadable file", "It has no JSON, CSV, Markdown or text file.")
-                raise InvalidInput(f"{path} holds nothing to import. {why}")
+                raise Unknown(f"{path} holds nothing to import. {_why_nothing(path, tally)}")
+            me = options.me and tally.speakers.find(options.me)
         except InvalidInput as error:
-            raise InvalidInput(f"{error} Nothing was imported.") from error
+            readable = f" {unreadable.READABLE}" if isinstance(error, Unknown) else ""
+            raise InvalidInput(f"{error}{readable} Nothing was imported.") from error
+        given = {name: value for name, value in (("trust", options.trust), ("me", me)) if value is not None}
         done, total = 0, sum(each.size for each in checked)
         for each in checked:
-            for batch in _batches(each, tally, censor):
-                tally.add(store(batch), each.file)
-                done += len(batch)
-                report(done, max(done, total))  # a transcript may have grown
-    return ImportReport(
-        format=", ".join(dict.fromkeys(each.format.name for each in checked)),
-        added=tally.added,
-        already_there=tally.already_there,
-        skipped=dict(tally.skipped.most_common()),
-        examples=tally.examples,
-    )
+            for batch in batcher.batches(each.format.read(each.times), each.file):
+                if isinstance(batch, Skip):
+                    tally.skip(batch.reason, ", ".join(filter(None, (each.file.name, batch.where))))
+                else:
+                    tally.add(store(batch, **given), each.file)
+                    done += len(batch)
+                    report(done, max(done, total))  # a transcript may have grown
+    return tally.report(", ".join(dict.fromkeys(each.format.name for each in checked)), options)
+
+
+def _check_options(options: Options) -> None:
+    if options.date_order not in (None, *get_args(DateOrder)):
+        raise InvalidInput(f'`date_order` is "dmy", "mdy" or "ymd", not {options.date_order!r}.')
+    if not isinstance(options.trust, bool | None):
+        raise InvalidInput(f"`trust` is True, False or None, not {options.trust!r}.")
+    for name in ("text_column", "me"):
+        if (value := getattr(options, name)) is not None:
+            inputs.name(value, f"`{name}`")
+
+
+def _why_nothing(path: Path, tally: _Tally) -> str:
+    if unreadable.kind_of(path.name):
+        return f"{unreadable.described(path.name)}."
+    other = f" ({tally.examples['other kind of file']})" if "other kind of file" in tally.examples else ""
+    return tally.examples.get("unreadable file") or f"It has no JSON, CSV, Markdown or text file{other}."
 
 
 def past_sessions(path: Path, archives: ExitStack) -> Iterator[PastSession]:
@@ -133,22 +160,27 @@ def _files(path: Path, archives: ExitStack) -> list[File | Skip]:
 
 
 def _check(
-    files: list[File | Skip], order: DateOrder | None, column: str | None, tally: _Tally, report: Progress
+    files: list[File | Skip], options: Options, tally: _Tally, batcher: Batcher, report: Progress
 ) -> Iterator[_Checked]:
+    source = formats.Source((file for file in files if isinstance(file, File)), options.text_column)
     for file in files:
         if isinstance(file, Skip):
             tally.skip(*file)
         elif not formats.may_hold_memories(file):
-            tally.skip("ZIP within a ZIP" if file.path.suffix == ".zip" else "other kind of file", file.name)
+            tally.skip("other kind of file", unreadable.described(file.name))
+        elif slack.is_list(file, source.files):
+            tally.skip("list of names or settings", file.name)
         else:
-            format, times, size = None, Times(order), 0
+            format, times, size = None, Times(options.date_order), 0
             try:
-                format = formats.format_of(file, column)
-                for item in _parts(format, times):
+                format = formats.format_of(file, source)
+                for item in parts((format.skim or format.read)(times)):
                     if isinstance(item, Item):
                         if size % _REPORT_EVERY == 0:
                             report(0, 0)
                         size += 1
+                        tally.speakers.note(item.speaker)
+                        batcher.preview(item)
             except Unreadable as error:
                 if file.named or (format and format.name not in ("notes", "csv")):
                     raise
@@ -156,48 +188,3 @@ def _check(
             else:
                 times.settle(file.name)
                 yield _Checked(file, format, times, size)
-
-
-def _parts(format: formats.Format, times: Times) -> Iterator[Item | Skip]:
-    """What the format reads, with any text that is too long for one record in several."""
-    for item in format.read(times):
-        if isinstance(item, Skip):
-            yield item
-        elif not item.text or item.text.isspace():
-            yield Skip("no text")
-        else:
-            start = 0
-            while len(item.text) - start > inputs.MAX_TEXT:
-                cut = _cut(item.text, start + inputs.MAX_TEXT // 2, start + inputs.MAX_TEXT)
-                key = f"{item.thread}\n{item.id}\n{item.key}"
-                yield item._replace(text=item.text[start:cut], id=None, key=key)
-                start = cut
-            yield item._replace(text=item.text[start:]) if start else item
-
-
-def _cut(text: str, least: int, most: int) -> int:
-    """Between paragraphs if it can be: half a secret would not be recognised."""
-    return next((at for gap in ("\n\n", "\n", " ") if (at := text.rfind(gap, least, most)) > 0), most)
-
-
-def _batches(checked: _Checked, tally: _Tally, censor: Callable[[str], str]) -> Iterator[list[dict[str, Any]]]:
-    batch: list[dict[str, Any]] = []
-    size, repeats = 0, Repeats()
-    for item in _parts(checked.format, checked.times):
-        if isinstance(item, Item):
-            item = item._replace(text=text) if (text := censor(item.text)) else Skip("never to be recorded")
-        if isinstance(item, Skip):
-            tally.skip(item.reason, ", ".join(filter(None, (checked.file.name, item.where))))
-            continue
-        fields = {name: value for name, value in zip(item._fields, item, strict=True) if value}
-        fields.setdefault("at", checked.file.modified)
-        if item.id is None:
-            before = repeats.count(f"{item.key}\0{item.text}")
-            fields["key"] = f"{item.key}\n{before}"
-        batch.append(fields)
-        size += len(item.text) + len(str(item.metadata))
-        if len(batch) == MAX_ITEMS or size > _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -2,46 +2,92 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
 from remanent import clock, inputs
-from remanent.core.intake import Draft, Intake, add_once, differs, identified
+from remanent.core.intake import Intake, identified
 from remanent.core.scope import Scope
 from remanent.errors import InvalidInput
 from remanent.records import Record
 from remanent.store import queries
 from remanent.store.ledger import Ledger
 from remanent.text.words import prior_importance
-from remanent.transfer.importers.items import Item
+from remanent.transfer.importers.attribution import Attribution, amend
+from remanent.transfer.importers.items import Identity, Item
+from remanent.transfer.importers.matching import Incoming, by_content, candidates
 from remanent.transfer.importers.report import ImportReport
 
 MAX_ITEMS = 1000
+_READ_AS_NOTES = (
+    "An earlier release stored part of this chat as notes, and they stay as they are. "
+    "To have speakers and times for all of it, import it into another space."
+)
 
 
-def store(scope: Scope, batch: object) -> ImportReport:
+def store(scope: Scope, batch: object, trust: bool | None = None, me: object = None) -> ImportReport:
+    """Each item is added, found to be there, or counted as skipped."""
+    if trust:
+        scope.require("own")
+    speaker = None if me is None else scope.intake.masked(_name(me, "`me`"))
+    attribution = Attribution(trust if scope.may("own") else None, speaker)
     skipped: Counter[str] = Counter()
     examples: dict[str, str] = {}
-    drafts: list[tuple[Draft, Item]] = []
+    incoming: list[Incoming] = []
+    former = None
     for item in _items(batch):
         try:
-            draft = _draft(scope.intake, item)
+            former = former if item.follows else _former(scope.intake, item)
+            each = _incoming(scope.intake, item, former)
         except InvalidInput as error:
             skipped["invalid or past a limit"] += 1
             examples.setdefault("invalid or past a limit", str(error))
             continue
-        if (expiry := draft.record.expires_at) and clock.micros(expiry) <= clock.now():
+        if (expiry := each.record.expires_at) and clock.micros(expiry) <= clock.now():
             skipped["expired"] += 1
         else:
-            drafts.append((draft, item))
-    added = kept = 0
-    if drafts:
+            incoming.append(each)
+    report = ImportReport(format="", added=0, already_there=0, trusted=True, skipped={}, examples={})
+    if incoming:
         with scope.change() as ledger:
-            before, (foreign, still_here) = ledger.head, _not_from_here(ledger, drafts)
-            stored = add_once(ledger, _without_conflicts(ledger, foreign), *scope.learning)
-            added, kept = ledger.head - before, len(stored) + still_here
-    skipped["forgotten earlier"] = len(drafts) - kept
-    return ImportReport(format="", added=added, already_there=kept - added, skipped=dict(+skipped), examples=examples)
+            report = _write(scope, ledger, incoming, attribution)
+    skipped["forgotten earlier"] = len(incoming) - report.added - report.already_there
+    return replace(report, skipped=dict(+skipped), examples=examples)
+
+
+def _write(scope: Scope, ledger: Ledger, incoming: list[Incoming], attribution: Attribution) -> ImportReport:
+    possible = candidates(ledger, incoming)
+    ids = list({id for each in possible for id in each})
+    stored = {id: each.record for id, each in queries.latest(ledger.transaction, ledger.space, ids).items()}
+    known = stored.keys() | queries.forgotten(ledger.transaction, ledger.space, [id for id in ids if id not in stored])
+    new: dict[str, Record] = {}
+    changed: dict[str, tuple[Record, Record]] = {}
+    kept: list[Record] = []
+    hints = []
+    for each, its_ids in zip(incoming, possible, strict=True):
+        id = next((id for id in its_ids if id in known), its_ids[-1])
+        if id in stored:
+            kept.append(record := attribution.of_stored(stored[id], each))
+            if record is not stored[id]:
+                changed[id] = stored[id], record
+            if each.former and record.form != each.record.form:
+                hints = [_READ_AS_NOTES]
+        elif id not in known:
+            kept.append(new.setdefault(id, attribution.of_new(replace(each.record, id=id))))
+    if changed:
+        amend(scope, ledger, list(changed.values()))
+    ledger.add(list(new.values()), *scope.learning)
+    return ImportReport(
+        format="",
+        added=len(new),
+        already_there=len(kept) - len(new),
+        updated=len(changed),
+        trusted=all(record.origin != "import" or record.details.get("approved") for record in kept),
+        hints=hints,
+        skipped={},
+        examples={},
+    )
 
 
 def _items(batch: object) -> list[Item]:
@@ -52,7 +98,20 @@ def _items(batch: object) -> list[Item]:
     return [Item(**each) for each in batch]
 
 
-def _draft(intake: Intake, item: Item) -> Draft:
+def _former(intake: Intake, item: Item) -> Identity | None:
+    if item.former is None:
+        return None
+    if (
+        not isinstance(item.former, list | tuple)
+        or len(item.former) != 2
+        or not all(isinstance(each, str) for each in item.former)
+    ):
+        raise InvalidInput("An item's `former` is a key and a text.")
+    key, text = map(inputs.well_formed, item.former)
+    return Identity(key, intake.masked(text[: inputs.MAX_TEXT]))
+
+
+def _incoming(intake: Intake, item: Item, former: Identity | None) -> Incoming:
     if item.form not in ("message", "note"):
         raise InvalidInput('An item\'s `form` is "message" or "note".')
     if item.exported_as is not None:
@@ -73,9 +132,11 @@ def _draft(intake: Intake, item: Item) -> Draft:
         form=item.form,
         importance=prior_importance(text),
     )
+    raw = text if item.raw is None else intake.text(item.raw)
     if item.id is None:
-        return Draft(record, _by_content(inputs.text(item.key, "A key", may_be_blank=True), record))
-    return identified(record, _name(item.id, "An id"))
+        return Incoming(item, record, by_content(inputs.text(item.key, "A key", may_be_blank=True), raw), raw, former)
+    record, identity, _ = identified(record, _name(item.id, "An id"))
+    return Incoming(item, record, identity or "", raw, former)
 
 
 def _name(value: Any, what: str) -> str:
@@ -87,28 +148,3 @@ def _thread(intake: Intake, value: Any) -> str:
     name = inputs.text(value, "A thread")
     is_fit = len(name) <= inputs.MAX_NAME and intake.masked(name) == name
     return name if is_fit else f"thread-{blake2b(name.encode(), digest_size=6).hexdigest()}"
-
-
-def _by_content(key: str, record: Record) -> str:
-    """From the masked text, so that a record's id can't confirm a guess at a password."""
-    return f"\0import\0{key}\0{record.text}"
-
-
-def _not_from_here(ledger: Ledger, drafts: list[tuple[Draft, Item]]) -> tuple[list[Draft], int]:
-    """Leave out what was exported from this very space, and is in it or was forgotten. Counts what is in it."""
-    ids = [item.exported_as for _, item in drafts if item.exported_as]
-    here = queries.latest(ledger.transaction, ledger.space, ids).keys()
-    known = here | queries.forgotten(ledger.transaction, ledger.space, ids)
-    return [draft for draft, item in drafts if item.exported_as not in known], sum(id in here for id in ids)
-
-
-def _without_conflicts(ledger: Ledger, drafts: list[Draft]) -> list[Draft]:
-    """Where an id comes back with other text, both texts are kept."""
-    ids = [ledger.id_for(draft.identity or "") for draft in drafts]
-    first = {id: record.text for id, record in queries.originals(ledger.transaction, ledger.space, ids).items()}
-    settled = []
-    for id, draft in zip(ids, drafts, strict=True):
-        if differs(draft.record, first.setdefault(id, draft.record.text)):
-            draft = draft._replace(identity=_by_content(draft.identity or "", draft.record))
-        settled.append(draft)
-    return settled

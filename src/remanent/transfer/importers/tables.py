@@ -121,9 +121,11 @@ def read(file: File, header: Header, times: Times, text_column: str | None) -> F
                 if width == 1:
                     cells = [cells[0] if len(cells) == 1 else lines.last]
                 cells = [cell.strip() for cell in cells]
-                if not any(cells) or tuple(cells) == header.names:
+                if not any(cells):
                     continue
-                if width > 1 and (all(re.fullmatch(r"[-=:+]*|```\w*", cell) for cell in cells) or _is_comment(cells)):
+                if tuple(cells) == header.names:
+                    yield Skip("repeated header", where)
+                elif width > 1 and (all(re.fullmatch(r"[-=:+]*|```\w*", cell) for cell in cells) or _is_comment(cells)):
                     yield Skip("comment or dividing line", where)
                 elif any(cells[width:]):
                     yield Skip("more cells than the header has", where)

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from typing import Any, get_args
 
 from dateutil import parser
 
@@ -18,6 +20,28 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 # CST, IST and BST each name several zones, and are left unread.
 _ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "UTC": 0, "GMT": 0, "Z": 0}
 _ZONES |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+DATE = re.compile(
+    r"(?<![\w.])(?:\d{4}([-/.])\d\d?\1\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?|\d\d?([-/.])\d\d?\2\d{4}|20\d\d[01]\d[0-3]\d"
+    rf"|\d\d?(?:st|nd|rd|th)? {_MONTH},? \d{{4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})(?!\d)",
+    re.IGNORECASE,
+)
+"""Finds a date within a name or a heading."""
+# Each word for a part of the day, without dots or spaces, and the first of the twelve hours that it can stand beside.
+_PERIODS = {
+    word: first
+    for first, names in {
+        0: "am vorm morgens vormittags inthemorning damanhã damadrugada delamañana delamadrugada öö πμ sa fm ص "
+        "上午 凌晨 清晨 早上 午前 오전 새벽",
+        11: "mittags noon 中午",
+        12: "pm nachm nachmittags abends intheafternoon intheevening datarde delatarde ös μμ ch em م "
+        "下午 傍晚 午後 오후",
+        18: "nachts night danoite delanoche 晚上 밤",
+    }.items()
+    for word in names.split()
+}
+_NO_PERIOD = ("", "t", "kl", "klo", "um", "uhr", "u", "h", "à", "às", "alas", "г", "ч", "гч", "น")
+_MAX_DAYS = 50_000
 
 
 class Times:
@@ -27,8 +51,20 @@ class Times:
         self._order = order
         self._shown: dict[DateOrder, str] = {}
         self._doubtful = ""
+        self._days: dict[str, str] = {}
 
     def settle(self, name: str) -> None:
+        days, self._days = list(self._days), {}
+        if self._order:
+            return
+        possible = _chronological_orders(days)
+        if len(possible) == 1 and (possible == ["ymd"] or len(self._shown) < 2):
+            (self._order,) = possible
+        elif "ymd" in possible:
+            raise InvalidInput(
+                f"In {name}, the date {days[0]!r} could have the year first or last. "
+                'Give --date-order ymd, dmy or mdy (in Python, date_order="ymd" and so on).'
+            )
         if self._order or not self._doubtful:
             return
         if len(self._shown) != 1:
@@ -57,6 +93,15 @@ class Times:
             return self.read(value, where)
         except ValueError:
             return None
+
+    def read_next_day(self, written: str, where: str) -> str:
+        """A date in digits from a log. Its days come in order, which may settle how they are written."""
+        if written not in self._days:
+            day = (self.read("/".join(re.findall(r"\d+", written)), where) or "")[:10]
+            if len(self._days) == _MAX_DAYS:
+                return day
+            self._days[written] = day
+        return self._days[written]
 
     def _written(self, text: str, where: str) -> datetime:
         text = re.sub(r" ?→[^(]*", " ", text).strip()  # of one of Notion's ranges, the start
@@ -87,9 +132,39 @@ class Times:
             elif first != second:
                 self._doubtful = self._doubtful or f"{digits[0]!r} ({where})"
             year, month, day = (third, second, first) if order == "dmy" else (third, first, second)
-        if year < 100:
-            year += 2000 if year < 69 else 1900
-        return f"{year}-{month:02}-{day:02}"
+        return f"{_full_year(year)}-{month:02}-{day:02}"
+
+
+def _full_year(year: int) -> int:
+    return year if year >= 100 else year + (2000 if year < 69 else 1900)
+
+
+def _chronological_orders(days: list[str]) -> list[DateOrder]:
+    """Those in which every date is valid and none is before the last. The year is rarely first in two digits, so
+    that order counts only if it makes the log shorter than any other does."""
+    numbers = [list(map(int, re.findall(r"\d+", day))) for day in days]
+    spans: dict[DateOrder, timedelta] = {}
+    for order in get_args(DateOrder) if numbers and all(each[0] < 100 for each in numbers) else ():
+        year, month, day = map(order.index, "ymd")
+        with suppress(ValueError):
+            dates = [date(_full_year(each[year]), each[month], each[day]) for each in numbers]
+            if dates == sorted(dates):
+                spans[order] = dates[-1] - dates[0]
+    year_last = [span for order, span in spans.items() if order != "ymd"]
+    return [
+        order for order, span in spans.items() if order != "ymd" or (span and all(span < each for each in year_last))
+    ]
+
+
+@lru_cache(maxsize=256)
+def hour_of(hour: int, beside: str) -> int:
+    """From 0 to 23, given the words beside it, such as "p. m." or "下午". ValueError if they leave it in doubt."""
+    word = re.sub(r"\bat\b|[\W_]", "", beside.lower())
+    if hour > 23 or (1 <= hour <= 12 and word not in _PERIODS and word not in _NO_PERIOD):
+        raise ValueError(beside)
+    if hour > 12 or word not in _PERIODS:
+        return hour
+    return (_PERIODS[word] + (hour - _PERIODS[word]) % 12) % 24
 
 
 def _counted(text: str) -> datetime:

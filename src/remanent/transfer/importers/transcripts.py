@@ -17,9 +17,11 @@ from remanent.transfer.importers.items import Found, Skip, turn
 
 def read(file: File, agent: str) -> Found:
     times_said: Counter[str] = Counter()
+    telling_lines = last_line = 0
     with file.binary() as stream:
         reader = Reader(stream, session=file.path.stem)
         for said in reader:
+            telling_lines, last_line = telling_lines + (reader.lines > last_line), reader.lines
             if said.role == "tool" or not said.text:
                 yield Skip("tool call or result")
                 continue
@@ -29,6 +31,7 @@ def read(file: File, agent: str) -> Found:
             id = mark if times_said[mark] == 1 else f"{mark} {times_said[mark]}"
             at = said.at.isoformat() if said.at else None
             yield turn(text, said.role, thread_of(agent, said.session), at, id=TURN_ID + id)
+        yield from [Skip("the agent's bookkeeping")] * (reader.lines - telling_lines)
         yield from [Skip("damaged line")] * reader.damaged
         if stream.tell() > reader.offset:  # the agent may be writing it now
             yield Skip("unfinished last line")
