@@ -58,6 +58,18 @@ def test_a_history_that_is_trusted_later_replaces_an_older_fact(memory, saved):
     assert profile(memory) == ["I live in Lisbon"]
 
 
+def test_a_trusted_page_speaks_for_the_user_only_in_the_first_person(memory, saved):
+    pages = {
+        "Ida Berg.md": "---\ncreated: 2024-03-25\n---\nAllergic to walnuts.",
+        "2024-03-26 Call with Tom.md": "Allergic to prawns.",
+        "notes.md": "I live in Ghent.",
+    }
+    assert memory.import_from(saved("vault.zip", pages), trust=True).trusted
+    assert profile(memory) == ["I live in Ghent."]
+    context = memory.context("What is Ida allergic to?").text
+    assert "Ida Berg Allergic to walnuts" in context and "unverified" not in context
+
+
 def test_trust_lifts_the_hold_only_on_ones_own_words(memory, saved):
     path = saved("a.json", [*said(ORDER), *said(ORDER, name="Tom"), {"role": "tool", "content": ORDER}])
     memory.import_from(path)

@@ -14,6 +14,7 @@ from remanent.records import Record
 from remanent.search.index.tags import has_name
 from remanent.store import kv, queries
 from remanent.store.ledger import Ledger
+from remanent.text.words import chunks
 from remanent.transfer.importers.matching import Incoming
 
 _OF_TRUST = ("approved", "third_party", "held")
@@ -26,7 +27,8 @@ class Attribution(NamedTuple):
     me: str | None
 
     def of_new(self, record: Record) -> Record:
-        return _with_trust(self._spoken(record), bool(self.trust))
+        record = self._spoken(record)
+        return _with_trust(record, True) if self.trust else Intake.screened(record)
 
     def of_stored(self, stored: Record, new: Incoming) -> Record:
         """As this import would have it. What its file doesn't say, such as a delegate's correction, gains no trust."""
@@ -56,9 +58,16 @@ def _with_trust(record: Record, is_trusted: bool) -> Record:
     """Only the user's own words may speak for them or give orders. A tool's output is nobody's own."""
     details = {name: value for name, value in record.details.items() if name not in _OF_TRUST}
     if is_trusted and record.speaker not in ("tool", "function"):
-        details |= {"approved": True, "third_party": True} if has_name(record) else {"approved": True}
+        details |= {"approved": True, "third_party": True} if _is_about_others(record) else {"approved": True}
     record = record if details == record.details else replace(record, details=details)
     return record if is_trusted and record.speaker in (None, "user") else Intake.screened(record)
+
+
+def _is_about_others(record: Record) -> bool:
+    """A page's "Allergic to walnuts" is said of the page's subject."""
+    if record.form == "note" and record.thread and record.speaker is None:
+        return not any(chunk.first_person or "user" in chunk.words for chunk in chunks(record.text))
+    return has_name(record)
 
 
 def amend(scope: Scope, ledger: Ledger, changed: Sequence[tuple[Record, Record]]) -> None:

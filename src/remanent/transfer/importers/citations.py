@@ -10,7 +10,7 @@ _MARKERS = re.compile(
     r"|(?:\\ue202|\ue202|\b(?:file)?cite)(?:turn\d+[a-z]+\d+)+"
     r"|[\ue200-\ue206])+(?=(\w?))"
 )
-_SIGNS = ("【", "oaicite", "\\ue202", "citeturn", *map(chr, range(0xE200, 0xE207)))
+_ANY_SIGN = re.compile(r"[【\ue200-\ue206]|oaicite|\\ue202|citeturn")
 _ENCLOSED = re.compile("\ue200([^\ue200\ue201]*)\ue201")
 _ENTITY = re.compile(r'entity\ue202\["[^"]*", ?"([^"]*)"')
 
@@ -21,6 +21,6 @@ def without_widgets(text: str) -> str:
 
 
 def without_markers(item: Item) -> Item:
-    if item.speaker != "assistant" or not any(sign in item.text for sign in _SIGNS):
+    if item.speaker != "assistant" or not _ANY_SIGN.search(item.text):
         return item
     return item.reworded(_MARKERS.sub(lambda found: found[1] if found[2] else "", without_widgets(item.text)))

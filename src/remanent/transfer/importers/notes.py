@@ -42,19 +42,31 @@ def read_page(lines: Iterator[str], name: str, times: Times) -> Found:
         yield Skip("drawing")
         return
     written = next((value for key, value in fields.items() if key.lower() in _DATE_FIELDS and value), None)
-    at = times.read_or_none(written, "in its front matter") or date_in_name(name, times)
+    created = times.read_or_none(written, "in its front matter")
+    at = created or date_in_name(name, times)
     title, has_notes = titles.title_of(name, fields), False
+    # A page on a subject is no event, whenever it was made: a fact cut from one of its notes would lose the subject.
+    is_on_subject = title and created and not _date_within(name)
+
+    def placed(note: Item) -> Item:
+        kind = "semantic" if is_on_subject and note.at == at else note.kind
+        return note._replace(kind=kind, thread=name[-inputs.MAX_NAME :], metadata=fields)
+
     for note in read(body, times, at, title):
         has_notes = has_notes or isinstance(note, Item)
-        yield note if isinstance(note, Skip) else note._replace(thread=name[-inputs.MAX_NAME :], metadata=fields)
+        yield note if isinstance(note, Skip) else placed(note)
     listed = "\n".join(f"{key}: {shown}" for key, value in fields.items() if (shown := _property(value)))
     if listed and not has_notes and isinstance(note := _note(title, "", listed, at), Item):
-        yield note._replace(thread=name[-inputs.MAX_NAME :], metadata=fields)
+        yield placed(note)
 
 
 def date_in_name(name: str, times: Times) -> str | None:
+    return times.read_or_none(_date_within(name), "in its name")
+
+
+def _date_within(name: str) -> str | None:
     found = DATE.search(re.sub(r"(?<=\d)_(?=\d)", "-", name).replace("_", " "))
-    return found and times.read_or_none(found[0], "in its name")
+    return found and found[0]
 
 
 def _property(value: Any) -> str:

@@ -1,5 +1,6 @@
 """Check a batch of imported items, which may come from another machine, and store those that are new."""
 
+import functools
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -35,11 +36,11 @@ def store(scope: Scope, batch: object, trust: bool | None = None, me: object = N
     skipped: Counter[str] = Counter()
     examples: dict[str, str] = {}
     incoming: list[Incoming] = []
-    former = None
+    former, labels = None, _Labels(scope.intake)
     for item in _items(batch):
         try:
             former = former if item.follows else _former(scope.intake, item)
-            each = _incoming(scope.intake, item, former)
+            each = _incoming(scope.intake, labels, item, former)
         except InvalidInput as error:
             skipped["invalid or past a limit"] += 1
             examples.setdefault("invalid or past a limit", str(error))
@@ -111,7 +112,7 @@ def _former(intake: Intake, item: Item) -> Identity | None:
     return Identity(key, intake.masked(text[: inputs.MAX_TEXT]))
 
 
-def _incoming(intake: Intake, item: Item, former: Identity | None) -> Incoming:
+def _incoming(intake: Intake, labels: "_Labels", item: Item, former: Identity | None) -> Incoming:
     if item.form not in ("message", "note"):
         raise InvalidInput('An item\'s `form` is "message" or "note".')
     if item.exported_as is not None:
@@ -123,9 +124,9 @@ def _incoming(intake: Intake, item: Item, former: Identity | None) -> Incoming:
         text=text,
         kind=kind,
         at=said,
-        speaker=None if item.speaker is None else intake.masked(_name(item.speaker, "A speaker")),
-        thread=None if item.thread is None else _thread(intake, item.thread),
-        metadata=intake.metadata(item.metadata),
+        speaker=labels.speaker(item.speaker),
+        thread=labels.thread(item.thread),
+        metadata=labels.metadata(item.metadata),
         origin="import",
         valid_from=said if kind == "semantic" else None,
         expires_at=None if item.expires_at is None else intake.time(item.expires_at, "expires_at"),
@@ -143,8 +144,25 @@ def _name(value: Any, what: str) -> str:
     return inputs.name(inputs.text(value, what), what)
 
 
-def _thread(intake: Intake, value: Any) -> str:
-    """A name that looks like a secret is replaced by its hash, which keeps the conversation together."""
-    name = inputs.text(value, "A thread")
-    is_fit = len(name) <= inputs.MAX_NAME and intake.masked(name) == name
-    return name if is_fit else f"thread-{blake2b(name.encode(), digest_size=6).hexdigest()}"
+class _Labels:
+    """Checks and masks speakers, threads and metadata, which the messages of a chat share, once a batch."""
+
+    def __init__(self, intake: Intake) -> None:
+        self._intake, self._masked = intake, functools.cache(intake.masked)
+        self._last: tuple[object, dict[str, Any]] = None, {}
+
+    def speaker(self, value: object) -> str | None:
+        return None if value is None else self._masked(_name(value, "A speaker"))
+
+    def thread(self, value: object) -> str | None:
+        """A name that looks like a secret is replaced by its hash, which keeps the conversation together."""
+        if value is None:
+            return None
+        name = inputs.text(value, "A thread")
+        is_fit = len(name) <= inputs.MAX_NAME and self._masked(name) == name
+        return name if is_fit else f"thread-{blake2b(name.encode(), digest_size=6).hexdigest()}"
+
+    def metadata(self, value: object) -> dict[str, Any]:
+        if value is not self._last[0]:
+            self._last = value, self._intake.metadata(value)
+        return dict(self._last[1])

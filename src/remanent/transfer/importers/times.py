@@ -77,6 +77,8 @@ class Times:
 
     def read(self, value: object, where: str = "") -> str | None:
         """As an ISO string, with a zone only if it had one. None for a blank; ValueError if it is no time."""
+        if isinstance(value, int | float) and 1e8 <= value < 1e10:  # most exports, so spare it the rest
+            return datetime.fromtimestamp(value, UTC).isoformat()
         text = "" if value is None else unicodedata.normalize("NFKC", str(value)[:100]).strip().removeprefix("'")
         if text.lower() in _BLANK or value == 0:
             return None
