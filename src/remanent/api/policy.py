@@ -110,8 +110,7 @@ class PolicyOperations(Base):
             if old.record.form == instructions.PROPOSAL:
                 return instructions.adopt(self._scope, ledger, old.record)
             details = {name: value for name, value in old.record.details.items() if name != "held"} | {"approved": True}
-            if old.record.form == "fact":  # to approve another person's fact puts it in the profile
-                details.pop("third_party", None)
+            details.pop("third_party", None)
             return ledger.replace(
                 old, replace(old.record, details=details), jobs.LEARN, operation="approve", payload=old.payload
             ).record

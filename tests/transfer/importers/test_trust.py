@@ -100,6 +100,13 @@ def test_a_delegate_can_neither_trust_nor_borrow_the_owners_trust(memory, saved)
         delegate.import_from(path, me="Tom Ek")
 
 
+def test_a_credential_with_the_owners_access_is_no_delegate(memory, saved):
+    path, owner = saved("chat.txt", CHAT), memory.acting_for(memory.grant("laptop", access=["own"]).token)
+    owner.import_from(path, me="Ines")
+    assert owner.import_from(path, trust=True).trusted
+    assert profile(memory) == ["I live in Porto"]
+
+
 def test_the_command_says_what_to_do_next(cli, saved):
     path = saved("chat.txt", CHAT)
     assert "import it again with --trust" in cli("import", path).stdout

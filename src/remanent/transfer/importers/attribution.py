@@ -1,9 +1,10 @@
 """Whose words an imported record is, and whether the owner vouches for them. A later import can change both."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from remanent.core import grants
 from remanent.core.intake import Intake
 from remanent.core.scope import Scope
 from remanent.erasure.apply import apply
@@ -25,6 +26,18 @@ class Attribution(NamedTuple):
 
     trust: bool | None
     me: str | None
+    owners: Collection[str] = ()
+    """The credentials that have the owner's access. What any other wrote is a delegate's."""
+
+    @classmethod
+    def given(cls, scope: Scope, trust: bool | None, me: str | None) -> "Attribution":
+        if trust:
+            scope.require("own")
+        if trust is None and me is None:
+            return cls(None, None)
+        known = grants.grants(scope.engine.database)
+        owners = {each.name for each in known} - {each.name for each in known if "own" not in each.access}
+        return cls(trust if scope.may("own") else None, me, owners)
 
     def of_new(self, record: Record) -> Record:
         record = self._spoken(record)
@@ -37,7 +50,7 @@ class Attribution(NamedTuple):
         is_untidied = stored.text == (new.former and new.former.text) or (
             stored.text == new.raw and stored.thread == new.record.thread
         )
-        is_delegates = "/" in stored.author
+        is_delegates = stored.author.partition("/")[2] not in ("", *self.owners)
         if is_delegates and not is_untidied and stored.text != new.record.text and self.trust is not False:
             return stored
         record = replace(stored, text=new.record.text, thread=new.record.thread) if is_untidied else stored

@@ -29,10 +29,7 @@ _READ_AS_NOTES = (
 
 def store(scope: Scope, batch: object, trust: bool | None = None, me: object = None) -> ImportReport:
     """Each item is added, found to be there, or counted as skipped."""
-    if trust:
-        scope.require("own")
-    speaker = None if me is None else scope.intake.masked(_name(me, "`me`"))
-    attribution = Attribution(trust if scope.may("own") else None, speaker)
+    attribution = Attribution.given(scope, trust, None if me is None else scope.intake.masked(_name(me, "`me`")))
     skipped: Counter[str] = Counter()
     examples: dict[str, str] = {}
     incoming: list[Incoming] = []
