@@ -85,11 +85,11 @@ class Workspace:
         # An app that posts for a person gives its `bot_id` too.
         is_bot = user in self._bots or message.get("subtype") == "bot_message" or not user
         is_bot = is_bot or (bool(message.get("bot_id")) and user not in self._names)
-        parent = label(message.get("thread_ts"))
+        parent, channel = label(message.get("thread_ts")), label(message.get("channel"))  # only the API gives a channel
         item = turn(
             text,
             "assistant" if is_bot else person(name or user),
-            self._direct.get(folder) or f"#{folder}",
+            channel or self._direct.get(folder) or f"#{folder}",
             times.read_or_none(sent),
             metadata=filled(name=label(name) if is_bot else None, thread_ts=parent),
             key=f"slack\n{user}\n{sent}",

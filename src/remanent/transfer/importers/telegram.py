@@ -10,7 +10,7 @@ _MEDIA = ("photo", "file", "media_type", "poll", "location_information", "contac
 
 
 def is_telegram(value: dict[str, Any]) -> bool:
-    is_typed = value.get("type") in ("message", "service", "unsupported") and "id" in value
+    is_typed = value.get("type") in ("message", "service", "unsupported") and value.keys() >= {"id", "text"}
     return is_typed and not value.keys().isdisjoint(("from_id", "actor_id", "text_entities", "date_unixtime"))
 
 
