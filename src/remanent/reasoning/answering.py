@@ -85,7 +85,18 @@ def _statements(scope: Scope, hits: Sequence[Hit], question: Question) -> Iterat
             sentences = [hit.text[start:end] for start, end in sentence_spans(hit.text)]
             sentences = [hit.text] * (1 < len(sentences) <= _SENTENCES and tags.is_fact(hit)) + sentences
             nearest = sorted(sentences, key=lambda sentence: -len(asked & term_ids(sentence)))[:_SENTENCES]
-            yield from (replace(hit, text=sentence) for sentence in nearest if not sentence.endswith("?"))
+            # A page's "Allergic to walnuts" is said of its title, as a speaker's words are of the speaker.
+            title = hit.text.partition("\n")[0] if "\n" in hit.text and _is_from_a_page(hit) else None
+            said_of = replace(hit, speaker=title) if title else hit
+            yield from (
+                replace(said_of, text=text)
+                for sentence in nearest
+                if not sentence.endswith("?") and (text := sentence.removeprefix(title or "").strip())
+            )
+
+
+def _is_from_a_page(hit: Hit) -> bool:
+    return hit.form == "note" and hit.origin == "import" and not tags.is_trusted(hit)
 
 
 def _in_force(scope: Scope, answering: Sequence[tuple[float, Hit]], question: Question, now: datetime) -> list[Hit]:
