@@ -15,9 +15,9 @@ import labels
 
 from remanent import Memory
 
-sys.path.append(str(labels.ROOT / "benchmarks"))
-import haystacks
-import stores
+sys.path.append(str(labels.ROOT))
+
+from benchmarks.common import haystacks, stores
 
 HELD_BACK = ("content_writer", "financial_analyst", "startup_founder")
 """The people of Memora whom training never sees."""

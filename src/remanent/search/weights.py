@@ -1,4 +1,4 @@
-"""The weights that benchmarks/fit.py fitted: a set for each stage, and for each kind of embedder."""
+"""The weights that benchmarks/quality/fit.py fitted: a set for each stage, and for each kind of embedder."""
 
 import functools
 import json

@@ -123,6 +123,7 @@ def arguments(memory):
         "facts": lambda _: {"limit": 20},
         "records": lambda _: {"limit": 20},
         **dict.fromkeys(("entities", "reflections", "status", "verify", "spaces", "rights", "instructions"), nothing),
+        "threads": lambda _: {"limit": 20},
         "read_thread": lambda _: {"thread": "long", "limit": 20},
         "read_window": lambda _: {"thread": "long", "budget": 500},
         "read_entries": lambda n: {"form": "checkpoint", "path": ["kept", str(n % 10)], "limit": 5},

@@ -1,6 +1,7 @@
 """Extraction and supersession, through the public API.
 
-python benchmarks/facts.py CASES.json ... [--llm openai:MODEL@URL] [--through add|remember|analyze] [--show]
+python -m benchmarks quality fact_cases CASES.json ... [--llm openai:MODEL@URL]
+    [--through add|remember|analyze] [--show]
 """
 
 import argparse
@@ -9,8 +10,7 @@ import warnings
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from haystacks import read_json
-
+from benchmarks.common.haystacks import read_json
 from remanent import Memory
 
 WAYS = {

@@ -1,6 +1,6 @@
 """Fit the ranking's weights on the tuning splits, and write them into the package.
 
-python benchmarks/fit.py DATA_FOLDER
+python -m benchmarks quality fit DATA_FOLDER
 """
 
 import json
@@ -9,16 +9,12 @@ import sys
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-import diaries
-import haystacks
-import languages
-import lived_in
 import numpy as np
-import rewritten
-import stores
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from benchmarks.common import diaries, haystacks, stores
+from benchmarks.quality import languages, lived_in, rewritten
 from remanent import clock
 from remanent.jobs.embedding import centres_of
 from remanent.models.encoder import centred

@@ -1,6 +1,6 @@
 """Large stores: recall, a cold start, verification and erasure at 100,000 turns, and recall at a million.
 
-    python benchmarks/scale.py DATA_FOLDER [--million]
+    python -m benchmarks speed scale DATA_FOLDER [--million]
 
 The million is the 100,000 ten times over, with their vectors reused.
 """
@@ -15,10 +15,10 @@ from statistics import mean, median
 from unittest.mock import patch
 
 import apsw
-import stores
-from contestant import Contestant
-from timing import corpus, figure, interleaved, ratio, seconds
 
+from benchmarks.common import stores
+from benchmarks.common.contestant import Contestant
+from benchmarks.common.timing import corpus, figure, interleaved, ratio, seconds
 from remanent import Memory
 from remanent.search import shortlist
 from remanent.store import jobs, queries, spaces, vectors

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from remanent import Memory
 
-CACHE = Path(os.environ.get("REMANENT_BENCHMARK_CACHE", Path(__file__).parent / ".cache"))
+CACHE = Path(os.environ.get("REMANENT_BENCHMARK_CACHE", Path(__file__).parents[1] / ".cache"))
 
 
 def message(turn):

@@ -1,6 +1,6 @@
 """The briefing after a real coding session: how much of what the next day needs it holds, and in how many lines.
 
-python benchmarks/journal_quality.py DATA_FOLDER [--split report] [--show]
+python -m benchmarks quality briefing DATA_FOLDER [--split report] [--show]
 
 Each transcript is imported into a repository of its own. `--show` prints the briefings, to be read for noise.
 """
@@ -15,7 +15,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-NEEDS = Path(__file__).parent / "data/journal"
+NEEDS = Path(__file__).parents[1] / "data/journal"
 
 
 def holds(text, item):

@@ -4,9 +4,9 @@ import sys
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from haystacks import DATA, Haystack, Question
+from benchmarks.common.haystacks import DATA, Haystack, Question
 
-TRAINING = Path(__file__).parents[1] / "training"
+TRAINING = Path(__file__).parents[2] / "training"
 sys.path.append(str(TRAINING))
 import labels  # noqa: E402
 

@@ -1,6 +1,6 @@
 """What the proxy adds to the time to first token, and how much of a prompt stays cached, at 5,000 turns.
 
-python benchmarks/proxy.py DATA_FOLDER
+python -m benchmarks speed proxy DATA_FOLDER
 """
 
 import json
@@ -18,16 +18,14 @@ import anthropic
 import openai
 import urllib3
 from aiohttp import web
-from scale import SPACE, opened
-from timing import corpus, figure, ratio, seconds
-
-from remanent import Memory
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support import chatting
 from support.scripted import scripted_server
 from support.serving import server_process
 from support.strict_provider import StrictProvider
+
+from benchmarks.common.timing import corpus, figure, ratio, seconds
+from benchmarks.speed.scale import SPACE, opened
+from remanent import Memory
 
 
 def provider(listener):

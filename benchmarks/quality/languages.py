@@ -1,14 +1,13 @@
 """Recall in other languages beside English, and how often an off-topic question gets no episode.
 
-python benchmarks/languages.py DATA_FOLDER [--split report]
+python -m benchmarks quality languages DATA_FOLDER [--split report]
 """
 
 import argparse
 from statistics import mean
 
-import haystacks
-import rewritten
-import stores
+from benchmarks.common import haystacks, stores
+from benchmarks.quality import rewritten
 
 
 def load(name, language, split, folder):

@@ -3,7 +3,7 @@
 import time
 from statistics import median
 
-import haystacks
+from benchmarks.common import haystacks
 
 
 def corpus(folder, size):

@@ -1,6 +1,6 @@
 """Remanent beside its peers at 5,000 turns, each in a process of its own, in one run.
 
-python benchmarks/speed.py DATA_FOLDER [PEER ...]
+python -m benchmarks speed peers DATA_FOLDER [PEER ...]
 """
 
 import sys
@@ -8,14 +8,14 @@ import tempfile
 from contextlib import ExitStack
 from statistics import median
 
-import stores
-from contestant import Contestant
-from timing import corpus, figure, interleaved, ratio, seconds
-
+from benchmarks.common import stores
+from benchmarks.common.contestant import Contestant
+from benchmarks.common.timing import corpus, figure, interleaved, ratio, seconds
 from remanent import Memory
 from remanent.models.choice import encoder_for
 
 SIZE = 5000
+BARE = encoder_for("minilm")
 
 
 def in_turns(systems, method, calls, options):
@@ -35,8 +35,6 @@ def against_peers(turns, questions, peers):
         ours = systems["remanent"] = stack.enter_context(Contestant("remanent"))
         findable = ours.run("add", [[turns[:SIZE]]])[0][0] + ours.run("search", [["warm", 10]], effort="fast")[0][0]
         embedded = findable + ours.run("settle")[0][0]
-        bare = seconds(lambda: [Bare.embed(turn["text"]) for turn in turns[:1000]]) / 1000
-        both = seconds(Bare.model.embed, [turn["text"] for turn in turns[:1000]]) / 1000
         recalls = in_turns(
             systems | {"fast": ours}, "search", [[text, 10] for text in questions[:200]], {"fast": {"effort": "fast"}}
         )
@@ -50,22 +48,13 @@ def against_peers(turns, questions, peers):
             f"recall {recalls[name]:.2f} ms, write {writes[name]:.2f} ms, "
             f"bulk {rates.get(name, SIZE / findable):,.0f}/s, {ram[name]:.0f} MB, {disk[name]:.1f} KB a turn",
         )
-    for name, target in (("langgraph", "≤ 0.5"), ("mem0", "≤ 0.05"), ("chroma", "push for 1")):
+    for name, target in (("langgraph", "≤ 0.5"), ("mem0", "≤ 0.05"), ("chroma", "≤ 1")):
         if name in peers:
             ratio(f"recall / {name}", recalls["remanent"], recalls[name], target)
     ratio("fast recall / chroma", recalls["fast"], recalls["chroma"], "≤ 0.5")
     ratio("one write / the fastest peer", writes["remanent"], min(writes[name] for name in peers), "≤ 0.2")
     ratio("bulk until findable / the fastest peer", SIZE / findable, max(rates.values()), "≥ 20", "turns/s")
-    ratio("bulk until embedded and learned / bare encoder", SIZE / embedded, 1 / bare, "≥ 0.75", "turns/s")
-    ratio("the same / bare encoder on every core", SIZE / embedded, 1 / both, "none", "turns/s")
-
-
-class Bare:
-    model = encoder_for("minilm")
-
-    @classmethod
-    def embed(cls, text):
-        return cls.model.embed([text])
+    figure("bulk until embedded and learned", f"{SIZE / embedded:,.0f} turns/s")
 
 
 def own_costs(turns, questions):
@@ -76,13 +65,22 @@ def own_costs(turns, questions):
         unlearned = stack.enter_context(Memory(f"{folder}/unlearned", background=False))
         stores.add(plain, turns[:SIZE])
         stores.add(encrypted, turns[:SIZE])
-        stores.add(unlearned, [turn | {"speaker": "assistant"} for turn in turns[:SIZE]])  # which teaches nothing
+        replies = [turn | {"speaker": "assistant"} for turn in turns[:SIZE]]  # which teach nothing
+        adding = seconds(stores.add, unlearned, replies)
         encrypted.flush()
-        ratio("background time with facts / without", seconds(plain.flush), seconds(unlearned.flush), "≤ 2.5", "s")
+        embedding, bare = seconds(unlearned.flush), seconds(BARE.embed, [turn["text"] for turn in turns[:SIZE]])
+        ratio(
+            "until embedded / the bare encoder on every core",
+            SIZE / (adding + embedding),
+            SIZE / bare,
+            "≥ 0.85",
+            "turns/s",
+        )
+        ratio("background time with facts / without", seconds(plain.flush), embedding, "≤ 2.5", "s")
         times = interleaved(
             {"recall": plain.recall, "context": plain.context, "encrypted": encrypted.recall}, questions * 2
         )
-        ratio("context / recall", times["context"], times["recall"], "≤ 1.5")
+        ratio("context / recall", times["context"], times["recall"], "≤ 1.15")
         ratio("encrypted recall / plain", times["encrypted"], times["recall"], "≤ 1.2")
         calls = {
             "plain": plain.add,
@@ -96,6 +94,6 @@ def own_costs(turns, questions):
 
 if __name__ == "__main__":
     data = corpus(sys.argv[1], SIZE + 200)
-    Bare.embed("warm")
+    BARE.embed(["warm"])
     against_peers(*data, sys.argv[2:] or ["chroma", "langgraph", "mem0"])
     own_costs(*data)

@@ -1,6 +1,6 @@
 """Questions on a time, a count or several things at once: is all that is needed in the context?
 
-python benchmarks/time_and_breadth.py DATA_FOLDER [--split report] [--show]
+python -m benchmarks quality time_and_breadth DATA_FOLDER [--split report] [--show]
 """
 
 import argparse
@@ -8,10 +8,7 @@ import tempfile
 from collections import defaultdict
 from datetime import date, datetime, time, timedelta
 
-import diaries
-import haystacks
-import stores
-
+from benchmarks.common import diaries, haystacks, stores
 from remanent import Memory
 
 BUDGETS = (600, 1000)

@@ -1,6 +1,6 @@
-"""The hook and `resume` beside a bare Python, and the wait for the journal.
+"""The hooks, `recall` and `resume` beside a bare Python, and the wait for the journal.
 
-python benchmarks/journal_speed.py [--cpu]    # --cpu: processor time, which is steadier on a busy machine
+python -m benchmarks speed hooks [--cpu]    # --cpu: processor time, which is steadier on a busy machine
 """
 
 import json
@@ -13,15 +13,15 @@ import sys
 import tempfile
 import time
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
+
+from support.sessions import FOLDER, ClaudeCode, steps
 
 from remanent.journal.files import writing
 from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, PENDING, Entry
 from remanent.journal.install.hook_commands import launcher
 from remanent.transcripts.identity import digest
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.sessions import FOLDER, ClaudeCode, steps
 
 ROUNDS = 11
 BARE = [sys.executable, "-c", "pass"]
@@ -42,7 +42,7 @@ def timed(command, root, event=None):
 def compare(name, ours, other, target):
     pairs = [(ours(), other()) for _ in range(ROUNDS)]
     mine, theirs = map(statistics.median, zip(*pairs, strict=True))
-    print(f"{name:44} {mine / theirs:5.2f}x (target {target}x): {mine * 1000:.0f} ms beside {theirs * 1000:.0f} ms")
+    print(f"{name:44} {mine / theirs:5.2f}x (target {target}): {mine * 1000:.0f} ms beside {theirs * 1000:.0f} ms")
 
 
 def repository(scratch, name):
@@ -77,7 +77,7 @@ def capture(scratch, name, megabytes):
         wait_until(lambda: not any(scratch.rglob("*.note")))
         return spent
 
-    compare(f"Hook, {name}", turn, lambda: timed(BARE, root), 5)
+    compare(f"Hook, {name}", turn, lambda: timed(BARE, root), 3)
     print(f"  journal on disk after {waits[0]:.2f} s at first, then {statistics.median(waits[1:]):.2f} s (target 5 s)")
     return root
 
@@ -104,6 +104,7 @@ def main():
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         scratch = Path(name).resolve()
         os.environ |= {"XDG_STATE_HOME": str(scratch / "state"), "REMANENT_STORE": str(scratch / "store")}
+        os.environ |= {"XDG_RUNTIME_DIR": str(scratch), "REMANENT_LINGER": "60"}
         os.environ.pop("REMANENT_LLM", None)
         old = year(scratch)
         for topic in ([], ["the idempotency key in billing"]):
@@ -113,12 +114,26 @@ def main():
         root, question = capture(scratch, "small transcript", 0), "Which tables are replicated?"
         subprocess.run([*launcher(), "flush"], cwd=root, check=True, stdout=subprocess.DEVNULL)
         event = {"hook_event_name": "UserPromptSubmit", "prompt": question, "transcript_path": "none"}
-        compare(
-            "Memories for a prompt, beside a cold recall",
-            lambda: timed([*launcher(), "hook", "claude-code", "--recall"], root, event),
-            lambda: timed([*launcher(), "recall", question], root),
-            1,
-        )
+        hook = [*launcher(), "hook", "claude-code"]
+        ways = {"Prompt hook": ([*hook, "--recall"], event), "recall": ([*launcher(), "recall", question], None)}
+
+        def capturing():
+            spent = timed(hook, root, {"hook_event_name": "SessionStart"})
+            time.sleep(0.7)  # for the process that it leaves behind
+            return spent
+
+        def cold(command, given):
+            for path in scratch.rglob("*.sock"):
+                path.unlink()
+            spent = timed(command, root, given)
+            time.sleep(2)
+            return spent
+
+        for label, (command, given) in ways.items():
+            compare(f"{label}, no worker / capture hook", partial(cold, command, given), capturing, "none")
+            timed(command, root, given)
+            wait_until(lambda: any(scratch.rglob("*.sock")))
+            compare(f"{label} / capture hook", partial(timed, command, root, given), capturing, 1.5)
         root = capture(scratch, "50 MB transcript", 50)
         subprocess.run([*launcher(), "flush"], cwd=root, check=True, stdout=subprocess.DEVNULL)
 

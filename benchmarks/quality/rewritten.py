@@ -1,6 +1,7 @@
 """Public questions and turns that a model has reworded or translated. As derived data, none is kept here.
 
-python benchmarks/rewritten.py DATA_FOLDER writes `*.en.txt` there, each line a number, a tab and a text. Have a model
+python -m benchmarks quality rewritten DATA_FOLDER writes `*.en.txt` there, each line a number, a tab and a text.
+Have a model
 rewrite each line, and save the result beside it: `questions-report.reworded.txt`, `sample-report.es.txt` and so on.
 """
 
@@ -9,7 +10,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import haystacks
+from benchmarks.common import haystacks
 
 LANGUAGES = ("es", "de", "zh")
 _QUESTIONS = {"tune": 30, "report": 45}

@@ -18,7 +18,7 @@ class Ours:
         self.memory.space("warm-up").recall("warm")  # its imports are loaded before the clock starts, as the peers' are
 
     def add(self, turns):
-        import stores
+        from benchmarks.common import stores
 
         stores.add(self.memory, turns)
 
@@ -38,8 +38,10 @@ class Contestant:
     def __init__(self, name, location=None, space="default"):
         python = sys.executable if name == "remanent" else os.environ["REMANENT_PEERS_PYTHON"]
         self._folder = tempfile.TemporaryDirectory()
-        command = [python, __file__, name, location or self._folder.name, space]
-        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        command = [python, "-m", __name__, name, location or self._folder.name, space]
+        self._child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[2]
+        )
         self.run("peak_megabytes")
 
     def run(self, method, calls=([],), **options):
@@ -74,9 +76,9 @@ def serve(name, location, space):
     if name == "remanent":
         system = Ours(location, space)
     else:
-        import peers
+        from benchmarks.common import systems
 
-        system = peers.SYSTEMS[name](location)
+        system = systems.SYSTEMS[name](location)
     system.peak_megabytes = peak_megabytes
     for method, calls, options in map(json.loads, sys.stdin):
         timed = []

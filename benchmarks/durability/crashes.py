@@ -1,7 +1,7 @@
 """Kill things under load, and count what was lost.
 
-python benchmarks/crashes.py writers     # 8 processes on one folder, and 50 kills
-python benchmarks/crashes.py cluster     # 2 servers, 2 workers, a primary and a synchronous replica
+python -m benchmarks durability crashes writers     # 8 processes on one folder, and 50 kills
+python -m benchmarks durability crashes cluster     # 2 servers, 2 workers, a primary and a synchronous replica
 """
 
 import itertools
@@ -15,14 +15,11 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path
 
-from timing import figure
-
-from remanent import Memory, StoreBusy
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.cluster import Cluster, free_port
+
+from benchmarks.common.timing import figure
+from remanent import Memory, StoreBusy
 
 WRITER = """
 import itertools, sys, remanent

@@ -1,17 +1,16 @@
 """Chart the evidence recalled against the tokens of the turns injected, on LoCoMo's last five conversations.
 
-python benchmarks/tokens.py DATA_FOLDER OUT.svg [PEER ...]
+python -m benchmarks quality chart DATA_FOLDER OUT.svg [PEER ...]
 """
 
 import sys
 from statistics import mean
 
-import haystacks
 import matplotlib
-import stores
-from contestant import Contestant
-from quality import answerable, share
 
+from benchmarks.common import haystacks, stores
+from benchmarks.common.contestant import Contestant
+from benchmarks.quality.recall import answerable, share
 from remanent.text.tokens import count_tokens
 
 DEPTHS = (1, 2, 3, 5, 10, 20, 30, 50)

@@ -1,6 +1,6 @@
 """The main measure of `context`: what it holds, within 600 tokens, in a store that has heard the questions before.
 
-python benchmarks/lived_in.py DATA_FOLDER [--split report] [--peers mem0 langgraph]
+python -m benchmarks quality lived_in DATA_FOLDER [--split report] [--peers mem0 langgraph]
 
 Each question is put through `wrap` to a scripted model, so that it and the reply are stored, and is then asked in other
 words. Every third is also stored in those very words.
@@ -13,14 +13,12 @@ import tempfile
 from dataclasses import replace
 from statistics import mean
 
-import diaries
-import haystacks
 import httpx2
-import rewritten
-import stores
-from contestant import Contestant
 from openai import OpenAI
 
+from benchmarks.common import diaries, haystacks, stores
+from benchmarks.common.contestant import Contestant
+from benchmarks.quality import rewritten
 from remanent import Memory
 from remanent.text.fence import fenced
 from remanent.text.tokens import count_tokens

@@ -1,6 +1,6 @@
 """Time every operation through every way in, on both engines, at three sizes. Prints medians, in milliseconds.
 
-    python benchmarks/interfaces.py [--sizes 100 10000 100000] [--engines sqlite postgres]
+    python -m benchmarks speed interfaces [--sizes 100 10000 100000] [--engines sqlite postgres]
 
 The text is nothing that was tuned to: long turns and code from Python's standard library, and other scripts. Past
 2,000 turns, it and its vectors repeat.
@@ -21,20 +21,25 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-import workload
+from langchain_core.language_models import FakeListChatModel
 from langgraph.checkpoint.base import empty_checkpoint
-from scale import copy_space
-from serving import mcp_over_http, mcp_over_stdio
-from workload import DISTINCT, query
+from openai import OpenAI
+from pydantic_ai import Agent
+from support import providers
+from support.cluster import Cluster
+from support.samples import WordEmbedder
+from support.scripted import scripted_server
+from support.serving import server_process
 
+from benchmarks.common import workload
+from benchmarks.common.workload import DISTINCT, query
+from benchmarks.speed.scale import copy_space
+from benchmarks.speed.serving import mcp_over_http, mcp_over_stdio
 from remanent import AsyncMemory, Memory
 from remanent.api.operations import OPERATIONS
 from remanent.integrations import anthropic, langgraph, openai_agents
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.cluster import Cluster
-from support.samples import WordEmbedder
-from support.serving import server_process
+from remanent.integrations.langchain import with_memory
+from remanent.integrations.pydantic_ai import MemoryCapability
 
 SPACE, CALLS, SECONDS = "timed", 11, 0.5
 WAYS = ("Python", "async", "HTTP", "MCP HTTP", "MCP stdio", "command")
@@ -139,6 +144,29 @@ def integrations(memory, location, project):
     }
 
 
+@contextmanager
+def turn_makers(memory, location):
+    """A whole turn with a model that answers at once, and so mostly our own part in it."""
+    with (
+        scripted_server(providers.says("Noted.")) as model,
+        server_process(location, "--no-worker", "--upstream", model.url) as server,
+    ):
+        clients = {
+            "no memory": OpenAI(base_url=model.url, api_key="k"),
+            "wrap": memory.wrap(OpenAI(base_url=model.url, api_key="k")),
+            "proxy": OpenAI(
+                base_url=f"{server.url}/openai/v1", api_key=server.token, default_headers={"Remanent-Space": SPACE}
+            ),
+        }
+        ways = {
+            name: lambda text, client=client: client.chat.completions.create(model="m", messages=workload.turns([text]))
+            for name, client in clients.items()
+        }
+        ways["LangChain"] = with_memory(FakeListChatModel(responses=["Noted."]), memory).invoke
+        ways["Pydantic AI"] = Agent("test", capabilities=[MemoryCapability(memory)]).run
+        yield {(name, "a turn"): lambda n, call=call: call(f"{query(n)} ({n})") for name, call in ways.items()}
+
+
 def whole_store(memory, folder):
     """Timed once, and in this order: each changes the whole store, or reads it all."""
     return {
@@ -171,10 +199,19 @@ async def measure(fresh, folder):
         with fresh() as (location, memory):
             async with opened(way, location, memory) as (call, offered):
                 for name, prepare in workload.arguments(memory).items():
+                    if way == "command" and name == "recall":  # as when it was used in the last few minutes
+                        call(name, prepare(0))
+                        time.sleep(3)
                     if name in offered:
                         results[way, name] = await timed(partial(call, name), prepare)
     with fresh() as (location, memory):
         for key, call in integrations(memory, location, str(folder / "project")).items():
+            if key == ("hook", "recall"):
+                call(0)
+                time.sleep(3)
+            results[key] = await timed(call)
+    with fresh() as (location, memory), turn_makers(memory, location) as calls:
+        for key, call in calls.items():
             results[key] = await timed(call)
     with fresh() as (_, memory):
         for name, call in whole_store(memory, folder).items():
@@ -191,7 +228,8 @@ def main():
     options, columns = parser.parse_args(), {}
     with ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        os.environ |= {"XDG_STATE_HOME": str(root), "XDG_CONFIG_HOME": str(root)}
+        os.environ |= {"XDG_STATE_HOME": str(root), "XDG_CONFIG_HOME": str(root), "XDG_RUNTIME_DIR": str(root)}
+        os.environ["REMANENT_LINGER"] = "10"
         cluster = stack.enter_context(Cluster.running(durable=True)) if "postgres" in options.engines else None
         seeds, everything = stack.enter_context(Memory(root / "seed")), list(workload.texts())
         for size, engine in itertools.product(options.sizes, options.engines):

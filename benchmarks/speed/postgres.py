@@ -1,6 +1,6 @@
 """Recall on PostgreSQL: beside SQLite and the peers, and among 10,000 spaces.
 
-    python benchmarks/postgres.py DATA_FOLDER [one_space | many_spaces | peers_recall ...]
+    python -m benchmarks speed postgres DATA_FOLDER [one_space | many_spaces | peers_recall ...]
 
 The peers need pgvector, so set REMANENT_TEST_POSTGRES to the `bin` of a build that has it. The many spaces are copies
 of one, made in SQL.
@@ -9,21 +9,17 @@ of one, made in SQL.
 import os
 import sys
 from contextlib import ExitStack
-from pathlib import Path
 from statistics import median
 
-import haystacks
-import quality
-import stores
-from contestant import Contestant
-from scale import SPACE, opened
-from speed import in_turns
-from timing import corpus, figure, interleaved, ratio, seconds
-
-from remanent import Memory
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.cluster import Cluster
+
+from benchmarks.common import haystacks, stores
+from benchmarks.common.contestant import Contestant
+from benchmarks.common.timing import corpus, figure, interleaved, ratio, seconds
+from benchmarks.quality import recall
+from benchmarks.speed.peers import in_turns
+from benchmarks.speed.scale import SPACE, opened
+from remanent import Memory
 
 TABLES = ("spaces", "log", "records", "citations", "vectors", "terms", "segments")
 CAP_MEGABYTES = 100
@@ -89,7 +85,7 @@ def one_space(cluster, turns, questions):
 def peers_recall(cluster, folder):
     data = haystacks.load("locomo", "report", folder)
     for name in PEERS:
-        quality.report(f"locomo, {name}", data, quality.peer(name, data, cluster.database))
+        recall.report(f"locomo, {name}", data, recall.peer(name, data, cluster.database))
 
 
 def many_spaces(cluster, turns, questions):

@@ -1,6 +1,6 @@
 """Import a large export, and hostile files: peak memory, and time beside the least that the job could take.
 
-python benchmarks/importing.py [--megabytes 500] [--format chatgpt|csv] [--background]
+python -m benchmarks speed importing [--megabytes 500] [--format chatgpt|csv] [--background]
 """
 
 import argparse
@@ -8,18 +8,19 @@ import csv
 import json
 import random
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import zipfile
+from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from benchmarks.common.timing import ratio, seconds
 from remanent import InvalidInput, Memory
 
-COLLECTIONS = json.loads((Path(__file__).parent / "data/notes.json").read_bytes())
+COLLECTIONS = json.loads((Path(__file__).parents[1] / "data/notes.json").read_bytes())
 NOTES = [note for collection in COLLECTIONS for note in collection["notes"]]
 IMPORT = """
 import sys, remanent
@@ -28,11 +29,11 @@ with remanent.Memory(sys.argv[1], background=sys.argv[3] == "True") as memory:
 """
 
 
-def conversation(number, chance):
+def conversation(number, chance, notes_a_reply=20):
     nodes, parent = {}, None
     for step in range(chance.randint(2, 40)):
         id, role = f"{chance.getrandbits(128):032x}", ("user", "assistant")[step % 2]
-        text = " ".join(chance.choices(NOTES, k=2 if role == "user" else 20)) + " 🙂"
+        text = " ".join(chance.choices(NOTES, k=2 if role == "user" else notes_a_reply)) + " 🙂"
         message = {
             "id": id,
             "author": {"role": role, "name": None, "metadata": {}},
@@ -78,27 +79,35 @@ def large(folder, format, megabytes, background):
         print(f"{run} run of {megabytes} MB: {seconds:.0f} s of CPU, peak {peak:.0f} MB (target: 500 MB for 500 MB)")
 
 
-def seconds_for(work, *arguments):
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
-
-
 def against_add(folder):
-    path = folder / "small.json"
-    write_chatgpt(path, 5 * 10**6)
+    """100,000 messages, each way until a search by words has found one."""
+    chance, chats = random.Random(0), []
+    while sum(len(each["mapping"]) for each in chats) < 100_000:
+        chats.append(conversation(len(chats), chance, notes_a_reply=3))
+    (path := folder / "chats.json").write_text(json.dumps(chats))
+    threads = [
+        [
+            {
+                "role": said["author"]["role"],
+                "content": said["content"]["parts"][0],
+                "id": id,
+                "at": datetime.fromtimestamp(said["create_time"]),
+            }
+            for id, said in ((id, node["message"]) for id, node in each["mapping"].items())
+        ]
+        for each in chats
+    ]
 
-    def by_hand(memory):
-        for each in json.loads(path.read_bytes()):
-            said = [node["message"] for node in each["mapping"].values()]
-            memory.add([{"role": m["author"]["role"], "content": m["content"]["parts"][0]} for m in said], thread="t")
+    def add(memory):
+        for number, messages in enumerate(threads):
+            memory.add(messages, thread=str(number))
 
-    ratios = []
-    with Memory(folder / "pairs", background=False) as memory:
-        for run in range(5):
-            imported = seconds_for(memory.space(f"import{run}").import_from, path)
-            ratios.append(imported / seconds_for(by_hand, memory.space(f"add{run}")))
-    print(f"import takes {statistics.median(ratios):.2f}x the time of json.loads and add")
+    def until_findable(name, load):
+        with Memory(folder / name, background=False) as memory:
+            return seconds(lambda: (load(memory), memory.recall(NOTES[0], effort="fast")[0]))
+
+    imported = until_findable("imported", lambda memory: memory.import_from(path))
+    ratio("Import of 100,000 messages / add", imported, until_findable("added", add), "≤ 1.5", "s")
 
 
 def hostile(folder):
@@ -131,6 +140,7 @@ if __name__ == "__main__":
     parser.add_argument("--background", action="store_true", help="Embed and index meanwhile, as the library does")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        large(Path(scratch), options.format, options.megabytes, options.background)
+        if options.megabytes:
+            large(Path(scratch), options.format, options.megabytes, options.background)
         against_add(Path(scratch))
         hostile(Path(scratch))

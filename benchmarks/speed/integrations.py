@@ -1,6 +1,6 @@
 """Time the integrations beside the stock ones, and a window on a short thread beside one on a long thread.
 
-    python benchmarks/integrations.py [store] [checkpointer] [session] [window]
+    python -m benchmarks speed integrations [store] [checkpointer] [session] [window]
 
 Both sides commit with synchronous=FULL in WAL mode, use the same embedding model, and take turns. Figures are
 medians. The stock store needs a `sqlite3` that can load extensions, or else the package pysqlite3-binary.
@@ -20,7 +20,7 @@ from remanent import Memory
 ITEMS = 5000
 ROUNDS = 300
 _random = random.Random(0)
-_WORDS = Path(__file__).with_name("data").joinpath("notes.json").read_text(encoding="utf-8").split()
+_WORDS = (Path(__file__).parents[1] / "data/notes.json").read_text(encoding="utf-8").split()
 _WORDS = [word for word in _WORDS if word.isalpha()]
 
 

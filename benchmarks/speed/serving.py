@@ -1,6 +1,6 @@
 """What HTTP and MCP add to a recall, and a server's throughput under 32 clients beside the library's own.
 
-python benchmarks/serving.py DATA_FOLDER [SECONDS]
+python -m benchmarks speed serving DATA_FOLDER [SECONDS]
 """
 
 import asyncio
@@ -12,20 +12,17 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
-from pathlib import Path
 from statistics import median
 
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
-from scale import SPACE, opened
-from timing import corpus, figure, ratio
-
-from remanent import Memory
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.serving import server_process
+
+from benchmarks.common.timing import corpus, figure, ratio
+from benchmarks.speed.scale import SPACE, opened
+from remanent import Memory
 
 
 @asynccontextmanager

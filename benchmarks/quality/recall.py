@@ -1,6 +1,6 @@
 """How much of each question's evidence comes back: turn recall, through the public API with default settings.
 
-python benchmarks/quality.py DATA_FOLDER [--split report] [--data locomo ...] [--peers bm25 chroma ...]
+python -m benchmarks quality recall DATA_FOLDER [--split report] [--data locomo ...] [--peers bm25 chroma ...]
 """
 
 import argparse
@@ -9,9 +9,8 @@ from collections import defaultdict
 from contextlib import nullcontext
 from statistics import mean
 
-import haystacks
-import stores
-from contestant import Contestant
+from benchmarks.common import haystacks, stores
+from benchmarks.common.contestant import Contestant
 
 
 def share(evidence, turns):

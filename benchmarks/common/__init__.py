@@ -1,0 +1,1 @@
+"""Data sets, peers and timing that the benchmarks share."""

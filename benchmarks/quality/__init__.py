@@ -1,0 +1,1 @@
+"""What is recalled, learned and handed over, on frozen data."""
