@@ -182,6 +182,7 @@ class RecordOperations(Base):
                 besides=present,
                 fast=_is_fast(effort),
                 standing=2 * most,
+                budget=budget,
                 counts_as_use=False,
             )
             for name, scope in scopes.items()

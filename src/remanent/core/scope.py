@@ -80,6 +80,7 @@ class Scope:
         weights: Any = None,
         besides: Sequence[str] = (),
         standing: int = 0,
+        budget: int = 0,
         counts_as_use: bool = True,
     ) -> "Found":
         searcher = self.engine.searcher.get()
@@ -97,6 +98,7 @@ class Scope:
             weights=inputs.weights(weights) if weights else {},
             besides=besides,
             standing=standing,
+            budget=budget,
         )
         found = searcher.search(self.space, request)
         if counts_as_use:

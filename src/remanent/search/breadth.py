@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from remanent.search.index import bits, tags
+from remanent.search.index import tags
 from remanent.search.index.arrays import Array
 from remanent.search.index.space_index import SpaceIndex
 from remanent.search.outdated import outdating
@@ -26,8 +26,9 @@ def diversified(ranking: Ranking, index: SpaceIndex) -> Ranking:
     order = order[index.has_vector[ranking.places[order]] & index.signs[:, ranking.places[order]].any(axis=0)]
     if len(order) < 2:
         return ranking
-    signs = bits.unpacked(index.signs[:, ranking.places[order]], 64 * len(index.signs)).astype(np.float32) * 2 - 1
-    cosines = np.sin(np.tril(signs @ signs.T, -1).max(axis=1) * (np.pi / 2 / signs.shape[1]))
+    signs, width = index.signs[:, ranking.places[order]], 64 * len(index.signs)
+    agreement = width - 2 * np.bitwise_count(signs[:, :, None] ^ signs[:, None, :]).sum(axis=0, dtype=np.int32)
+    cosines = np.sin(np.tril(agreement, -1).max(axis=1) * (np.pi / 2 / width))
     scores = ranking.scores.copy()
     scores[order] -= _REPEAT_COST * (cosines - _ALIKE).clip(0)
     return replace(ranking, scores=scores)

@@ -40,6 +40,7 @@ _MIN_REACH, _MAX_REACH, _LIST_REACH = 3.0, 8.0, 10.0
 _SURE = 4.0
 _CLOSE, _LEADING = 2.5, 3
 _SECOND_CHANCE = 1.2  # in log odds: the cut-off was fitted for one look at a space
+_LABEL_TOKENS = 12
 _SPARE = 2  # a fact may take the place of its source
 
 
@@ -126,6 +127,8 @@ def _picks(
     if not len(ranking.places):
         return [], min(ranking.relevance, -_SURE)
     count, is_primary, relevance = request.k + _SPARE, ranking.is_primary, ranking.relevance
+    if request.budget and question.intent != "list":
+        count = min(count, _to_fill(ranking, request.budget, index) + len(request.besides))
     leads = is_primary if relevance >= 0 and is_primary.any() else True
     top = float(ranking.scores.max(where=leads, initial=-math.inf))
     floor = top - _reach(_SURE, question) if request.standing else -math.inf
@@ -135,6 +138,13 @@ def _picks(
         others = best_records(ranking, ~is_primary, index, transaction, count, floor, top)
     picks = exchanges.merged(picks, others, relevance, _reach(relevance, question), question, index)
     return picks, relevance if relevance >= 0 else ranking.relevance_of_all
+
+
+def _to_fill(ranking: Ranking, budget: int, index: SpaceIndex) -> int:
+    """How many hits more than fill a budget, going by their lengths: reading a record costs more than ranking it."""
+    places = ranking.places[np.lexsort((-ranking.scores, ~ranking.is_primary))]
+    tokens = np.minimum((index.rows["end"][places] - index.rows["start"][places]) / 4, budget / 8) + _LABEL_TOKENS
+    return int(tokens.cumsum().searchsorted(budget)) + _SPARE
 
 
 def rank(

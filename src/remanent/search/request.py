@@ -33,6 +33,8 @@ class Request:
     weights: dict[str, float] = field(default_factory=dict)
     besides: Sequence[str] = ()
     """What the prompt has already."""
+    budget: int = 0
+    """For a context, its tokens."""
     standing: int = 0
     """How many pinned records and constraints, or facts of the profile, to fetch as well."""
 

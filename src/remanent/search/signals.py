@@ -12,7 +12,7 @@ from remanent.models.encoder import Encoded, from_int8
 from remanent.search.corpus_stats import CorpusStats
 from remanent.search.first_stage import FirstStage
 from remanent.search.index import bits
-from remanent.search.index.arrays import Array, best
+from remanent.search.index.arrays import Array, best, product
 from remanent.search.index.space_index import NONE, SpaceIndex
 from remanent.search.question import Question
 from remanent.search.weights import Signals
@@ -195,7 +195,7 @@ def _fact_signals(found: Candidates, cosines: Array) -> Signals:
 def _like_the_best(found: Candidates, pooled: Array, cosines: Array) -> Array:
     """Pseudo-relevance feedback: the members of a list are more like one another than like the word for them."""
     leaders = best(cosines[: found.leaders(LEADERS)], _FEEDBACK)
-    alike = pooled @ pooled[leaders].T
+    alike = product(pooled, pooled[leaders].T)
     alike[leaders, np.arange(len(leaders))] = 0
     likeness: Array = alike.mean(axis=1)
     return likeness

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
+_ONE_THREAD = 1 << 18  # multiplications
 
 
 def extended(array: Array, size: int, fill: object = 0) -> Array:
@@ -29,6 +30,17 @@ def ranges(starts: Array, lengths: Array) -> Array:
     ends = lengths.cumsum()
     numbers: Array = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
     return numbers
+
+
+def product(left: Array, right: Array) -> Array:
+    """`left @ right` in float32, in blocks that BLAS keeps on one thread: on a busy machine, its threads cost
+    milliseconds. A block also stays in the processor's cache while it is converted.
+    """
+    result = np.empty((len(left), right.shape[1]), np.float32)
+    right, rows = np.ascontiguousarray(right, np.float32), max(_ONE_THREAD // max(right.size, 1), 1)
+    for start in range(0, len(left), rows):
+        np.matmul(left[start : start + rows].astype(np.float32, copy=False), right, out=result[start : start + rows])
+    return result
 
 
 def best(scores: Array, count: int) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from remanent.search.index.arrays import Array
+from remanent.search.index.arrays import Array, product
 from remanent.store import vectors
 from remanent.store.database import Transaction
 
@@ -35,7 +35,7 @@ def unpacked(columns: Array, dimensions: int) -> Array:
 
 def cosines(ones: Array, queries: Array) -> Array:
     """Estimated cosines between the vectors whose signs are the rows of `ones`, and each of the unit `queries`."""
-    agreement = 2 * (ones.astype(np.float32) @ queries.T) - queries.sum(axis=1)
+    agreement = 2 * product(ones, queries.T) - queries.sum(axis=1)
     # A unit vector's dot product with its own signs is close to this.
     estimate: Array = agreement * np.float32((np.pi / 2 / queries.shape[1]) ** 0.5)
     return estimate
