@@ -42,9 +42,9 @@ def test_briefings_hold_most_of_what_is_needed_and_little_that_is_finished(repos
 
 
 def test_the_manual_shows_what_is_really_written(repository):
-    repository.work((FOLDER / "tune/training-nan.txt").read_text(encoding="utf-8"))
+    repository.work((FOLDER / "tune/image-resize.txt").read_text(encoding="utf-8"))
     manual = (ROOT / "docs/coding-agents.md").read_text(encoding="utf-8")
-    lines = [line.partition(" [claude-code")[0] for line in repository.read("2026-08-21.md").splitlines()]
+    lines = [line.partition(" [claude-code")[0] for line in repository.read("20*.md").splitlines()]
     assert all(line in manual for line in lines) and repository.brief(budget=300) in manual
 
 
