@@ -27,6 +27,12 @@ _LONGEST_CHAIN = 1000
 _WHY = {"current": 1.0}
 
 
+def _as_current(pick: Pick) -> Pick:
+    """Put first as the fact that holds. That is half of its `why`, and the signals that ranked it are the rest."""
+    ranked = {name: share / 2 for name, share in pick.why.items() if name != "current"}
+    return replace(pick, margin=0.0, why={"current": round(1 - sum(ranked.values()), 5)} | ranked)
+
+
 @dataclass(frozen=True, slots=True)
 class TemporalReranker:
     question: Question
@@ -79,11 +85,11 @@ class TemporalReranker:
         details, sources = fields.get("details", {}), fields.get("sources", ())
         is_plain = fields["form"] == "fact" and len(sources) == 1 and not details.get("standalone")
         if not is_plain or "prompt" in details:
-            return replace(ranked.get(fields["id"], fact), margin=0.0)
+            return _as_current(ranked.get(fields["id"], fact))
         source = ranked.get(sources[0]) or self._by_id(sources[0])
         if not source or outdated.outdating([source], self.index, self.transaction):
             return fact
-        return replace(source, margin=0.0) if outdated.is_stated_in(fact, source, self.index) else fact
+        return _as_current(source) if outdated.is_stated_in(fact, source, self.index) else fact
 
     def _by_id(self, id: str) -> Pick | None:
         return by_id(id, self.index, self.transaction, self.allowed, dict(_WHY))
