@@ -20,7 +20,7 @@ _HOMES = {
         "transfer.importers.report": "ImportReport",
         "working.thread": "Thread",
         "working.values": "Window",
-        "records": "Answer Change Context Entity Exported Grant Hit Record Status ThreadSummary Verification",
+        "records": "Answer Change Context Entity Exported Grant Hit Page Record Status ThreadSummary Verification",
         "errors": "Conflict DiskFull EmbedderMismatch InvalidInput MissingExtra ModelError "
         "ModelUnavailable NotFound "
         "PermissionDenied RateLimited RemanentError RemanentWarning StoreBusy StoreError Tampered TimedOut TooLarge "

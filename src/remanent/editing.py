@@ -28,10 +28,14 @@ _NEAR = 2.5  # a margin
 _WITH_CALLERS_METADATA = ("message", "note", "fact", "plan", "reflection")
 
 
-def update(scope: Scope, id: str, text: str | None, metadata: dict[str, Any] | None) -> Record:
+def update(
+    scope: Scope, id: str, text: str | None, metadata: dict[str, Any] | None, expected_text: str | None = None
+) -> Record:
     """One transaction, so that both changes are made or neither is."""
     heirs = {} if text is None else _heirs(scope, id, text)
     with scope.change() as ledger:
+        if expected_text is not None:
+            scope.latest(ledger.transaction, id, expected_text)
         changed = None if metadata is None else _set_metadata(scope, ledger, id, metadata)
         if changed and text in (None, changed.text):
             return changed

@@ -19,6 +19,8 @@ class Relation(Enum):
     """A note, on a message that says it again."""
     MARKS = auto()
     """A `repeat`, on the message in which it marks a fact's words."""
+    WITHDRAWS = auto()
+    """A `withdrawal`, on the message in which it marks the words of a wrong fact."""
     COPIES = auto()
     """A fork's message, on its original."""
     PART_OF = auto()
@@ -77,6 +79,7 @@ _FACT: Details = {
 }
 _INSTRUCTIONS: Details = {"name": str, "version": int}
 
+WITHDRAWAL = "withdrawal"
 FORMS = {
     "message": Form(
         details={**_JOURNAL, "follows": str, "session": bool}, sources=Relation.COPIES, correctable=True, evictable=True
@@ -84,6 +87,7 @@ FORMS = {
     "note": Form(details={**_FACT, "unrated": bool}, sources=Relation.CONFIRMS, correctable=True, evictable=True),
     "fact": Form(details={**_FACT, **_CORRECTED}, sources=Relation.STATES, listed="by kind", correctable=True),
     "repeat": Form(details={"span": list}, sources=Relation.MARKS, listed="by form"),
+    WITHDRAWAL: Form(details={"spans": dict}, sources=Relation.WITHDRAWS, listed="by form"),
     "reflection": Form(
         details={**_CORRECTED, "level": int, "theme": list, "word": str},
         sources=Relation.INFERS,

@@ -121,6 +121,16 @@ class ThreadSummary:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
+    """A stretch of a longer list, as `browse` gives it."""
+
+    records: list[Record]
+    start: int
+    """How many come before it."""
+    total: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Grant:
     """What a delegate may do."""
 

@@ -67,6 +67,17 @@ class FactOperations(Base):
             limit=inputs.limit(limit),
         )
 
+    @operation("read", "erase", span="delete_memory")
+    def withdraw(self, id: str) -> list[Record]:
+        """Mark a fact as wrong: it goes, its sources stay whole, and it is not learned from those words again.
+
+        Returns the facts that it had closed, which hold again.
+        """
+        with no_fork:
+            from remanent.facts.withdrawal import withdraw
+
+        return withdraw(self._scope, id)
+
     @operation("read", span="search_memory")
     def entities(self, *, limit: int = 100) -> list[Entity]:
         """List the people, places and systems that current facts name, with those that each is named alongside."""

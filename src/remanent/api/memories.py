@@ -20,7 +20,14 @@ Effort = Literal["default", "fast"]
 
 class EditingOperations(Base):
     @operation("read", "write", span="update_memory", metadata="The record's metadata, in place of all that it had")
-    def update(self, id: str, text: str | None = None, metadata: Mapping[str, Any] | None = None) -> Record:
+    def update(
+        self,
+        id: str,
+        text: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        *,
+        expected_text: str | None = None,
+    ) -> Record:
         """Correct a record's text, or replace its metadata. The earlier version stays in its history.
 
         Facts are learned again from a new text.
@@ -34,6 +41,7 @@ class EditingOperations(Base):
             id,
             None if text is None else intake.text(text),
             None if metadata is None else intake.metadata(metadata),
+            expected_text,
         )
 
     @operation("erase", span="delete_memory", dry_run="Only list the records that would go")

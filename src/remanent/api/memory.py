@@ -6,6 +6,7 @@ from datetime import tzinfo
 from typing import Any, Self
 
 from remanent import inputs
+from remanent.api.browsing import BrowsingOperations
 from remanent.api.facts import FactOperations
 from remanent.api.maintenance import MaintenanceOperations
 from remanent.api.memories import EditingOperations
@@ -28,6 +29,7 @@ from remanent.store.store import Location
 class Memory(
     EditingOperations,
     FactOperations,
+    BrowsingOperations,
     ProcedureOperations,
     PolicyOperations,
     WorkingOperations,

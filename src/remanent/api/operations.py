@@ -61,6 +61,7 @@ PARAMETERS = {
     "budget": "The most tokens to use",
     "effort": '"fast" runs no model',
     "embedder": "The embedding model to switch to",
+    "expected_text": "The text as you last read it. If it has changed since, nothing is done",
     "form": "Only records of this form, such as message, note, fact or task",
     "id": "A record's id",
     "importance": "From 0 to 1; by default it is judged from the words",

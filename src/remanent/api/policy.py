@@ -7,10 +7,10 @@ from remanent import inputs
 from remanent.api.base import Base
 from remanent.api.operations import operation
 from remanent.errors import InvalidInput
+from remanent.forking import no_fork
 from remanent.inputs import Duration
 from remanent.records import Record
-from remanent.store import jobs, queries, settings
-from remanent.store.vectors import PASSAGE_BITS
+from remanent.store import jobs, settings
 
 Order = Literal["lru", "retention"]
 
@@ -93,20 +93,19 @@ class PolicyOperations(Base):
     @operation("read", span="search_memory")
     def held(self, *, limit: int = 100) -> list[Record]:
         """List what waits for review: an agent's proposals, and text from tools or imports that reads as an order."""
-        from remanent.search.index.tags import HELD
+        with no_fork:
+            from remanent.core import listing
+            from remanent.search.index.tags import HELD
 
-        with self._scope.engine.indexes.get().current(self._scope.space) as (index, transaction, _):
-            passages = index.column["key"][index.tagged(HELD)]
-            seqs = sorted(set((passages >> PASSAGE_BITS).tolist()))[: inputs.count(limit, "`limit`")]
-            return [version.record for version in sorted(queries.at_seqs(transaction, index.space, seqs).values())]
+        return listing.indexed(self._scope, lambda index: index.tagged(HELD), inputs.count(limit, "`limit`"))
 
     @operation("own", span="update_memory")
-    def approve(self, id: str) -> Record:
+    def approve(self, id: str, *, expected_text: str | None = None) -> Record:
         """Accept a held record, or vouch for an imported one. To reject one, forget it."""
         from remanent.reasoning import instructions
 
         with self._scope.change() as ledger:
-            old = self._scope.latest(ledger.transaction, id)
+            old = self._scope.latest(ledger.transaction, id, expected_text)
             if old.record.form == instructions.PROPOSAL:
                 return instructions.adopt(self._scope, ledger, old.record)
             details = {name: value for name, value in old.record.details.items() if name != "held"} | {"approved": True}

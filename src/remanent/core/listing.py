@@ -1,15 +1,21 @@
-"""List a space's records and threads, straight from the store."""
+"""List a space's records and threads, without ranking them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from remanent.core.scope import Scope
 from remanent.errors import InvalidInput
 from remanent.forms import FORMS
-from remanent.records import Kind, Record, ThreadSummary
+from remanent.records import Kind, Page, Record, ThreadSummary
 from remanent.search.filters import ANY_OF, Condition, wanted_values
 from remanent.store import queries
 from remanent.store.database import Transaction
+from remanent.store.vectors import PASSAGE_BITS
+
+if TYPE_CHECKING:
+    from remanent.search.index.arrays import Array
+    from remanent.search.index.space_index import SpaceIndex
 
 _BY_FORM = [name for name, form in FORMS.items() if form.listed == "by form"]
 _NOT_BY_DEFAULT = [name for name, form in FORMS.items() if form.listed != "always"]
@@ -32,7 +38,7 @@ def records(
     if form is not None and form not in FORMS and not queries.has_forms(transaction, scope.space, [form]):
         raise InvalidInput(f"No record has the form {form!r}. The forms are {', '.join(sorted(FORMS))}.")
     named = [form] if form else wanted_values(where, "form") or []
-    without = [name for name in (_BY_FORM if kinds else _NOT_BY_DEFAULT) if name not in named]
+    without = [name for name in _unlisted(kinds) if name not in named]
     if "fact" in without or form not in (None, "fact"):
         only = wanted_values(where, "thread") or []
         thread = only[0] if thread is None and len(only) == 1 and isinstance(only[0], str) else thread
@@ -58,6 +64,45 @@ def records(
             after = page[-1].position
 
     return islice(pages(after), limit)
+
+
+def page(
+    scope: Scope,
+    transaction: Transaction,
+    *,
+    kinds: Sequence[Kind] | None,
+    thread: str | None,
+    start: int,
+    holding: int | None,
+    limit: int,
+    newest_first: bool,
+) -> Page:
+    """From `start` on, or else the page that has the position `holding`. Only that page's records are read."""
+    positions, start, total = queries.positions(
+        transaction,
+        scope.space,
+        kinds=kinds,
+        form=None if thread is None else "message",
+        without=_unlisted(kinds),
+        thread=thread,
+        newest_first=newest_first,
+        start=start,
+        holding=holding,
+        limit=limit,
+    )
+    found = queries.at_positions(transaction, scope.space, positions)
+    return Page(records=[found[each] for each in positions if each in found], start=start, total=total)
+
+
+def indexed(scope: Scope, select: "Callable[[SpaceIndex], Array]", limit: int) -> list[Record]:
+    """The oldest records among the passages that `select` picks from the index."""
+    with scope.engine.indexes.get().current(scope.space) as (index, transaction, _):
+        seqs = sorted(set((index.column["key"][select(index)] >> PASSAGE_BITS).tolist()))[:limit]
+        return [version.record for version in sorted(queries.at_seqs(transaction, index.space, seqs).values())]
+
+
+def _unlisted(kinds: Sequence[Kind] | None) -> list[str]:
+    return _BY_FORM if kinds else _NOT_BY_DEFAULT
 
 
 def _meeting(scope: Scope, transaction: Transaction, page: list[Record], where: Sequence[Condition]) -> list[Record]:

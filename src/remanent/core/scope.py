@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from remanent import clock, inputs
 from remanent.core.engine import Engine
 from remanent.core.intake import Intake, last_turns
-from remanent.errors import ModelError, NotFound, PermissionDenied, RemanentWarning, StoreError
+from remanent.errors import Conflict, ModelError, NotFound, PermissionDenied, RemanentWarning, StoreError
 from remanent.forking import no_fork
 from remanent.records import Access, Grant, Record
 from remanent.security.masking import mask
@@ -144,10 +144,12 @@ class Scope:
             else:
                 llm_usage.add(transaction, self.space, outcome.input_tokens, outcome.output_tokens, None)
 
-    def latest(self, transaction: Transaction, id: str) -> queries.Version:
+    def latest(self, transaction: Transaction, id: str, expected_text: str | None = None) -> queries.Version:
         version = queries.latest(transaction, self.space, [inputs.record_id(id)], strict=True).get(id)
         if version is None or ((expiry := version.record.expires_at) and clock.micros(expiry) <= clock.now()):
             raise self.not_found(id)
+        if expected_text is not None and version.record.text != inputs.text(expected_text, may_be_blank=True):
+            raise Conflict(f"The text of {id!r} has changed since you read it, so nothing was done. Read it again.")
         return version
 
     def not_found(self, id: str) -> NotFound:

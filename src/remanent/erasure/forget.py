@@ -69,7 +69,7 @@ def _forget(plan: Plan, request: Request, state: StoredState) -> list[Record]:
     ids = request.ids
     records, citing = [each.record for each in plan.latest(ids).values()], [each.record for each in plan.citing(ids)]
     places: dict[str, list[Span]] = {id: list(spans) for id, spans in request.lines.items()}
-    for source, span in _stated_at(records, citing):
+    for source, span in stated_at(records, citing):
         places.setdefault(source, []).append(tuple(span or _WHOLE))
     sources = plan.latest(list(places))
     rests = {
@@ -109,7 +109,7 @@ def _forget(plan: Plan, request: Request, state: StoredState) -> list[Record]:
     return records + cut
 
 
-def _stated_at(records: Sequence[Record], citing: Sequence[Record]) -> Iterator[tuple[str, Any]]:
+def stated_at(records: Sequence[Record], citing: Sequence[Record]) -> Iterator[tuple[str, Any]]:
     """Each record that states one of these facts, and where; None for all of it."""
     facts = {record.id: record for record in records if record.form in ("fact", "note")}
     for fact in facts.values():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from remanent.erasure import provenance
 from remanent.erasure.policy import POLICY, Action, Cause
-from remanent.forms import links_of
+from remanent.forms import WITHDRAWAL, links_of
 from remanent.records import Record
 from remanent.store import queries
 from remanent.store.database import Transaction
@@ -15,7 +15,12 @@ from remanent.store.queries import Version
 
 REDACT = Cause.CUT.value
 # Only what was named is logged as forgotten, since only that must never come back.
-_FOR_DEPENDANTS = {Cause.FORGET.value: "cascade", Cause.CUT.value: "cascade", Cause.CORRECT.value: "rebuild"}
+_FOR_DEPENDANTS = {
+    Cause.FORGET.value: "cascade",
+    Cause.CUT.value: "cascade",
+    Cause.CORRECT.value: "rebuild",
+    Cause.WITHDRAW.value: "rebuild",
+}
 
 
 class Erase(NamedTuple):
@@ -87,7 +92,7 @@ class Plan:
 
     def correct(self, before: Record, text: str, unsaid: Collection[str] = ()) -> None:
         """What follows from a record's new text, which the caller stores. The `unsaid` facts go even if pinned."""
-        self.follow([before.id], Cause.CORRECT, unsaid=unsaid)
+        self.follow([before.id], Cause.CORRECT, before=before, text=text, unsaid=unsaid)
         self.move_spans(before, text)
 
     def rewrite(
@@ -114,7 +119,7 @@ class Plan:
         text: str = "",
         unsaid: Collection[str] = (),
     ) -> None:
-        """Apply the policy to what rests on these records. For a cut, `before` becomes `text`."""
+        """Apply the policy to what rests on these records. For a cut or a correction, `before` becomes `text`."""
         citing = [id for id in queries.derived_from(self.transaction, self.space, ids) if id not in self.erased]
         named, found = set(ids), self.latest(citing)
         doomed = [
@@ -127,15 +132,17 @@ class Plan:
             record = version.record
             actions = {POLICY[cause, link.relation] for link in links_of(record) if link.source in named}
             if Action.REVISE in actions:
-                is_untouched = before is not None and provenance.is_untouched(record, before, text)
+                is_untouched = cause is Cause.CUT and before and provenance.is_untouched(record, before, text)
                 is_kept = is_untouched or (provenance.is_owners(record) and id not in unsaid)
                 actions.add(Action.REPOINT if is_kept else Action.REBUILD)
+            if Action.TRACK in actions and not (before and provenance.words_in(before, record) in text):
+                actions.add(Action.ERASE)
             if not self._survives(version, actions, named, before):
                 doomed.append(id)
                 self._learn_again(record, named)
         operation = operation or cause.value
         if doomed:
-            consequence = Cause.RELEARN if cause is Cause.RELEARN else Cause.FORGET
+            consequence = cause if cause in (Cause.RELEARN, Cause.WITHDRAW) else Cause.FORGET
             self.remove(doomed, consequence, _FOR_DEPENDANTS.get(operation, operation))
 
     def _survives(self, version: Version, actions: set[Action], named: set[str], before: Record | None) -> bool:
@@ -187,9 +194,8 @@ class Plan:
         return True
 
     def _has_copies(self, id: str) -> bool:
-        return any(
-            id in each.record.sources and each.record.form not in ("summary", "repeat") for each in self.citing([id])
-        )
+        marks = ("summary", "repeat", WITHDRAWAL)
+        return any(id in each.record.sources and each.record.form not in marks for each in self.citing([id]))
 
     def _learn_again(self, record: Record, named: set[str]) -> None:
         others = set(record.sources) - named

@@ -17,6 +17,8 @@ class Cause(Enum):
     EVICT = "evict"
     RELEARN = "relearn"
     """A fact makes way for a better reading of its source."""
+    WITHDRAW = "withdraw"
+    """A fact is wrong, and its source is not."""
 
 
 class Action(Enum):
@@ -36,24 +38,27 @@ class Action(Enum):
     """It rests on the erased fact's sources instead."""
     PRUNE = auto()
     """It is erased, unless it still leads to a copy of the message."""
+    TRACK = auto()
+    """It is erased, unless the words that it marks are still there."""
 
 
-KEEP, ERASE, REBUILD, REVISE, CUT, REOPEN, OUTLIVE, REPOINT, PRUNE = Action
+KEEP, ERASE, REBUILD, REVISE, CUT, REOPEN, OUTLIVE, REPOINT, PRUNE, TRACK = Action
 
 _TABLE = {
-    #                     forget   cut     correct delete   evict    relearn
-    Relation.STATES:     (REBUILD, REVISE, REVISE, REBUILD, OUTLIVE, KEEP),
-    Relation.QUOTES:     (REBUILD, REVISE, REVISE, REBUILD, KEEP,    KEEP),
-    Relation.CONFIRMS:   (REOPEN,  REOPEN, REOPEN, REOPEN,  KEEP,    KEEP),
-    Relation.MARKS:      (ERASE,   ERASE,  ERASE,  ERASE,   PRUNE,   KEEP),
-    Relation.COPIES:     (ERASE,   CUT,    KEEP,   KEEP,    KEEP,    KEEP),
-    Relation.PART_OF:    (ERASE,   KEEP,   KEEP,   ERASE,   KEEP,    ERASE),
+    #                     forget   cut     correct delete   evict    relearn  withdraw
+    Relation.STATES:     (REBUILD, REVISE, REVISE, REBUILD, OUTLIVE, KEEP,    KEEP),
+    Relation.QUOTES:     (REBUILD, REVISE, REVISE, REBUILD, KEEP,    KEEP,    KEEP),
+    Relation.CONFIRMS:   (REOPEN,  REOPEN, REOPEN, REOPEN,  KEEP,    KEEP,    KEEP),
+    Relation.MARKS:      (ERASE,   ERASE,  ERASE,  ERASE,   PRUNE,   KEEP,    KEEP),
+    Relation.WITHDRAWS:  (ERASE,   TRACK,  TRACK,  ERASE,   KEEP,    KEEP,    KEEP),
+    Relation.COPIES:     (ERASE,   CUT,    KEEP,   KEEP,    KEEP,    KEEP,    KEEP),
+    Relation.PART_OF:    (ERASE,   KEEP,   KEEP,   ERASE,   KEEP,    ERASE,   ERASE),
     # No search finds a summary, so what it alone still said after an eviction could never be forgotten.
-    Relation.SUMMARISES: (ERASE,   ERASE,  ERASE,  ERASE,   ERASE,   ERASE),
-    Relation.INFERS:     (REBUILD, REVISE, REVISE, REBUILD, KEEP,    REVISE),
-    Relation.DRAWS_ON:   (ERASE,   ERASE,  KEEP,   ERASE,   KEEP,    REPOINT),
-    Relation.CLOSES:     (REOPEN,  REOPEN, REOPEN, REOPEN,  KEEP,    REOPEN),
-    Relation.REPEATS:    (REOPEN,  REOPEN, REOPEN, REOPEN,  REOPEN,  REOPEN),
+    Relation.SUMMARISES: (ERASE,   ERASE,  ERASE,  ERASE,   ERASE,   ERASE,   ERASE),
+    Relation.INFERS:     (REBUILD, REVISE, REVISE, REBUILD, KEEP,    REVISE,  REVISE),
+    Relation.DRAWS_ON:   (ERASE,   ERASE,  KEEP,   ERASE,   KEEP,    REPOINT, REPOINT),
+    Relation.CLOSES:     (REOPEN,  REOPEN, REOPEN, REOPEN,  KEEP,    REOPEN,  REOPEN),
+    Relation.REPEATS:    (REOPEN,  REOPEN, REOPEN, REOPEN,  REOPEN,  REOPEN,  REOPEN),
 }  # fmt: skip
 POLICY = {
     (cause, relation): action for relation, row in _TABLE.items() for cause, action in zip(Cause, row, strict=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from remanent.erasure.policy import Cause
 from remanent.erasure.provenance import TOLD, Telling
 from remanent.facts import neighbours, timeline
 from remanent.facts.extraction import Statement, describe
@@ -100,7 +101,10 @@ class Batch:
         changes = self.changes()
         new = [entry.record for entry in changes if not entry.stored]
         there = queries.latest(ledger.transaction, ledger.space, [record.id for record in new])
-        ledger.add([record for record in new if record.id not in there], operation="learn")
+        # What `_rescue` takes from a note is made without a look at the marks that withdrawn facts leave.
+        rescued = [record.id for record in new if record.details.get("standalone")]
+        wrong = queries.logged(ledger.transaction, ledger.space, rescued, Cause.WITHDRAW.value) if rescued else ()
+        ledger.add([record for record in new if record.id not in there and record.id not in wrong], operation="learn")
         for entry in changes:
             if entry.stored and entry.operation == ANNOTATE:
                 ledger.annotate(entry.stored, entry.record)

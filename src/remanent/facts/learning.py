@@ -105,7 +105,7 @@ def _place(
 def _new_facts(
     scope: Scope, batch: Batch, readings: Sequence[Reading], citing: Sequence[Version]
 ) -> dict[int, list[Fact]]:
-    """By their source's `seq`. Words that a stored fact already stands for give no other."""
+    """By their source's `seq`. Words that a stored or withdrawn fact already stands for give no other."""
     taken: dict[str, list[Sequence[int]]] = {reading.source.record.id: [] for reading in readings}
     approved = {reading.source.record.id for reading in readings if reading.source.record.details.get("approved")}
     for version in citing:

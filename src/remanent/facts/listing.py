@@ -2,13 +2,14 @@
 
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 import numpy as np
 
 from remanent import clock
 from remanent.core.scope import Scope
+from remanent.forms import WITHDRAWAL, Relation, links_of
 from remanent.records import Entity, Record
 from remanent.search.filters import Condition
 from remanent.search.index import tags
@@ -63,6 +64,31 @@ def entities(scope: Scope, limit: int) -> list[Entity]:
         )
         for tag, count in counts.most_common(limit)
     ]
+
+
+def trace(scope: Scope, ids: Sequence[str]) -> list[Record]:
+    """The facts among these records or stated in them, and those linked to any by replacing or being replaced."""
+    scope.engine.learner.settle(scope.space)
+    with scope.read() as transaction:
+        space, named = scope.space, set(ids)
+        stated = [each for each in queries.citing(transaction, space, ids) if named.intersection(each.record.sources)]
+        reached = [*queries.latest(transaction, space, ids).values(), *stated]
+        found = {each.record.id: each for each in stated if each.record.form == WITHDRAWAL}
+        while new := {each.record.id: each for each in reached if _is_new_fact(each.record, found)}:
+            found |= new
+            later = {id for each in new.values() for id in _successors(each.record)}.difference(found)
+            citing = queries.citing(transaction, space, list(new))
+            earlier = [each for each in citing if not new.keys().isdisjoint(_successors(each.record))]
+            reached = [*queries.latest(transaction, space, list(later)).values(), *earlier]
+    return [version.record for version in sorted(found.values(), key=lambda version: version.position)]
+
+
+def _is_new_fact(record: Record, found: Collection[str]) -> bool:
+    return tags.is_fact(record) and record.id not in found
+
+
+def _successors(fact: Record) -> list[str]:
+    return [link.source for link in links_of(fact) if link.relation is Relation.CLOSES]
 
 
 def _naming(index: SpaceIndex, about: str) -> Array:

@@ -13,6 +13,7 @@ from remanent.facts.model import fact_model
 from remanent.facts.relation import CHANGES
 from remanent.facts.relearning import retract
 from remanent.facts.timeline import Fact
+from remanent.forms import WITHDRAWAL
 from remanent.models.llm import LLM
 from remanent.records import UPCOMING, Record
 from remanent.search.index import tags
@@ -156,15 +157,19 @@ def _overlaps(fact: Record, source: str, span: tuple[int, int]) -> bool:
 
 
 def _entry(ledger: Ledger, batch: Batch, source: Version, finding: Finding, topic: str) -> Fact | None:
-    """A note stays as it was written, and so does a fact that its owner has pinned or corrected."""
+    """A note stays as it was written, and so does a fact that its owner has pinned, corrected or withdrawn."""
     record, statement = source.record, finding.statement
     if tags.is_fact(record):
         entry = batch.entry(source)
         if not record.details.get("parts"):
             entry.amend(ANNOTATE, {"category": statement.category, "names": list(statement.names)})
     else:
-        for version in queries.citing(ledger.transaction, ledger.space, [record.id]):
-            if is_owners(version.record) and _overlaps(version.record, record.id, statement.span):
+        citing = queries.citing(ledger.transaction, ledger.space, [record.id])
+        overlapping = [version for version in citing if _overlaps(version.record, record.id, statement.span)]
+        if any(version.record.form == WITHDRAWAL for version in overlapping):
+            return None
+        for version in overlapping:
+            if is_owners(version.record):
                 return None if "corrected" in version.record.details else batch.entry(version)
         id = batch.fact_id(record, statement)
         entry = batch.find(id) or Fact(sources.as_fact(id, statement, topic, record, {BY_MODEL: True}), source.position)

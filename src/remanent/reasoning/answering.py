@@ -8,6 +8,7 @@ from typing import Any
 from remanent.core.scope import Scope
 from remanent.facts import sources
 from remanent.facts.model import fact_model
+from remanent.forms import WITHDRAWAL
 from remanent.models.llm import LLM, TEXT, WHOLE_NUMBER, list_of, shape
 from remanent.reasoning.evidence import cited, numbered
 from remanent.records import Answer, Hit, Record, days_of, outdated_since
@@ -71,7 +72,7 @@ def _statements(scope: Scope, hits: Sequence[Hit], question: Question) -> Iterat
     for source, (statements, _), _ in sources.read(scope, versions, _PLAUSIBLE):
         hit = said[source.record.id]
         facts = [fact for fact in citing if hit.id in fact.details.get("spans", ())]
-        yield from (_as_hit(fact, hit) for fact in facts)
+        yield from (_as_hit(fact, hit) for fact in facts if fact.form != WITHDRAWAL)
         spans = [fact.details["spans"][hit.id] for fact in facts]
         for each in statements:
             if not any(start < each.span[1] and each.span[0] < end for start, end in spans):

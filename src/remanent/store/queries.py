@@ -11,6 +11,9 @@ from remanent.store.database import Row, Transaction
 from remanent.store.reading import SELECT
 from remanent.store.reading import Version as Version
 
+NO_THREAD = ""
+"""As a `thread`, it selects the records that are in none."""
+
 
 def latest(transaction: Transaction, space: str, ids: Sequence[str], *, strict: bool = False) -> dict[str, Version]:
     rows = transaction.run_for_each(f"{SELECT} AND r.id IN ({{}}) AND r.latest > 0", space, ids)
@@ -150,6 +153,63 @@ def ended(transaction: Transaction, space: str, after: int, upto: int) -> list[i
     return [seq for (seq,) in transaction.run(sql, space, after, upto)]
 
 
+def _selection(
+    transaction: Transaction,
+    space: str,
+    kinds: Sequence[str] | None,
+    form: str | None,
+    without: Sequence[str],
+    thread: str | None,
+) -> tuple[list[str], list[Any]]:
+    """The conditions that select these unexpired records, and their values, of which the space is the first."""
+    conditions = ["(expires_at IS NULL OR expires_at > ?)"]
+    values: list[Any] = [space, clock.now()]
+    # Each condition is spelled as its partial index spells it, and only one index can apply.
+    narrowed = bool(thread) or form not in (None, "message")
+    conditions.append("latest > 0" if narrowed else "latest = 1")
+    if thread == NO_THREAD:
+        conditions.append("thread IS NULL")
+    elif thread is not None:
+        conditions.append("thread = ?")
+        values.append(keyed_hash64(thread, spaces.state(transaction, space).salt))
+    if form is not None:
+        conditions.append("form = ?" if form == "message" else "form = ? AND form <> 'message'")
+        values.append(form)
+    conditions += ["form <> ?"] * len(without)
+    values += without
+    if kinds is not None:
+        conditions.append(f"kind IN ({', '.join('?' * len(kinds)) or 'NULL'})")
+        values += kinds
+    return conditions, values
+
+
+def positions(
+    transaction: Transaction,
+    space: str,
+    *,
+    kinds: Sequence[str] | None,
+    form: str | None,
+    without: Sequence[str],
+    thread: str | None,
+    newest_first: bool,
+    start: int,
+    holding: int | None,
+    limit: int,
+) -> tuple[list[int], int, int]:
+    """One page of what `page` selects: its positions, how many come before it, and how many there are in all."""
+    conditions, values = _selection(transaction, space, kinds, form, without, thread)
+    selected = f"FROM records WHERE space = ? AND {' AND '.join(conditions)}"
+    earlier, order = (">", "DESC") if newest_first else ("<", "ASC")
+    sql = f"SELECT count(*), count(CASE WHEN position {earlier} ? THEN 1 END) {selected}"
+    [(total, before)] = transaction.run(sql, holding or 0, *values)
+    if limit and (holding is not None or start >= total):
+        start = max(min(start if holding is None else before, total - 1), 0) // limit * limit
+    rows = transaction.run(
+        f"SELECT position {selected} ORDER BY position {order} LIMIT ? OFFSET ?", *values, limit, start
+    )
+    return [position for (position,) in rows], start, total
+
+
 def page(
     transaction: Transaction,
     space: str,
@@ -163,22 +223,7 @@ def page(
     newest_first: bool = False,
 ) -> list[Version]:
     """Unexpired records in the order in which they were first written, from just past the position `after`."""
-    conditions = ["(expires_at IS NULL OR expires_at > ?)"]
-    values: list[Any] = [space, clock.now()]
-    # Each condition is spelled as its partial index spells it, and only one index can apply.
-    narrowed = thread is not None or form not in (None, "message")
-    conditions.append("latest > 0" if narrowed else "latest = 1")
-    if thread is not None:
-        conditions.append("thread = ?")
-        values.append(keyed_hash64(thread, spaces.state(transaction, space).salt))
-    if form is not None:
-        conditions.append("form = ?" if form == "message" else "form = ? AND form <> 'message'")
-        values.append(form)
-    conditions += ["form <> ?"] * len(without)
-    values += without
-    if kinds is not None:
-        conditions.append(f"kind IN ({', '.join('?' * len(kinds)) or 'NULL'})")
-        values += kinds
+    conditions, values = _selection(transaction, space, kinds, form, without, thread)
     if after is not None:
         conditions.append("position < ?" if newest_first else "position > ?")
         values.append(after)
