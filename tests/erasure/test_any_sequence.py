@@ -128,6 +128,11 @@ class Owner(RuleBasedStateMachine):
         if record := self.choose(number, "message", "note", "fact"):
             self.memory.pin(record.id)
 
+    @rule(number=ANY)
+    def withdraw(self, number):
+        if fact := self.choose(number, "fact"):
+            self.erasing(set(), lambda: self.memory.withdraw(fact.id))
+
     @rule(thread=THREADS)
     def fork(self, thread):
         self.threads.append(self.memory.thread(thread).fork(f"fork {next(self.numbers)}").name)

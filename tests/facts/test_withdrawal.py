@@ -111,6 +111,17 @@ def test_an_llm_does_not_learn_it_again(location, found_by):
         assert "Hello again" in model.prompts[-1]
 
 
+def test_a_fact_taken_from_an_outdated_note_is_not_taken_again(memory):
+    memory.remember("I live in Lisbon. I work at Siemens.", at="2024-01-01")
+    [move] = memory.add("I moved to Ghent.", at="2025-01-01")
+    memory.flush()
+    memory.withdraw(about(memory, "Siemens")[0].id)
+    memory.forget(move.id)
+    memory.add("I moved to Graz.", at="2025-06-01")
+    memory.flush()
+    assert texts(memory.facts()) == ["I moved to Graz"]
+
+
 def test_from_the_middle_of_a_chain(memory):
     for year, text in enumerate(["I live in Lisbon.", "I moved to Ghent.", "I moved to Graz."], 2021):
         memory.add(said(text), at=f"{year}-01-01")
@@ -133,6 +144,12 @@ def test_from_the_middle_of_an_llms_chain_the_ends_are_linked(location):
             memory.flush()
         [reopened] = memory.withdraw(about(memory, "Kiel", past_too=True)[0].id)
         assert reopened.details["related"] == about(memory, "Ulm")[0].id
+
+
+def test_the_command_says_what_holds_again(memory, cli):
+    _, wrong = with_a_wrong_move(memory)
+    printed = cli("withdraw", wrong.id).stdout
+    assert printed.startswith("Withdrawn.") and "I live in Lisbon" in printed
 
 
 @pytest.mark.local

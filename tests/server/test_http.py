@@ -18,6 +18,7 @@ SECRET = "the treasure is under the willow"
 def arguments_for(operation, id):
     known = {
         "id": id,
+        "ids": [id],
         "messages": said("hello there"),
         "steps": ["one"],
         "items": [],

@@ -158,6 +158,8 @@ def _readable(name: str, result: Any, given: dict[str, Any]) -> str:
     if name in ("set-eviction", "evict"):
         return _evicted(name, result, is_dry=bool(given.get("dry_run")))
     shown = display.readable(name, result)
+    if name == "withdraw":
+        return f"Withdrawn. These hold again:\n{shown}" if result else "Withdrawn."
     if name == "forget-matching" and result:
         shown += (
             "\nThese were erased." if given.get("confirm") else "\nNothing was erased. Add --confirm to erase these."

@@ -9,7 +9,7 @@ _USAGE = "usage: remanent COMMAND [--store LOCATION] [--space NAME] [--json] ...
 _GROUPS = {
     "Remember and recall": "remember add recall context ask chat get records history update pin",
     "Coding agents": "install uninstall resume handoff init feature journal hook",
-    "Facts and practice": "facts entities analyze reflect reflections plan record-task examples instructions "
+    "Facts and practice": "facts withdraw entities analyze reflect reflections plan record-task examples instructions "
     "set-instructions revise-instructions rollback-instructions held approve configure",
     "Erase": "forget forget-matching clear set-eviction evict",
     "Own and move": "import export verify encrypt rotate-key migrate",
