@@ -1,90 +1,103 @@
-// One record in full: where it came from, what replaced it, its history, and what can be done to it.
+// One record in full: where it came from, what became of it, and what can be done to it.
 
-import { correct, forget } from "./actions.js";
-import { byline, cards, opener } from "./cards.js";
-import { show } from "./dialogs.js";
+import { correct, forget, withdraw } from "./actions.js";
+import { byline, card, opener, turnLink } from "./cards.js";
 import { fill, h } from "./dom.js";
-import { clipped, label, moment, period } from "./format.js";
+import { factMarks, withFacts } from "./facts.js";
+import { formName, KINDS, label, moment, period } from "./format.js";
+import { history } from "./history.js";
+import { marked, matchingWords, statedIn } from "./marks.js";
+import { whyNeverShown } from "./pins.js";
 import { region } from "./region.js";
-import { busy, button, iconButton, inSteps, properties, section } from "./widgets.js";
+import { busy, button, inSteps, properties, section } from "./widgets.js";
 
-const AROUND_SPAN = 240;
-const SOURCES_AT_ONCE = 5;
+const AT_ONCE = 5;
+const ONE_PASSAGE = 800;
 // The forms that `update` takes. The others are changed through what wrote them.
 const CORRECTABLE = ["message", "note", "fact", "reflection", "plan", "file", "block", "passage"];
-const OPERATIONS = {
-  add: "Stored",
-  learn: "Learned",
-  update: "Corrected",
-  close: "Ended",
-  repeat: "Said again",
-  pin: "Pinned",
-  unpin: "Unpinned",
-  approve: "Approved",
-  reopen: "Holds again",
-  redact: "Partly forgotten",
-};
 
-export function openRecord(page, first) {
-  const trail = [first];
-  const back = iconButton("back", "Back", () => move(() => trail.pop()));
-  const body = region(() => read(page, trail.at(-1)), draw);
-  const drawer = h(
-    "dialog.drawer",
-    { "aria-label": "Memory", closedby: "any" },
-    h(
-      "header",
-      {},
-      back,
-      h("h2", {}, "Memory"),
-      iconButton("close", "Close", () => drawer.close()),
-    ),
-    body.element,
+export async function read(page, id) {
+  const stored = await page.call("get", { id });
+  const [[record], changes, may, around] = await Promise.all([
+    withFacts(page, [stored]),
+    page.call("history", { id }),
+    page.permission(),
+    turnsAround(page, stored),
+  ]);
+  return { record, changes, may, around };
+}
+
+/** The turns before and after a message, or those around a fact's first source. */
+async function turnsAround(page, record) {
+  const turn = record.form === "fact" ? await page.ifKept(record.sources[0]).catch(() => null) : record;
+  if (turn?.form !== "message") return {};
+  const thread = turn.thread ?? "";
+  const { start } = await page.call("browse", { thread, holding: turn.id, limit: 1 });
+  const { records } = await page.call("browse", { thread, start: Math.max(start - 1, 0), limit: 3 });
+  const place = records.findIndex(({ id }) => id === turn.id);
+  return place < 0 ? {} : { previous: records[place - 1], next: records[place + 1] };
+}
+
+export function describe(page, { record, changes, may, around }, { passage, reload, close }) {
+  const listed = (title, records) => {
+    const distinct = [...new Map(records.filter(Boolean).map((each) => [each.id, each])).values()];
+    return (
+      distinct.length > 0 &&
+      section(
+        title,
+        inSteps(h("ul.panel.rows"), distinct, (each) => card(page, each), AT_ONCE),
+      )
+    );
+  };
+  const stretches = [
+    ...factMarks(record),
+    ...(passage ? [{ start: passage[0], end: passage[1], look: "passage" }] : []),
+    ...matchingWords(record.text, page.state.query, passage ?? [0, ONE_PASSAGE]),
+  ];
+  const text = h(
+    record.text.length > ONE_PASSAGE ? "p.stored.lead.long" : "p.stored.lead",
+    { dir: "auto" },
+    record.text ? marked(record.text, stretches) : "(no text)",
   );
-
-  function move(changeTrail) {
-    changeTrail();
-    back.hidden = trail.length === 1;
-    body.element.focus();
-    body.element.scrollTop = 0;
-    body.load();
-  }
-
-  function draw({ record, history, successor, may }) {
-    const open = (id) => move(() => trail.push(id));
-    const sources = () =>
-      inSteps(h("ul.panel.rows"), record.sources, (id) => source(page, record, id, open), SOURCES_AT_ONCE);
-    return [
-      h("div", {}, h("p.stored.lead", { dir: "auto" }, record.text), byline(record)),
-      controls(page, record, may, body.load, () => drawer.close()),
-      record.sources.length > 0 && section("Came from", sources()),
-      successor && section("Replaced by", cards([successor], open)),
-      section("History", inSteps(h("ol.steps"), history, step)),
-      section("Details", details(record)),
-    ];
-  }
-
-  back.hidden = true;
-  show(drawer);
+  const unshown = record.pinned && whyNeverShown(record);
+  const sources = () => inSteps(h("ul.panel.rows"), record.sources, (id) => source(page, record, id), AT_ONCE);
+  const all = [record, ...record.facts];
+  return [
+    h(
+      "div",
+      {},
+      text,
+      byline(record, turnLink(page, record)),
+      unshown && h("p.reason", {}, `Pinned, but left out of every context. ${unshown}`),
+      record.withdrawn.length > 0 &&
+        h("p.reason", {}, "A fact drawn from the words that are struck out was marked as wrong."),
+    ),
+    controls(page, record, may, reload, close),
+    record.sources.length > 0 && section("Came from", sources()),
+    listed("Facts in it", record.facts),
+    listed(
+      "Replaced by",
+      all.map((each) => each.after),
+    ),
+    listed(
+      "May be replaced by",
+      all.map((each) => each.perhapsAfter),
+    ),
+    listed(
+      "Replaces",
+      all.flatMap((each) => each.before),
+    ),
+    listed("Previous turn", [around.previous]),
+    listed("Next turn", [around.next]),
+    section("History", history(changes)),
+    section("Details", details(record)),
+  ];
 }
-
-async function read(page, id) {
-  const asked = [page.call("get", { id }), page.call("history", { id }), page.permission()];
-  const [record, history, may] = await Promise.all(asked);
-  const next = record.details.closed_by;
-  const changes = history.map((change, place) => ({ ...change, before: history[place - 1]?.record?.text }));
-  return { record, history: changes.reverse(), successor: next && (await ifKept(page, next)), may };
-}
-
-const ifKept = (page, id) =>
-  page.call("get", { id }).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
 
 function controls(page, record, may, reload, close) {
   const problem = h("p.problem", { role: "alert" });
-  const pin = busy(
-    () => page.change("pin", { id: record.id, pinned: !record.pinned }).then(reload),
-    (message) => fill(problem, message),
-  );
+  const report = (message) => fill(problem, message);
+  const pin = busy(() => page.change("pin", { id: record.id, pinned: !record.pinned }).then(reload), report);
   const isUnverified = ["tool", "import"].includes(record.origin) && !record.details.approved;
   const buttons = [
     may("write") &&
@@ -92,49 +105,32 @@ function controls(page, record, may, reload, close) {
       button("Correct", () => correct(page, record, reload), { symbol: "edit", "data-key": "correct" }),
     may(isUnverified ? "own" : "write") &&
       button(record.pinned ? "Unpin" : "Pin", pin, { symbol: "pin", "data-key": "pin" }),
-    may("erase") && button("Forget", () => forget(page, record, close), { symbol: "forget", look: "wary" }),
+    may("erase") &&
+      record.form === "fact" &&
+      button("Mark as wrong", () => withdraw(page, record, close), { symbol: "close" }),
+    may("erase") &&
+      button(
+        "Forget",
+        busy(() => forget(page, record, close), report),
+        { symbol: "forget", look: "wary" },
+      ),
   ];
   return buttons.some(Boolean) && h("div", {}, h("div.actions", {}, buttons), problem);
 }
 
-function source(page, derived, id, open) {
-  function draw(record) {
-    if (!record) return h("p.muted", {}, "This source is no longer stored.");
-    const text = opener(record, open);
-    const span = derived.details.spans?.[id];
-    return [span ? fill(text, marked(record.text, span)) : text, byline(record)];
-  }
-  return h("li.row", {}, region(() => ifKept(page, id), draw).element);
-}
-
-function marked(text, [start, end]) {
-  const letters = Array.from(text); // spans count code points, and JavaScript's strings don't
-  const part = (from, to) => letters.slice(Math.max(from, 0), to).join("");
-  return [
-    start > AROUND_SPAN && "…",
-    part(start - AROUND_SPAN, start),
-    h("mark", {}, part(start, end)),
-    part(end, end + AROUND_SPAN),
-    end + AROUND_SPAN < letters.length && "…",
-  ];
-}
-
-function step({ operation, at, author, record, before }) {
-  const delegate = author.split("/")[1];
-  const isReworded = record && before !== undefined && before !== record.text;
-  return h(
-    "li",
-    {},
-    h("p", {}, OPERATIONS[operation] ?? label(operation), delegate && ` by ${delegate}`),
-    h("p.byline", {}, moment(at)),
-    isReworded && h("p.stored.muted", { dir: "auto" }, "Was: ", h("del", {}, clipped(before, 2000))),
-  );
+function source(page, derived, id) {
+  const draw = (record) =>
+    record
+      ? [opener(page, record, statedIn(record, derived)), byline(record, turnLink(page, record))]
+      : h("p.muted", {}, "This source is no longer stored.");
+  return h("li.row", {}, region(() => page.ifKept(id), draw).element);
 }
 
 function details(record) {
   const hasMetadata = Object.keys(record.metadata).length > 0;
   return properties([
-    ["Kind", `${label(record.kind)} ${record.form}`],
+    ["Stored as", formName(record.form)],
+    ["Kind", KINDS[record.kind]],
     ["Origin", label(record.origin)],
     ["Said", moment(record.at)],
     ["Holds", (record.valid_from || record.valid_until) && period(record)],

@@ -2,8 +2,8 @@
 
 const ROUNDS = 300;
 const GOLDEN_ANGLE = 2.39996;
-const MARGIN = { x: 52, y: 42 };
-const ROOM = { x: 84, y: 66 }; // for a node and its label
+const MARGIN = { x: 52, y: 52 };
+const ROOM = { x: 84, y: 72 }; // for a node and its label
 
 /** `links` are pairs of indexes. Gives an {x, y} for each node. */
 export function place(count, links, width, height) {

@@ -4,6 +4,7 @@ import { svg } from "./dom.js";
 import { clipped, counted } from "./format.js";
 import { place } from "./graph-layout.js";
 
+const LABEL_LETTERS = 11;
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export function graph(entities, { width, height }, choose) {
@@ -35,7 +36,11 @@ export function graph(entities, { width, height }, choose) {
       attributes,
       halo,
       svg("circle", { class: "dot", r: radius }),
-      svg("text", { y: radius + 18 }, clipped(name, 14)),
+      svg(
+        "text",
+        { y: radius + 18 },
+        labelLines(name).map((line, row) => svg("tspan", { x: 0, dy: row && 14 }, line)),
+      ),
     );
   }
 
@@ -69,6 +74,13 @@ export function graph(entities, { width, height }, choose) {
     element: svg("svg", { class: "graph", viewBox: `0 0 ${width} ${height}`, ...described }, lines, nodes),
     highlight,
   };
+}
+
+/** One line or two, each narrow enough to clear the next node's. */
+function labelLines(name) {
+  const space = name.length > LABEL_LETTERS ? name.lastIndexOf(" ", LABEL_LETTERS) : -1;
+  const lines = space > 0 ? [name.slice(0, space), name.slice(space + 1)] : [name];
+  return lines.map((line) => clipped(line, LABEL_LETTERS));
 }
 
 /** The index of the closest point in a direction, where straying to the side counts double. */

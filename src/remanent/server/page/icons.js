@@ -4,6 +4,7 @@ const ring = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0
 
 const PATHS = {
   search: `${ring(11, 11, 6.5)}M16 16l4.5 4.5`,
+  conversations: "M4 5h16v11H10l-4 4v-4H4zM8 9h8M8 12.5h5",
   profile: `${ring(12, 8, 4)}M4.5 20.5c1-7.5 14-7.5 15 0`,
   timeline: `${ring(12, 12, 8.5)}M12 7.5V12l3 2`,
   entities: `${ring(6, 7, 2.5)}${ring(18, 6, 2.5)}${ring(12, 18, 2.5)}M8.5 6.8l7-.6M7.2 9.2l3.6 6.6M16.9 8.3l-3.8 7.4`,
@@ -20,6 +21,8 @@ const PATHS = {
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   close: "M6 6l12 12M18 6L6 18",
   back: "M19 12H5M11 6l-6 6 6 6",
+  previous: "M15 6l-6 6 6 6",
+  next: "M9 6l6 6-6 6",
   theme: "M20 14.5A8.5 8.5 0 1 1 9.5 4a7 7 0 0 0 10.5 10.5z",
   leave: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
 };

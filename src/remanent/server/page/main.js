@@ -1,28 +1,39 @@
 // Start the page: take the token, then show the inspector or the sign-in form.
 
+import { address, amend, reset } from "./address.js";
 import { call, session } from "./api.js";
 import { closeDialogs } from "./dialogs.js";
 import { fill } from "./dom.js";
 import { region } from "./region.js";
-import { address, shell } from "./shell.js";
+import { shell } from "./shell.js";
 import { signIn } from "./sign-in.js";
+import { toast } from "./widgets.js";
 
 const app = document.getElementById("app");
 
 function tookToken() {
-  const fields = address();
-  const token = fields.get("token");
-  if (token === null) return false;
-  fields.delete("token");
-  history.replaceState(null, "", location.pathname + (fields.size ? `#${fields}` : ""));
+  const { token } = address();
+  if (token === undefined) return false;
+  amend({ token: null });
   return session.begin(token);
 }
 
 async function readSpaces() {
-  // A delegate may have no access to the server's own space.
-  const [spaces, status] = await Promise.all([call(null, "spaces"), call(null, "status").catch(() => null)]);
-  const usual = status?.space ?? "default";
-  return { spaces, usual: spaces.includes(usual) ? usual : (spaces[0] ?? usual) };
+  const asked = address().space;
+  const [stored, status, rights] = await Promise.all([
+    call(null, "spaces"),
+    call(null, "status").catch(() => null), // a delegate may have no access to the server's own space
+    asked && call(asked, "rights").catch((error) => (error.status === 400 ? [] : Promise.reject(error))),
+  ]);
+  if (asked && !rights.includes("read")) {
+    reset();
+    toast(`This token can't read the space ${asked}, so one of its own is shown.`);
+  }
+  // The server's space is shown even while it is empty, unless nobody chose it and the memories are in another.
+  const served = status?.space;
+  const isUnused = served === undefined || (served === "default" && !stored.includes(served));
+  const usual = isUnused ? (stored[0] ?? "default") : served;
+  return { spaces: stored.includes(usual) ? stored : [usual, ...stored], usual };
 }
 
 function start(problem) {

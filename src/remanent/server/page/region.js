@@ -10,7 +10,8 @@ export function region(read, draw, { refused } = {}) {
   let newest = 0;
 
   function failed(error) {
-    if (isRefusal(error)) return notice("lock", "Not open to this credential", refused ?? error.message);
+    if (isRefusal(error)) return notice("lock", "Not open to this token", refused ?? error.message);
+    if (error.code === "not_found") return notice("records", "Not found", error.message);
     return h("div", { role: "alert" }, notice("warning", "That didn't load", error.message, button("Try again", load)));
   }
 
@@ -23,6 +24,7 @@ export function region(read, draw, { refused } = {}) {
     fill(element, content);
     element.ariaBusy = "false";
     if (focused) (twinOf(focused, element) ?? element).focus({ preventScroll: true });
+    element.dispatchEvent(new Event("loaded", { bubbles: true }));
   }
 
   load();

@@ -1,14 +1,16 @@
-// The frame around the views, and the choice of view and space, which the address holds.
+// The frame around the views. It draws whatever the address says.
 
-import { call, isRefusal, session } from "./api.js";
-import { openRecord } from "./detail.js";
+import { address, amend, linkTo, reset } from "./address.js";
+import { call, session } from "./api.js";
 import { closeDialogs } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { label } from "./format.js";
 import { icon } from "./icons.js";
-import { region } from "./region.js";
+import { pageFor } from "./page.js";
+import { scrolling } from "./scrolling.js";
 import { brand } from "./sign-in.js";
 import * as context from "./views/context.js";
+import * as conversations from "./views/conversations.js";
 import * as entities from "./views/entities.js";
 import * as profile from "./views/profile.js";
 import * as records from "./views/records.js";
@@ -18,62 +20,78 @@ import * as status from "./views/status.js";
 import * as timeline from "./views/timeline.js";
 import { badge, button, field, iconButton, select } from "./widgets.js";
 
-const VIEWS = new Map(Object.entries({ search, profile, timeline, entities, context, records, review, status }));
+const VIEWS = new Map(
+  Object.entries({ search, conversations, profile, timeline, entities, context, records, review, status }),
+);
 
-export const address = () => new URLSearchParams(location.hash.slice(1));
-const linkTo = (view, space) => `#${new URLSearchParams({ view, space })}`;
+const identity = (state) => linkTo(Object.fromEntries(Object.entries(state).sort()));
 
 export function shell({ spaces, usual }) {
-  const typed = new Map(); // by view and space. Queries stay out of the address, and so out of the browser's history
+  const left = new Map(); // by view and space, the state in which each was left
   const links = new Map([...VIEWS.keys()].map((name) => [name, h("a", {}, icon(name), label(name))]));
   const heldCount = links.get("review").appendChild(h("span.count"));
   const main = h("main", { tabindex: -1 });
+  const scroll = scrolling(main);
   const picker = select(
     spaces.map((name) => [name, name]),
     usual,
-    (space) => (location.hash = linkTo(chosen().view, space)),
+    (space) => (location.hash = linkTo({ view: page.state.view, space })),
   );
+  let page;
   let newestCount = 0;
 
+  /** The view's own fields: the drawer and the scroll position change without its being drawn again. */
   function chosen() {
-    const fields = address();
-    return { view: VIEWS.has(fields.get("view")) ? fields.get("view") : "search", space: fields.get("space") || usual };
+    const { open, passage, top, ...state } = address();
+    return { ...state, view: VIEWS.has(state.view) ? state.view : "search", space: state.space || usual };
   }
 
   async function countHeld() {
     const turn = ++newestCount;
-    const { length } = await call(chosen().space, "held", { limit: review.MOST }).catch(() => []);
+    const { length } = await call(page.state.space, "held", { limit: review.MOST }).catch(() => []);
     if (turn === newestCount)
       fill(heldCount, length > 0 && badge(length < review.MOST ? length : `${length}+`, "warn"));
   }
 
-  function draw() {
-    const { view, space } = chosen();
-    const here = linkTo(view, space);
-    if (!typed.has(here)) typed.set(here, {});
+  function draw(state) {
+    const { view, space } = state;
+    amend({ view, space }); // a link must not depend on whose token opens it
+    page?.drawer.close();
+    page = pageFor(state, scroll, countHeld);
     if (![...picker.options].some((option) => option.value === space))
       picker.append(h("option", { value: space }, space));
     picker.value = space;
-    for (const [name, link] of links)
-      Object.assign(link, { href: linkTo(name, space), ariaCurrent: name === view ? "page" : null });
+    left.set(page.link(view), state);
+    for (const [name, link] of links) {
+      const href = page.link(name, name === view ? {} : left.get(page.link(name)));
+      Object.assign(link, { href, ariaCurrent: name === view ? "page" : null });
+    }
     document.title = `${label(view)} · ${space} · Remanent`;
     const { about, draw } = VIEWS.get(view);
-    const heading = h("header", {}, h("h1", {}, label(view)), h("p.muted", {}, about));
-    fill(main, heading, draw(pageFor(space, typed.get(here), countHeld)));
+    scroll.restore();
+    fill(main, h("header", {}, h("h1", {}, label(view)), h("p.muted", {}, about)), draw(page));
     countHeld();
   }
 
   function onnavigate() {
-    closeDialogs();
-    draw();
-    scrollTo(0, 0);
-    if (document.activeElement !== picker) main.focus({ preventScroll: true });
+    closeDialogs(".question");
+    if (identity(chosen()) !== identity(page.state)) {
+      draw(chosen());
+      if (document.activeElement !== picker) main.focus({ preventScroll: true });
+    }
+    page.drawer.follow();
   }
 
-  draw();
+  function signOut() {
+    reset(); // whoever signs in next starts afresh
+    session.end();
+  }
+
+  draw(chosen());
+  page.drawer.follow();
   return h(
     "div.shell",
-    { onnavigate },
+    { onnavigate, onclick: ({ target }) => target.closest("a") && scroll.save() },
     button("Skip to content", () => main.focus(), { look: "skip" }),
     h(
       "aside.sidebar",
@@ -85,40 +103,11 @@ export function shell({ spaces, usual }) {
         "footer",
         {},
         iconButton("theme", "Switch between light and dark", switchTheme),
-        iconButton("leave", "Sign out", () => session.end()),
+        iconButton("leave", "Sign out", signOut),
       ),
     ),
     main,
   );
-}
-
-/** What a view works with. It is bound to one space, so nothing that it began can reach another. */
-function pageFor(space, state, onChange) {
-  const regions = [];
-  const page = {
-    state,
-    call: (operation, fields) => call(space, operation, fields),
-    open: (id) => openRecord(page, id),
-
-    /** Resolves to a test of whether the credential has this access to the space. */
-    permission: () => page.call("rights").then((rights) => (access) => rights.includes(access)),
-
-    /** A region that is loaded again after each change. */
-    region(read, draw, options) {
-      regions.push(region(read, draw, options));
-      return regions.at(-1);
-    },
-
-    async change(operation, fields) {
-      const result = await page.call(operation, fields).catch((error) => {
-        throw isRefusal(error) ? new Error(`Nothing was changed. ${error.message}`) : error;
-      });
-      for (const each of regions) each.load();
-      onChange();
-      return result;
-    },
-  };
-  return page;
 }
 
 function switchTheme() {

@@ -1,5 +1,6 @@
 // Small parts that several views use.
 
+import { calendarDay } from "./address.js";
 import { fill, h } from "./dom.js";
 import { KINDS } from "./format.js";
 import { icon } from "./icons.js";
@@ -46,6 +47,17 @@ export function select(options, chosen, onchange) {
 
 export const kindSelect = (all, chosen, onchange) => select([["", all], ...Object.entries(KINDS)], chosen, onchange);
 
+export const orderSelect = (chosen, onchange) =>
+  select(Object.entries({ "": "Newest first", oldest: "Oldest first" }), chosen, onchange);
+
+export const searchInput = (value, placeholder) => h("input", { type: "search", dir: "auto", placeholder, value });
+
+/** While a year is typed, the field passes through 0002, 0020 and 0202, which `onchange` is not told of. */
+export function dayInput(chosen, onchange) {
+  const changed = ({ target: { value } }) => (!value || calendarDay(value)) && onchange(value);
+  return h("input", { type: "date", max: "9999-12-31", value: calendarDay(chosen), onchange: changed });
+}
+
 export function toast(message) {
   const element = document.getElementById("toast");
   fill(element, h("p", {}, message));
@@ -73,29 +85,30 @@ export function copyButton(name, text) {
   return navigator.clipboard && button(name, busy(copy), { symbol: "copy" }); // there is none over plain HTTP
 }
 
-/** A list of `first`, which grows by what `next(shown)` gives until that is less than `step`. */
-export function growing(list, first, draw, step, next) {
-  const shown = [];
-  const more = button("Show more", busy(grow), { look: "more" });
+/** A list that grows by `step` items at each press. For what is seldom long: a view's own lists are paged. */
+export function inSteps(list, items, draw, step = 50) {
+  const more = button("Show more", () => add().querySelector("button")?.focus(), { look: "more" });
 
-  function add(items) {
-    shown.push(...items);
-    list.append(...items.map(draw));
-    more.hidden = items.length < step;
+  function add() {
+    const rows = items.slice(list.children.length, list.children.length + step).map((item) => draw(item));
+    list.append(...rows);
+    more.hidden = list.children.length === items.length;
+    return rows[0];
   }
 
-  async function grow() {
-    const before = shown.length;
-    add(await next(shown));
-    list.children[Math.min(before, shown.length - 1)].querySelector("button")?.focus();
-  }
-
-  add(first);
+  add();
   return [list, more];
 }
 
-/** The same, for items that are all at hand. */
-export function inSteps(list, items, draw, step = 50) {
-  const next = (shown) => items.slice(shown.length, shown.length + step);
-  return growing(list, next([]), draw, items.length > step ? step : Infinity, next);
+export const problemList = (problems) =>
+  problems.length > 0 && inSteps(h("ul.problems"), problems, (text) => h("li", {}, text), 20);
+
+export function verdict(isGood, title, text, action) {
+  return h(
+    `div.verdict.${isGood ? "good" : "bad"}`,
+    {},
+    icon(isGood ? "check" : "warning"),
+    h("div", {}, h("strong", {}, title), h("p.muted", {}, text)),
+    action,
+  );
 }

@@ -2,6 +2,7 @@ import { cards } from "../cards.js";
 import { h } from "../dom.js";
 import { number } from "../format.js";
 import { graph } from "../graph.js";
+import { inPages } from "../paging.js";
 import { region } from "../region.js";
 import { button, field, notice, section, select } from "../widgets.js";
 
@@ -23,18 +24,19 @@ function explorer(page, entities) {
   const byName = new Map(entities.map((entity) => [entity.name, entity]));
   const size = innerWidth < 600 ? NARROW : WIDE;
   const picture = graph(entities.slice(0, size.nodes), size, choose);
-  let chosen = byName.get(state.name) ?? entities[0];
+  let chosen = byName.get(state.entity) ?? entities[0];
   const names = [...byName.keys()].sort((a, b) => a.localeCompare(b));
   const picker = select(
     names.map((name) => [name, name]),
     chosen.name,
     choose,
   );
-  const side = region(async () => [chosen, await page.call("facts", { about: chosen.name, limit: MOST })], describe);
+  const side = region(async () => [chosen, await page.call("facts", { about: chosen.name })], describe);
 
   function choose(name) {
     chosen = byName.get(name);
-    state.name = picker.value = name;
+    picker.value = name;
+    page.note({ entity: name, page: null });
     picture.highlight(name);
     side.load();
   }
@@ -45,7 +47,10 @@ function explorer(page, entities) {
       .map((name) => button(name, () => choose(name), { look: "chip" }));
     return [
       linked.length > 0 && section("Named alongside", h("div.actions", {}, linked)),
-      section(`Facts (${number(entity.facts)})`, cards(facts, page.open)),
+      section(
+        `Facts (${number(entity.facts)})`,
+        inPages(page, facts, (some) => cards(page, some), { size: 20 }),
+      ),
     ];
   }
 

@@ -1,32 +1,31 @@
-import { card } from "../cards.js";
+import { cards } from "../cards.js";
 import { h } from "../dom.js";
-import { field, growing, kindSelect, notice } from "../widgets.js";
+import { withFacts } from "../facts.js";
+import { kindsFor } from "../format.js";
+import { PAGE_SIZE, paged, startOf } from "../paging.js";
+import { field, kindSelect, notice, orderSelect } from "../widgets.js";
 
-export const about = "What this space holds, newest first.";
-
-const STEP = 50;
+export const about = "What this space holds, in the order in which it was stored.";
 
 export function draw(page) {
   const { state } = page;
-  let wanted = STEP; // so that the list is as long after a change as it was before
-  const read = (after, limit) =>
-    page.call("records", { kinds: state.kind ? [state.kind] : null, after, limit, newest_first: true });
 
-  function list(first) {
-    if (!first.length)
-      return notice("records", "No records", state.kind ? "None is of this kind." : "This space is empty.");
-    return growing(h("ul.panel.rows"), first, (record) => card(record, page.open), STEP, next);
+  async function read() {
+    const found = await page.call("browse", {
+      kinds: kindsFor(state.kind),
+      start: startOf(state.page),
+      limit: PAGE_SIZE,
+      newest_first: state.order !== "oldest",
+    });
+    return { ...found, records: await withFacts(page, found.records) };
   }
 
-  function next(shown) {
-    wanted = shown.length + STEP;
-    return read(shown.at(-1).id, STEP);
+  function list({ records, start, total }) {
+    if (!total) return notice("records", "No records", state.kind ? "None is of this kind." : "This space is empty.");
+    return paged(cards(page, records), { start, total }, (to) => page.set({ page: to }));
   }
 
-  const results = page.region(() => read(null, wanted), list);
-  const kind = kindSelect("All but derived facts", state.kind, (value) => {
-    state.kind = value;
-    results.load();
-  });
-  return [h("div.actions", {}, field("Kind", kind)), results.element];
+  const kind = kindSelect("All but derived facts", state.kind, (value) => page.set({ kind: value, page: null }));
+  const order = orderSelect(state.order, (value) => page.set({ order: value, page: null }));
+  return [h("div.filters", {}, field("Kind", kind), field("Order", order)), page.region(read, list).element];
 }

@@ -1,7 +1,7 @@
-import { forget } from "../actions.js";
+import { approve, reject } from "../actions.js";
 import { byline } from "../cards.js";
 import { h } from "../dom.js";
-import { busy, button, notice, toast } from "../widgets.js";
+import { busy, button, notice } from "../widgets.js";
 
 export const about = "Held items stay out of every context until the owner approves them.";
 export const MOST = 100;
@@ -27,22 +27,25 @@ export function draw(page) {
 }
 
 function item(page, record, may) {
-  const approve = () => page.change("approve", { id: record.id }).then(() => toast("Approved."));
   const reason =
     record.form === "proposal"
       ? `An agent proposes new “${record.details.name}” instructions`
       : "Outside text that reads as an order";
   return h(
     "li.panel.held",
-    {},
+    { "data-id": record.id },
     h("div", {}, h("h2", {}, reason), byline(record)),
     h("blockquote.stored", { dir: "auto" }, record.text), // whole, for an order may hide anywhere in it
     may("erase") &&
       h(
         "div.actions",
         {},
-        may("own") && button("Approve", busy(approve), { symbol: "check" }),
-        button("Reject", () => forget(page, record), { symbol: "forget", look: "wary" }),
+        may("own") && button("Approve", () => approve(page, record), { symbol: "check" }),
+        button(
+          "Reject",
+          busy(() => reject(page, record)),
+          { symbol: "forget", look: "wary" },
+        ),
       ),
   );
 }

@@ -1,11 +1,15 @@
-import { byline, cards, opener } from "../cards.js";
+import { calendarDay } from "../address.js";
+import { byline, cards, opener, turnLink } from "../cards.js";
 import { h } from "../dom.js";
-import { counted, label, percent } from "../format.js";
-import { button, field, form, kindSelect, notice, section } from "../widgets.js";
+import { withFacts } from "../facts.js";
+import { clipped, counted, endOfDay, kindsFor, label, percent } from "../format.js";
+import { matchingWords } from "../marks.js";
+import { button, dayInput, field, form, kindSelect, notice, searchInput, section } from "../widgets.js";
 
 export const about = "What an agent would recall, and why each memory ranked where it did.";
 
 const HITS = 20;
+const ASKED_BY_CATEGORY = ["name", "home", "work"];
 const SIGNALS = {
   words: ["Words", "It has the query's words"],
   similar_words: ["Similar words", "It has words close to the query's"],
@@ -16,32 +20,28 @@ const SIGNALS = {
   speaker: ["Speaker", "The query is about the one who said it"],
   dates: ["Dates", "It was said, or happened, at the time asked about"],
   current: ["Current fact", "It is what holds now on the matter asked about"],
+  facts: ["Its facts", "A fact that was drawn from it matches"],
   manner: ["Manner", "It reads like an answer to this kind of question"],
 };
 
 export function draw(page) {
   const { state } = page;
-  const query = h("input", { type: "search", placeholder: "Ask in plain words", value: state.query });
-  const asOf = h("input", { type: "date", max: "9999-12-31", value: state.asOf });
-
-  function submit() {
-    Object.assign(state, { query: query.value.trim(), asOf: asOf.value });
-    results.load();
-  }
+  const query = searchInput(state.query, "Ask in plain words");
+  const submit = () => page.set({ query: query.value.trim(), kind: kind.value, day: asOf.value });
+  const asOf = dayInput(state.day, submit);
+  const kind = kindSelect("All kinds", state.kind, submit);
 
   async function read() {
-    if (!state.query) return { recent: await page.call("records", { limit: 8, newest_first: true }) };
-    const as_of = state.asOf ? new Date(`${state.asOf}T23:59:59.999`).toISOString() : null;
-    return {
-      hits: await page.call("recall", { query: state.query, k: HITS, kinds: state.kind ? [state.kind] : null, as_of }),
-    };
+    if (!state.query)
+      return { recent: await withFacts(page, await page.call("records", { limit: 8, newest_first: true })) };
+    const as_of = calendarDay(state.day) && endOfDay(state.day);
+    const hits = await page.call("recall", { query: state.query, k: HITS, kinds: kindsFor(state.kind), as_of });
+    return { hits: await withFacts(page, hits), when: as_of ? Date.parse(as_of) : Date.now() };
   }
 
-  const results = page.region(read, ({ hits, recent }) => (hits ? found(page, hits) : latest(page, recent)));
-  const kind = kindSelect("All kinds", state.kind, (value) => {
-    state.kind = value;
-    submit();
-  });
+  const results = page.region(read, ({ hits, when, recent }) =>
+    hits ? found(page, hits, when) : latest(page, recent),
+  );
   const go = button("Search", null, { type: "submit", look: "primary", symbol: "search" });
   return [
     form("form.toolbar", submit, field("Query", query), field("Kind", kind), field("As of", asOf), go),
@@ -52,17 +52,35 @@ export function draw(page) {
 function latest(page, records) {
   if (!records.length)
     return notice("records", "Nothing is stored here yet", "Memories appear as soon as an agent adds them.");
-  return section("Stored most recently", cards(records, page.open));
+  return section("Stored most recently", cards(page, records));
 }
 
-function found(page, hits) {
+function found(page, hits, when) {
   if (!hits.length) return notice("search", "Nothing matches", "Try other words, another kind, or a later date.");
   const row = (hit) =>
-    h("li.row.hit", {}, score(hit), h("div", {}, opener(hit, page.open), byline(hit)), reasons(hit.why));
+    h(
+      "li.row.hit",
+      { "data-id": hit.id },
+      score(hit),
+      h("div", {}, opener(page, hit, matchingWords(hit.text, page.state.query)), byline(hit, turnLink(page, hit))),
+      h("div", {}, reasons(hit.why), hit.why.current > 0 && holding(hit, when)),
+    );
   return [
     h("h2", { "aria-live": "polite" }, `${counted(hits.length, "memory", "memories")}, best first`),
     h("ol.panel.rows", {}, hits.map(row)),
   ];
+}
+
+/** The fact for which a turn was put first: one that replaced another, or one that a question can ask for outright. */
+function holding({ facts }, when) {
+  const held = facts.filter((fact) => !fact.valid_until || Date.parse(fact.valid_until) > when);
+  const likeliest = [
+    held.filter((fact) => fact.before.length),
+    held.filter((fact) => ASKED_BY_CATEGORY.includes(fact.details.category)),
+    held,
+  ].find((some) => some.length);
+  const quotes = likeliest?.map((fact) => h("q", {}, h("bdi", {}, clipped(fact.text, 120))));
+  return quotes && h("p.holding", {}, "It states what holds: ", quotes);
 }
 
 const score = ({ score }) => h("p.score", { "--share": score }, h("span.unseen", {}, "Score "), score.toFixed(2));

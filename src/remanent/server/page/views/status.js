@@ -1,8 +1,9 @@
+import { phrases } from "../cards.js";
 import { confirm } from "../dialogs.js";
 import { h } from "../dom.js";
 import { counted, isPast, moment, number } from "../format.js";
-import { icon } from "../icons.js";
-import { badge, busy, button, inSteps, properties, section, toast } from "../widgets.js";
+import { badge, busy, button, inSteps, problemList, section, toast, verdict } from "../widgets.js";
+import { verification } from "./verification.js";
 
 export const about = "Background work, the signed log, and who has access.";
 
@@ -13,30 +14,13 @@ export function draw(page) {
     () => page.call("status"),
     (status) => summary(page, status),
   );
-  const log = page.region(
-    () => page.call("verify"),
-    (result) => verification(result, log.load),
-  );
   const refused = "Only the owner of the whole store can see its delegates.";
   const delegates = page.region(
     () => page.call("grants"),
     (grants) => grantList(page, grants),
     { refused },
   );
-  return [work.element, section("Verification", log.element), section("Delegates", delegates.element)];
-}
-
-const problemList = (problems) =>
-  problems.length > 0 && inSteps(h("ul.problems"), problems, (text) => h("li", {}, text), 20);
-
-function verdict(isGood, title, text, action) {
-  return h(
-    `div.verdict.${isGood ? "good" : "bad"}`,
-    {},
-    icon(isGood ? "check" : "warning"),
-    h("div", {}, h("strong", {}, title), h("p.muted", {}, text)),
-    action,
-  );
+  return [work.element, section("Verification", verification(page)), section("Delegates", delegates.element)];
 }
 
 function summary(page, status) {
@@ -63,26 +47,6 @@ function summary(page, status) {
   ];
 }
 
-function verification({ ok, entries, head, owner, problems }, again) {
-  const title = ok ? "Every record matches the signed log" : "The records don't match the signed log";
-  const check = button("Check again", busy(again), { "data-key": "verify" });
-  return h(
-    "div.panel.report",
-    {},
-    verdict(
-      ok,
-      title,
-      `${counted(entries, "entry", "entries")} checked. Keep the head elsewhere to expose a later rollback.`,
-      check,
-    ),
-    problemList(problems),
-    properties([
-      ["Head", h("code", {}, head)],
-      ["Owner's key", h("code", {}, owner)],
-    ]),
-  );
-}
-
 function grantList(page, grants) {
   const ending = (grant) => (grant.revoked ? "Revoked" : isPast(grant.expires_at) && "Expired");
 
@@ -104,15 +68,7 @@ function grantList(page, grants) {
           h("strong", {}, grant.name),
           grant.access.map((access) => badge(access, ending(grant) ? "plain" : "accent")),
         ),
-        h(
-          "p.byline",
-          {},
-          h(
-            "span",
-            {},
-            terms.filter(Boolean).map((term) => h("bdi", {}, term)),
-          ),
-        ),
+        h("p.byline", {}, phrases(...terms)),
       ),
       ending(grant)
         ? badge(ending(grant))
@@ -133,7 +89,7 @@ function revoke(page, { id, name, access }) {
     title: `Revoke ${name}?`,
     body: h("p.muted", {}, "Its next request is refused. What it wrote stays.", warning),
     verb: "Revoke",
-    isDangerous: true,
+    look: "danger",
     act: () => page.change("revoke", { name: id }).then(() => toast(`Revoked ${name}.`)),
   });
 }
