@@ -7,7 +7,7 @@ import textwrap
 
 _USAGE = "usage: remanent COMMAND [--store LOCATION] [--space NAME] [--json] ...\n\nMemory for AI agents."
 _GROUPS = {
-    "Remember and recall": "remember add recall context ask chat get records history update pin",
+    "Remember and recall": "remember add recall context ask chat get records threads history update pin",
     "Coding agents": "install uninstall resume handoff init feature journal hook",
     "Facts and practice": "facts withdraw entities analyze reflect reflections plan record-task examples instructions "
     "set-instructions revise-instructions rollback-instructions held approve configure",
