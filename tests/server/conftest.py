@@ -18,6 +18,7 @@ QUIET = [
 
 @pytest.fixture(scope="module")
 def browser():
+    """Not for the whole session: Playwright's event loop would be in the way of other tests' own."""
     from playwright.sync_api import sync_playwright
 
     if not (program := shutil.which("chromium")):

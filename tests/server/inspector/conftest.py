@@ -1,13 +1,10 @@
 """The inspector, in headless Chromium, against a real server."""
 
-import os
 import runpy
-import shutil
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
-from playwright.sync_api import sync_playwright
 from support.browsing import settle
 from support.samples import ROOT
 from support.serving import server_process
@@ -16,23 +13,6 @@ from remanent import Memory
 from remanent.hashing import hash64
 
 ADA = "users/ada"
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Not for the whole session: Playwright's event loop would be in the way of other tests' own."""
-    if not (program := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no `chromium` on PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture(scope="session")
