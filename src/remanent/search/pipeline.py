@@ -41,6 +41,7 @@ _SURE = 4.0
 _CLOSE, _LEADING = 2.5, 3
 _SECOND_CHANCE = 1.2  # in log odds: the cut-off was fitted for one look at a space
 _LABEL_TOKENS = 12
+_IN_DOUBT, _HITS_A_LOG_ODD = 5, 8
 _SPARE = 2  # a fact may take the place of its source
 
 
@@ -128,7 +129,9 @@ def _picks(
         return [], min(ranking.relevance, -_SURE)
     count, is_primary, relevance = request.k + _SPARE, ranking.is_primary, ranking.relevance
     if request.budget and question.intent != "list":
-        count = min(count, _to_fill(ranking, request.budget, index) + len(request.besides))
+        # Where the best hit is doubtful, scores are flat, and a margin alone would let in anything.
+        worthwhile = _IN_DOUBT + int(_HITS_A_LOG_ODD * max(relevance, 0))
+        count = min(count, min(worthwhile, _to_fill(ranking, request.budget, index)) + len(request.besides))
     leads = is_primary if relevance >= 0 and is_primary.any() else True
     top = float(ranking.scores.max(where=leads, initial=-math.inf))
     floor = top - _reach(_SURE, question) if request.standing else -math.inf
