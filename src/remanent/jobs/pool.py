@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from remanent import clock
 from remanent.errors import TimedOut
+from remanent.jobs.scheduler import Awaited
 from remanent.jobs.worker import Handlers, Worker
 from remanent.records import Progress
 from remanent.store import jobs, spaces
@@ -24,7 +25,8 @@ class WorkerPool:
         """Unless it `lingers`, a worker ends as soon as nothing is due."""
         self._database = database
         self._progressed = threading.Condition()
-        self._workers = [Worker(database, lane, self._progressed, lingers=lingers) for lane in lanes]
+        self._awaited = Awaited()
+        self._workers = [Worker(database, lane, self._progressed, self._awaited, lingers=lingers) for lane in lanes]
 
     def wake(self, *, urgent: bool = False) -> None:
         for worker in self._workers:
@@ -63,21 +65,22 @@ class WorkerPool:
     ) -> None:
         """Wait until each job of the space, or of one log entry and what comes of it, is done or has failed anew.
 
-        Raises if the store itself stops the work, as a full disk does.
+        Meanwhile the space's jobs go first. Raises if the store itself stops the work, as a full disk does.
         """
         began = time.monotonic()
         give_up_at = None if timeout is None else began + timeout
         first, last = seq or 0, seq
-        for round in range(_ROUNDS):
-            with self._database.read() as transaction:
-                head = spaces.state(transaction, space).head
-                if not jobs.backlog(transaction, space):
+        with self._awaited.including(space):
+            for round in range(_ROUNDS):
+                with self._database.read() as transaction:
+                    head = spaces.state(transaction, space).head
+                    if not jobs.backlog(transaction, space):
+                        return
+                if round == 0:
+                    self._hasten(space, failed_too=True)
+                if not self._wait(space, first, last or head, began, give_up_at, progress):
                     return
-            if round == 0:
-                self._hasten(space, failed_too=True)
-            if not self._wait(space, first, last or head, began, give_up_at, progress):
-                return
-            first, last = head + 1 if seq else 0, None
+                first, last = head + 1 if seq else 0, None
 
     def _wait(
         self, space: str, first: int, last: int, began: float, give_up_at: float | None, progress: Progress | None

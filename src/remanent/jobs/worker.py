@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from remanent import clock
 from remanent.errors import DiskFull, RemanentError, StoreBusy, StoreError
+from remanent.jobs.scheduler import Awaited, Scheduler
 from remanent.security.masking import mask
 from remanent.store import jobs
-from remanent.store.database import Database, Transaction
+from remanent.store.database import Database
 
 _log = logging.getLogger("remanent")
 _QUIET_SECONDS = 0.05
@@ -21,7 +22,6 @@ _MAX_HOLD_BACK_SECONDS = 2.0
 _POLL_SECONDS, _EAGER_SECONDS = 2.0, 0.25
 _IDLE_SECONDS = 60.0
 _STOP_SECONDS = 2.0
-_ROUND = 31
 
 
 class Stopped(Exception):
@@ -50,7 +50,13 @@ Handlers = Mapping[jobs.Need, Callable[[Assignment], None]]
 
 class Worker:
     def __init__(
-        self, database: Database, handlers: Callable[[], Handlers], progressed: threading.Condition, *, lingers: bool
+        self,
+        database: Database,
+        handlers: Callable[[], Handlers],
+        progressed: threading.Condition,
+        awaited: Awaited,
+        *,
+        lingers: bool,
     ) -> None:
         self.handlers = handlers
         self.stays = False
@@ -65,7 +71,7 @@ class Worker:
         self._urgent = threading.Event()
         self._stopping = threading.Event()
         self._last_write = 0.0
-        self._served: list[str] = []
+        self._scheduler = Scheduler(awaited)
         self._held: list[jobs.Job] = []
 
     def wake(self, *, urgent: bool = False) -> None:
@@ -179,7 +185,7 @@ class Worker:
             self._carry_on()
             handlers = self.handlers()
             with self._database.read() as transaction:
-                job = self._in_turn(transaction, handlers)
+                job = self._scheduler.next_job(transaction, handlers)
             if job is None:
                 return None
             if (wait := job.due - clock.now()) > 0:
@@ -187,19 +193,6 @@ class Worker:
             self.run(job, handlers[jobs.Need(job.task, job.model)], self._carry_on)
             with self._progressed:
                 self._progressed.notify_all()
-
-    def _in_turn(self, transaction: Transaction, handlers: Handlers) -> jobs.Job | None:
-        """The job that is due soonest; but spaces take turns, so that a busy one starves no other."""
-        job = jobs.soonest(transaction, handlers)
-        if job is None or job.due > clock.now():
-            return job
-        if job.space in self._served:
-            others = [jobs.due_elsewhere(transaction, need, self._served) for need in handlers]
-            if not any(others):
-                self._served = []
-            job = min(filter(None, others), key=lambda other: other.due, default=job)
-        self._served = [*self._served[-_ROUND:], job.space]
-        return job
 
     def _carry_on(self) -> None:
         if self._stopping.is_set():

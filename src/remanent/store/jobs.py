@@ -82,6 +82,14 @@ def due_elsewhere(transaction: Transaction, need: Need, served: Sequence[str]) -
     return next(map(Job._make, transaction.run(sql, *need, clock.now(), *served)), None)
 
 
+def due_in(transaction: Transaction, space: str, needs: Iterable[Need]) -> Job | None:
+    """The longest due of a space's first due job for each need."""
+    # `due + 0` keeps the planner on the primary key: the index by time would walk every other space's jobs.
+    sql = "SELECT * FROM jobs WHERE space = ? AND task = ? AND model = ? AND due + 0 <= ? ORDER BY first_seq LIMIT 1"
+    found = [Job(*row) for need in needs for row in transaction.run(sql, space, *need, clock.now())]
+    return min(found, key=lambda job: job.due, default=None)
+
+
 def stretches(parts: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     """Stretches of the log, joined where they touch."""
     joined: list[tuple[int, int]] = []
