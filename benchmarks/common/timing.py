@@ -8,7 +8,7 @@ from benchmarks.common import haystacks
 
 def corpus(folder, size):
     """Turns, and LoCoMo's questions. LoCoMo comes first; LongMemEval's distinct turns follow, cut to one passage."""
-    from remanent.text.splitting import passages
+    from remanent.text.splitting import passage_spans
 
     dialogues = haystacks.load("locomo", "all", folder)
     turns = [
@@ -20,7 +20,8 @@ def corpus(folder, size):
         seen = {turn["text"] for turn in turns}
         for each in haystacks.load("longmemeval", split, folder):
             for turn in each.turns:
-                for number, text in enumerate(passages(turn["text"])[:2]):
+                for number, (start, end) in enumerate(passage_spans(turn["text"])[:2]):
+                    text = turn["text"][start:end].strip()
                     if text not in seen:
                         seen.add(text)
                         turns.append(

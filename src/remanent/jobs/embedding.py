@@ -7,11 +7,10 @@ from typing import NamedTuple
 from remanent.errors import ModelError, ModelUnavailable
 from remanent.models.encoder import Centres, Encoder, centred, centred_word, to_bits, to_int8
 from remanent.models.hub import MINILM, MULTILINGUAL
-from remanent.store import jobs, queries, segments, spaces, vectors
+from remanent.store import cuts, jobs, queries, segments, spaces, vectors
 from remanent.store.database import Database
 from remanent.store.vectors import PASSAGE_BITS
 from remanent.text.language import is_foreign
-from remanent.text.splitting import passages
 from remanent.text.words import terms
 
 _STEP_CHARACTERS = 12_000  # a fraction of a second: the longest that `close` or `fork` waits
@@ -53,16 +52,16 @@ def embed_stretch(
     with database.read() as transaction:
         state = spaces.state(transaction, space)
         done = vectors.embedded(transaction, space, first, last)
-        written = [
-            _Passage(key, text)
+        waiting = [
+            _Passage(key, version.record.text[start:end].strip())
             for version in queries.written(transaction, space, first - 1, last)
-            for key, text in enumerate(passages(version.record.text), version.seq << PASSAGE_BITS)
+            for key, (start, end) in enumerate(cuts.spans_of(transaction, space, version), version.seq << PASSAGE_BITS)
+            if key not in done
         ]
-        is_in_doubt = _casts_doubt(written, state.embedder, first, last) and spaces.follows_language(transaction)
+        is_in_doubt = _casts_doubt(waiting, state.embedder, first, last) and spaces.follows_language(transaction)
     if is_in_doubt:
         with database.write(space, durable=False, patient=patient) as transaction:
             jobs.enqueue(transaction, space, jobs.LANGUAGE, 0, 0)
-    waiting = [passage for passage in written if passage.key not in done]
     if not waiting or state.embedder != encoder.name:
         return
     work = _Work(database, space, encoder, centres_of(database, encoder, patient), patient)
@@ -79,11 +78,11 @@ def embed_stretch(
         raise failure
 
 
-def _casts_doubt(written: list[_Passage], embedder: str, first: int, last: int) -> bool:
+def _casts_doubt(waiting: list[_Passage], embedder: str, first: int, last: int) -> bool:
     """Whether the space may need the other built-in model."""
     if embedder == MULTILINGUAL:
         return last // _LOOK_AGAIN_EVERY > (first - 1) // _LOOK_AGAIN_EVERY
-    return embedder == MINILM and any(is_foreign(passage.text) for passage in written)
+    return embedder == MINILM and any(is_foreign(passage.text) for passage in waiting)
 
 
 def _steps(waiting: list[_Passage]) -> Iterator[list[_Passage]]:

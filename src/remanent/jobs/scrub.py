@@ -12,6 +12,7 @@ from remanent.search.index import streams
 from remanent.search.index.postings import Block
 from remanent.store import jobs, spaces, vectors
 from remanent.store.database import Database
+from remanent.text.words import forget_cached_words
 
 
 def scrub(database: Database, names: Collection[str]) -> None:
@@ -22,6 +23,7 @@ def scrub(database: Database, names: Collection[str]) -> None:
         segment_writer.purge(database, space, streams.VECTORS)
         with database.write(space, durable=False) as transaction:
             spaces.start_epoch(transaction, space)
+    forget_cached_words()
     database.scrub()
 
 

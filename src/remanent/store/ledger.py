@@ -9,7 +9,7 @@ from remanent.forms import links_of
 from remanent.hashing import keyed_hash64, keyed_id
 from remanent.records import Record
 from remanent.security.chain import Checkpoint, LogEntry, key_id, record_digest
-from remanent.store import codec, jobs, llm_usage, spaces, vectors
+from remanent.store import codec, cuts, jobs, kv, llm_usage, spaces, vectors
 from remanent.store.database import Row, Transaction
 from remanent.store.jobs import EMBED, EXPIRE, SCRUB, SEAL
 from remanent.store.reading import Version, header
@@ -77,8 +77,7 @@ class Ledger:
     ) -> Version:
         """Store a record's next version. The old one stays in its history, and is no longer searched."""
         self.transaction.run("UPDATE records SET latest = 0 WHERE space = ? AND seq = ?", self.space, old.seq)
-        if record.text == old.record.text:
-            vectors.carry_over(self.transaction, self.space, old.seq, self.head + 1)
+        cuts.carry_over(self.transaction, self.space, old, self.head + 1, record)
         vectors.delete_version(self.transaction, self.space, old.seq)
         row = self._row(record, payload, operation, old)
         self._put([(record, row)], self.head, then)
@@ -93,19 +92,29 @@ class Ledger:
 
     def erase(self, ids: Sequence[str], *, operation: str = "forget") -> list[str]:
         """Delete every version of these records, and return the ids of those that existed."""
+        erased = self._erase_versions(ids, operation)
+        kv.delete(self.transaction, self.space, [f"{cuts.MARK} {id}" for _, id in erased])
+        for seq, _ in erased:
+            vectors.delete_version(self.transaction, self.space, seq)
+        return [id for _, id in erased]
+
+    def _erase_versions(self, ids: Sequence[str], operation: str) -> list[tuple[int, str]]:
+        """Returns each record's latest `seq` and its id. The caller deletes their vectors."""
         sql = "DELETE FROM records WHERE space = ? AND id IN ({}) RETURNING seq, id, latest"
         erased = sorted((seq, id) for seq, id, last in self.transaction.run_for_each(sql, self.space, ids) if last)
         self.transaction.run_for_each("DELETE FROM uses WHERE space = ? AND id IN ({})", self.space, ids)
         self.transaction.run_for_each("DELETE FROM citations WHERE space = ? AND record_id IN ({})", self.space, ids)
         self._records -= len(erased)
         for seq, id in erased:
-            vectors.delete_version(self.transaction, self.space, seq)
             self._log(operation, id, replaces=seq)
-        return [id for _, id in erased]
+        return erased
 
     def redact(self, old: Version, record: Record, *then: jobs.Need, payload: bytes = b"") -> None:
         """Store a record's next version, and erase all the earlier ones."""
-        self.erase([record.id], operation="redact")
+        erased = self._erase_versions([record.id], "redact")
+        cuts.carry_over(self.transaction, self.space, old, self.head + 1, record)
+        for seq, _ in erased:
+            vectors.delete_version(self.transaction, self.space, seq)
         self._records += 1
         row = self._row(record, payload, "redacted", old._replace(seq=0))
         self._put([(record, row)], self.head, then)

@@ -1,6 +1,6 @@
 """Stored vectors: a row for each passage, and one for each distinct term. Stamps order them as they arrive."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from remanent.security.vault import Vault
 from remanent.store.database import Transaction
@@ -18,9 +18,7 @@ def put(
     passages: Sequence[tuple[int, bytes, bytes]],
     terms: Sequence[tuple[int, bytes]],
 ) -> None:
-    added, vault = len(passages) + len(terms), vault_of(transaction, space)
-    [(newest,)] = transaction.run("UPDATE spaces SET stamp = stamp + ? WHERE space = ? RETURNING stamp", added, space)
-    stamps = iter(range(newest - added + 1, newest + 1))
+    stamps, vault = _new_stamps(transaction, space, len(passages) + len(terms)), vault_of(transaction, space)
     transaction.run_many(
         "INSERT INTO terms VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
         [
@@ -35,6 +33,11 @@ def put(
             for key, pooled, words in passages
         ],
     )
+
+
+def _new_stamps(transaction: Transaction, space: str, count: int) -> Iterator[int]:
+    [(newest,)] = transaction.run("UPDATE spaces SET stamp = stamp + ? WHERE space = ? RETURNING stamp", count, space)
+    return iter(range(newest - count + 1, newest + 1))
 
 
 def _passages(
@@ -100,13 +103,16 @@ def blind_terms(transaction: Transaction, space: str, vault: Vault) -> None:
     transaction.run_many("INSERT INTO terms VALUES (?, ?, ?, ?)", sealed)
 
 
-def carry_over(transaction: Transaction, space: str, old_seq: int, new_seq: int) -> None:
-    """Give a version the vectors of an earlier one with the same text."""
-    sql = "SELECT passage, content FROM vectors WHERE space = ? AND passage >= ? AND passage < ?"
-    rows = transaction.run(sql, space, old_seq << PASSAGE_BITS, (old_seq + 1) << PASSAGE_BITS)
-    shift = (new_seq - old_seq) << PASSAGE_BITS
-    if rows:
-        put(transaction, space, [(key + shift, *held) for key, held in _passages(transaction, space, rows).items()], [])
+def move(transaction: Transaction, space: str, old_seq: int, new_seq: int, numbers: Sequence[tuple[int, int]]) -> None:
+    """Hand vectors on to a later version. `numbers` has each passage's number in the old one and in the new."""
+    old, new = old_seq << PASSAGE_BITS, new_seq << PASSAGE_BITS
+    held = embedded(transaction, space, old_seq, old_seq) if numbers else set()
+    if keys := [(old + before, new + after) for before, after in numbers if old + before in held]:
+        stamps = _new_stamps(transaction, space, len(keys))
+        transaction.run_many(
+            "UPDATE vectors SET passage = ?, stamp = ? WHERE space = ? AND passage = ?",
+            [(after, next(stamps), space, before) for before, after in keys],
+        )
 
 
 def delete_version(transaction: Transaction, space: str, seq: int) -> None:

@@ -1,11 +1,12 @@
 """What the index knows of each passage without a model, made from a stretch of the log."""
 
+import functools
 import json
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,14 +17,13 @@ from remanent.records import CATEGORIES, KINDS, ORIGINS, Record
 from remanent.search.index import tags
 from remanent.search.index.arrays import Array
 from remanent.search.index.postings import Block
-from remanent.store import queries
+from remanent.store import cuts, queries
 from remanent.store.database import Transaction
 from remanent.store.vectors import PASSAGE_BITS
 from remanent.text.dates import find_periods
 from remanent.text.dialogue_acts import Act, act_of
 from remanent.text.language import is_foreign
-from remanent.text.splitting import passage_spans
-from remanent.text.words import chunks, prior_importance
+from remanent.text.words import chunks, prior_importance, word_caches
 
 FORMAT = 5
 """Raise it when the rows or terms made from the same records would differ; old segments are then rebuilt."""
@@ -84,7 +84,7 @@ def build(transaction: Transaction, space: str, after: int, upto: int) -> list[A
     counts: list[int] = []
     sizes: list[int] = []
     for version in queries.written(transaction, space, after, upto):
-        for row, held in _passages(version):
+        for row, held in _passages(version, cuts.spans_of(transaction, space, version)):
             rows.append(row)
             terms += held.keys()
             counts += held.values()
@@ -120,7 +120,9 @@ def importances(rows: Array, alive: Array) -> Array:
     return found
 
 
-def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Counter[int]]]:
+def _passages(
+    version: queries.Version, spans: list[tuple[int, int]]
+) -> Iterator[tuple[tuple[object, ...], dict[int, int]]]:
     record = version.record
     is_message = record.form == "message"
     chain = hash64(record.thread or "") if is_message else version.position
@@ -144,28 +146,46 @@ def _passages(version: queries.Version) -> Iterator[tuple[tuple[object, ...], Co
     filters = tags.of_record(record)
     act = act_of(record.text) if is_message and record.origin != "tool" else Act.TELLS
     when = [date.fromisoformat(each).toordinal() for each in record.details.get("when", ())]
-    for number, (start, end) in enumerate(passage_spans(record.text)):
-        text = record.text[start:end]
-        pieces = chunks(text)
-        held = Counter([term.id for piece in pieces for term in piece.terms])
-        length = min(held.total(), 0xFFFF)
-        held.update(filters)
-        words = text.split()
-        style = (
-            sum([piece.first_person for piece in pieces]),
-            text.count("?") + text.count("？"),
-            text.rstrip().endswith(("?", "？")),
-            sum([word[0].isdigit() or word[-1].isdigit() or word[1:2].isdigit() for word in words]),
-            sum([word.istitle() and before[-1] not in ".!?:" for before, word in pairwise(words)]),
-        )
+    analyse = _analyse_again if len(spans) > 1 and version.seq != version.position else _analyse
+    for number, (start, end) in enumerate(spans):
+        held, days, style, foreign = analyse(record.text[start:end], None if when else day)
         row = (
             *(version.seq << PASSAGE_BITS | number, version.position, chain, at, *periods, source, topic),
             *(start, end, speaker),
-            *(day.toordinal(), *(when or _event_days(text, day)), length, *labels),
-            *(min(count, _MAX_COUNT) for count in style),
-            *(act, is_foreign(text), bool(when), "closed_by" in record.details, 0),
+            *(day.toordinal(), *(when or days), min(held.total(), 0xFFFF), *labels),
+            *(*style, act, foreign, bool(when), "closed_by" in record.details, 0),
         )
-        yield row, held
+        yield row, {**held, **dict.fromkeys(filters, 1)}
+
+
+class _Analysis(NamedTuple):
+    terms: Counter[int]
+    event_days: tuple[int, int]
+    style: tuple[int, ...]
+    is_foreign: bool
+
+
+def _analyse(text: str, day: date | None) -> _Analysis:
+    """What a passage's own text gives. Its dates are read only if there is a `day` to count from."""
+    pieces, words = chunks(text), text.split()
+    style = (
+        sum([piece.first_person for piece in pieces]),
+        text.count("?") + text.count("？"),
+        text.rstrip().endswith(("?", "？")),
+        sum([word[0].isdigit() or word[-1].isdigit() or word[1:2].isdigit() for word in words]),
+        sum([word.istitle() and before[-1] not in ".!?:" for before, word in pairwise(words)]),
+    )
+    return _Analysis(
+        Counter([term.id for piece in pieces for term in piece.terms]),
+        _event_days(text, day) if day else (0, 0),
+        tuple(min(count, _MAX_COUNT) for count in style),
+        is_foreign(text),
+    )
+
+
+# A long record that was edited is likely to be edited again, and most of its passages then stay the same.
+_analyse_again = functools.lru_cache(maxsize=1024)(_analyse)
+word_caches.append(_analyse_again)
 
 
 def _role(version: queries.Version) -> object:
