@@ -82,9 +82,9 @@ class FactOperations(Base):
     def entities(self, *, limit: int = 100) -> list[Entity]:
         """List the people, places and systems that current facts name, with those that each is named alongside."""
         with no_fork:
-            from remanent.facts import listing
+            from remanent.facts.entities import entities
 
-        return listing.entities(self._scope, inputs.count(limit, "`limit`"))
+        return entities(self._scope, inputs.count(limit, "`limit`"))
 
     @operation("read", span="search_memory", question="What you want to know")
     def ask(self, question: str, *, now: Time | None = None) -> Answer:

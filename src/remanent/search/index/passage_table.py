@@ -25,7 +25,7 @@ from remanent.text.dialogue_acts import Act, act_of
 from remanent.text.language import is_foreign
 from remanent.text.words import chunks, prior_importance, word_caches
 
-FORMAT = 5
+FORMAT = 6
 """Raise it when the rows or terms made from the same records would differ; old segments are then rebuilt."""
 
 # Its size is a multiple of 8 without `align=True`, whose gaps would take stray process memory to disk.
@@ -155,7 +155,7 @@ def _passages(
             *(day.toordinal(), *(when or days), min(held.total(), 0xFFFF), *labels),
             *(*style, act, foreign, bool(when), "closed_by" in record.details, 0),
         )
-        yield row, {**held, **dict.fromkeys(filters, 1)}
+        yield row, {**held, **filters}
 
 
 class _Analysis(NamedTuple):

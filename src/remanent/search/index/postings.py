@@ -86,6 +86,16 @@ class Postings:
                 counts[start:end] = block.counts.take(places[start:end])
         return Found(np.indices(lengths.shape)[1].repeat(lengths.ravel()), passages, counts)
 
+    def within(self, terms: range) -> Found:
+        """The entries of every term in a range. `wanted` holds the terms themselves."""
+        parts = [Found(np.zeros(0, "<i8"), np.zeros(0, np.intp), np.zeros(0, "u1"))]
+        for first_passage, block in self.blocks:
+            low, high = block.terms.searchsorted([terms.start, terms.stop])
+            entries = slice(block.offsets[low], block.offsets[high])
+            held = block.terms[low:high].repeat(np.diff(block.offsets[low : high + 1]))
+            parts.append(Found(held, block.passages[entries] + first_passage, block.counts[entries]))
+        return Found(*map(np.concatenate, zip(*parts, strict=True)))
+
     def _locate(self, terms: Array) -> tuple[Array, Array]:
         """Where the terms' entries start, and how many they are: a row for each block, and a column for each term."""
         starts, ends = np.empty((2, len(self.blocks), len(terms)), np.intp)

@@ -14,6 +14,9 @@ TOPIC_BITS = 256
 STANDING = "standing"
 """Pinned, or a constraint: it goes into every context."""
 HELD = "held"
+ENTITY_FACETS = range(1 << 47)
+PART_OF_NAME, LOWER_CASE, CAPITALISED = 1, 254, 255
+"""An entity facet's count, which says how a fact has the name. A word whose hash is in that range has a lower one."""
 ROLES = frozenset({"user", "assistant", "system", "developer", "tool", "function"})
 _VITAL, _VITAL_NOTE = 0.85, 0.7  # a sore throat that is mentioned in passing is rated below the first
 
@@ -47,8 +50,6 @@ def tags_of(record: Record) -> set[str]:
         tags.update(map(may_outdate, record.sources))
     if not is_fact(record) or details.get("repeats"):
         return tags
-    for name in names_in(record):
-        tags.update(map(entity, [name, *name.split()]))
     if is_trusted(record) and is_constraint(details.get("category"), record.importance, is_note=record.form == "note"):
         tags.add(STANDING)
     return tags
@@ -59,8 +60,22 @@ def names_in(fact: Record) -> list[str]:
     return [str(fact.speaker)] * has_name(fact) + list(fact.details.get("names", ()))
 
 
-def entity(name: str) -> str:
-    return f"entity {' '.join(plain_words(name)) or name.casefold()}"
+def entity_facet(name: str) -> int:
+    """In `ENTITY_FACETS`, so that the index can list them all."""
+    return ENTITY_FACETS[hash64(" ".join(plain_words(name)) or name.casefold()) % len(ENTITY_FACETS)]
+
+
+def spelling(name: str) -> int:
+    return LOWER_CASE if name.islower() else CAPITALISED
+
+
+def _entities_of(record: Record) -> dict[int, int]:
+    found: dict[int, int] = {}
+    if is_fact(record) and not record.details.get("repeats") and not record.details.get("held"):
+        names = sorted(names_in(record), key=spelling)
+        found |= {entity_facet(word): PART_OF_NAME for name in names for word in name.split()}
+        found |= {entity_facet(name): spelling(name) for name in names}
+    return found
 
 
 def outdates(source_id: str) -> str:
@@ -81,14 +96,15 @@ def filterable(record: Record) -> Iterator[tuple[str, object]]:
             yield field, value
 
 
-def of_record(record: Record) -> set[int]:
+def of_record(record: Record) -> dict[int, int]:
+    """Its facets, each with the count that its postings get."""
     facets = {facet for path, value in filterable(record) for facet in (value_facet(path, value), path_facet(path))}
     if record.form == "fact":
         facets.update(map(hash64, record.sources))  # as in the rows' "source"
     facets.update(map(tag_facet, tags_of(record)))
     if has_name(record):
         facets.update(map(name_facet, plain_words(record.speaker or "")))
-    return facets
+    return dict.fromkeys(facets, 1) | _entities_of(record)
 
 
 def tag_facet(tag: str) -> int:
