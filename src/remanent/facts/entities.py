@@ -7,7 +7,7 @@ from remanent.core.scope import Scope
 from remanent.facts.listing import hold
 from remanent.records import Entity
 from remanent.search.index import tags
-from remanent.search.index.arrays import Array, ranges
+from remanent.search.index.arrays import Array, best, ranges
 from remanent.search.index.space_index import SpaceIndex
 from remanent.store import queries
 from remanent.store.vectors import PASSAGE_BITS
@@ -25,15 +25,15 @@ def entities(scope: Scope, limit: int) -> list[Entity]:
         entity, places, spellings = entity[is_whole], places[is_whole], spellings[is_whole]
         top = _commonest(entity, counts, limit)
         links = _links(top, entity, places)
+        shown = list({*top, *(other for others in links.values() for other in others)})
         # Each name is read from one fact: the newest that capitalises it, or else the newest.
-        best_first = (-spellings.astype(int)).argsort(kind="stable")
-        named, first = np.unique(entity[best_first], return_index=True)
-        is_shown = np.isin(named, [*top, *(other for others in links.values() for other in others)])
-        seqs = (index.column["key"][places[best_first[first[is_shown]]]] >> PASSAGE_BITS).tolist()
+        ranks = np.arange(len(entity)) + len(entity) * (spellings == tags.LOWER_CASE)
+        chosen = _lowest(entity, ranks, len(distinct))[shown] % max(len(entity), 1)
+        seqs = (index.column["key"][places[chosen]] >> PASSAGE_BITS).tolist()
         stored = queries.at_seqs(transaction, scope.space, list(set(seqs)))
     spelled = {
         each: name
-        for each, seq in zip(named[is_shown].tolist(), seqs, strict=True)
+        for each, seq in zip(shown, seqs, strict=True)
         if seq in stored
         for name in sorted(tags.names_in(stored[seq].record), key=tags.spelling)
         if tags.entity_facet(name) == distinct[each]
@@ -57,17 +57,26 @@ def _mentions(index: SpaceIndex) -> tuple[Array, Array, Array]:
 
 def _commonest(entities: Array, counts: Array, limit: int) -> list[int]:
     """Those with the highest counts. Among equals, the first to occur."""
-    distinct, first = np.unique(entities, return_index=True)
-    commonest: list[int] = distinct[np.lexsort((first, -counts[distinct]))[:limit]].tolist()
-    return commonest
+    first = _lowest(entities, np.arange(len(entities)), len(counts))
+    occurring = (first < len(entities)).nonzero()[0]
+    commonest: list[int] = occurring[best(counts[occurring] * len(entities) - first[occurring], limit)].tolist()
+    return sorted(commonest, key=lambda each: (-counts[each], first[each]))
+
+
+def _lowest(entities: Array, ranks: Array, count: int) -> Array:
+    """For each of `count` entities, the lowest rank of its mentions."""
+    lowest = np.full(count, np.iinfo(np.int64).max)
+    np.minimum.at(lowest, entities, ranks)
+    return lowest
 
 
 def _links(top: list[int], entities: Array, places: Array) -> dict[int, list[int]]:
     """For each of the `top`, the entities that share the most facts with it. A fact's mentions are adjacent."""
-    _, starts, fact, sizes = np.unique(places, return_index=True, return_inverse=True, return_counts=True)
+    edges = np.diff(places, prepend=-1, append=-1).nonzero()[0]
     own = np.isin(entities, top).nonzero()[0]
-    owners = entities[own].repeat(sizes[fact[own]])
-    others = entities[ranges(starts[fact[own]], sizes[fact[own]])]
+    fact = edges.searchsorted(own, side="right") - 1
+    sizes = edges[fact + 1] - edges[fact]
+    owners, others = entities[own].repeat(sizes), entities[ranges(edges[fact], sizes)]
     width = int(entities.max(initial=0)) + 1
     pairs, first, shared = np.unique((owners * width + others)[owners != others], return_index=True, return_counts=True)
     pairs = pairs[np.lexsort((first, -shared, pairs // width))]
