@@ -234,8 +234,8 @@ def test_a_cloned_journal_stays_inside_the_fence_and_its_folder(repository, tmp_
 def test_forgetting_an_episode_takes_its_lines_everywhere_and_for_good(repository, state):
     repository.run("init")
     event = repository.work(
-        "@user Plan the work.\n@assistant We still need to index the zanzibar table.\n"
-        "@user Do the table index. Never log card numbers.\n@edit schema.sql\n@assistant Fixed the crash.\n"
+        "@user Plan the work.\n@assistant We still need to index the zanzibar table. Shall I do that?\n"
+        "@user yes\n@edit schema.sql\n@assistant Done.\n@user Never log card numbers.\n@assistant OK.\n"
         "@user Thanks\n@assistant Renamed the xylophone module.",
         store=True,
     )

@@ -93,7 +93,8 @@ def spoken_points(exchange: Exchange, offer: str, *, is_opening: bool) -> tuple[
     prompt, reply = exchange.prompt, exchange.reply
     asked: list[Point] = []
     if prompt:
-        asked = roles.points_of(prompt.statements, "user", must_ask=is_opening and exchange.has_tools)
+        must_ask = is_opening and (exchange.has_tools or exchange.first_role == "finding")
+        asked = roles.points_of(prompt.statements, "user", must_ask=must_ask)
         asked = [point._replace(bonus=1) if is_opening and point.role == "goal" else point for point in asked]
         if offer and exchange.first_role in ("yes", "no"):
             answer = next(each.statement.text for each in prompt.statements if each.role != "none")

@@ -68,7 +68,7 @@ def _may_matter(said: Judged) -> bool:
 
 
 def points_of(judged: list[Judged], speaker: str, *, must_ask: bool = False) -> list[Point]:
-    """With `must_ask`, the prompt is known to be a request: it opened the session, and work followed."""
+    """With `must_ask`, the prompt is known to be a request: it opened the session, with a problem or with work."""
     has_problem = any(each.role == "finding" for each in judged)
     if must_ask and not any(each.role == "goal" or (each.role == "decision" and not has_problem) for each in judged):
         likeliest = max(judged, key=lambda each: each.odds.get("goal", 0) + each.odds.get("finding", 0), default=None)
@@ -93,7 +93,10 @@ def points_of(judged: list[Judged], speaker: str, *, must_ask: bool = False) -> 
             len(terms & term_ids(point.text)) >= _REPEATED * len(terms) for point in points
         )
         if len(terms) >= _FEWEST_TERMS.get(role, 0) and not is_repeat:
-            points.append(Point(text, role, speaker, bonus=speaker == "user" and role == "decision"))
+            is_further_report = role == "done" and any(point.role == "done" for point in points)
+            points.append(
+                Point(text, role, speaker, bonus=(speaker == "user" and role == "decision") - is_further_report)
+            )
     return points
 
 

@@ -22,7 +22,7 @@ from remanent.journal.selection import commands, exchanges
 from remanent.journal.selection.activity import FAILED, STILL_FAILS, Activity, remedy
 from remanent.journal.selection.exchanges import Exchange, stamped
 from remanent.journal.selection.points import OFFERED, Point
-from remanent.journal.selection.superseding import bearing_on
+from remanent.journal.selection.superseding import bearing_on, restated
 from remanent.text.words import term_ids
 from remanent.transcripts.privacy import private
 from remanent.transcripts.turns import Turn
@@ -72,6 +72,8 @@ class Selector:
         if prompt:
             self._hear_verdict(exchange, offer)
         self._close_what_passes(activity, earlier, turn)
+        for entry in restated(exchange, told, [each for each in earlier if self._is_ours(each)]):
+            self._close(entry, turn, "Brought up to date")
         for point in [*asked, *proven, *told]:
             if self._criterion.allows(point.text):
                 self._write(point)

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from remanent.facts.relation import CHANGES, Pair, is_verbatim, relate
 from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, GOAL, PENDING, TOOLS, Entry
 from remanent.journal.selection.activity import STILL_FAILS
+from remanent.journal.selection.exchanges import Exchange
 from remanent.journal.selection.model import journal_model
 from remanent.journal.selection.points import Point
-from remanent.text.language import is_foreign
+from remanent.text.language import is_foreign, term_weights
 from remanent.text.words import term_ids
 
 _NEAREST = 6
-_SURE = 0.7
+_SURE, _TELLING = 0.7, 0.5
 _MAY_CHANGE = {
     "done": (PENDING,),
     "detail": (PENDING,),
@@ -47,9 +48,36 @@ def bearing_on(point: Point, lines: Sequence[Entry]) -> tuple[list[Entry], bool]
     ended = [
         each
         for each, pair in pairs.items()
-        if each.section in sections and relations[pair] in ending and not _is_its_sibling(each, point)
+        if each.section in sections
+        and _ends(point, each, relations[pair] in ending)
+        and not _is_its_sibling(each, point)
     ]
     return ended, any(relations[pair] == "same" and each.section == point.section for each, pair in pairs.items())
+
+
+def restated(exchange: Exchange, told: Sequence[Point], own: Sequence[Entry]) -> list[Entry]:
+    """After work, a reply says what is left. An earlier reply's item that was taken up, and isn't in that, is over."""
+    if not (exchange.reply and exchange.activity.files and any(point.role == "open" for point in told)):
+        return []
+    said = _telling_terms(f"{exchange.prompt.text if exchange.prompt else ''} {exchange.reply.text}")
+    still_open = _telling_terms(" ".join(point.text for point in told if point.role == "open"))
+    left = {each: term_ids(each.text) for each in own if (each.section, each.speaker) == (PENDING, "assistant")}
+    return [each for each, terms in left.items() if terms & said and not terms & still_open]
+
+
+def _telling_terms(text: str) -> set[int]:
+    return term_ids(text) - {term for term, weight in term_weights(text).items() if weight < _TELLING}
+
+
+def _ends(point: Point, line: Entry, by_model: bool) -> bool:
+    """A report that has every telling word of an open item finishes it, and one that has none of a part doesn't."""
+    if point.section != DONE or line.section != PENDING:
+        return by_model
+    said, item = term_ids(point.text), _statement(line)
+    parts = [terms for part in item.split(" and ") if len(terms := _telling_terms(part)) > 1]
+    if by_model:
+        return len(parts) < 2 or all(part & said for part in parts)
+    return point.role != "detail" and len(telling := _telling_terms(item)) > 2 and telling <= said
 
 
 def _statement(line: Entry) -> str:
