@@ -34,6 +34,8 @@ class Relation(Enum):
     """A fact, on the later one that replaced it or may have."""
     REPEATS = auto()
     """A hidden note, on the fact that says the same."""
+    CONTINUES = auto()
+    """A checkpoint or a chunk, on the chunk that holds the earlier items of its list."""
 
 
 class Link(NamedTuple):
@@ -66,6 +68,8 @@ LINKING_DETAILS = {
     "repeats": Relation.REPEATS,
     "prompt": Relation.QUOTES,
 }
+CHUNK, CHUNKS = "chunk", "chunks"
+"""The form of a stretch of a list that checkpoints share, and the detail that names those which a record continues."""
 COMMON: Details = {"held": bool, "approved": bool, "third_party": bool}
 _JOURNAL: Details = {"journal": str, "turn": str, "line": str}
 _CORRECTED: Details = {"corrected": str, "standalone": bool}
@@ -110,7 +114,8 @@ FORMS = {
     "block": Form(correctable=True, has_lines=True),
     "passage": Form(correctable=True),
     "state": Form(listed="by form", holds_state=True),
-    "checkpoint": Form(listed="by form", holds_state=True),
+    "checkpoint": Form(details={CHUNKS: list}, listed="by form", holds_state=True),
+    CHUNK: Form(details={CHUNKS: list}, listed="by form", holds_state=True),
     "write": Form(sources=Relation.PART_OF, holds_state=True),
     "item": Form(holds_state=True),
 }
@@ -132,6 +137,11 @@ def links_of(record: Record) -> Iterator[Link]:
         yield from (
             Link(relation, id) for name, relation in LINKING_DETAILS.items() if (id := record.details.get(name))
         )
+        yield from (Link(Relation.CONTINUES, id) for id in chunks_of(record))
+
+
+def chunks_of(record: Record) -> list[str]:
+    return [id for id in record.details.get(CHUNKS, ()) if isinstance(id, str)]
 
 
 def has_sound_details(record: Record) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from remanent.erasure import provenance
 from remanent.erasure.policy import POLICY, Action, Cause
-from remanent.forms import WITHDRAWAL, links_of
+from remanent.forms import CHUNK, WITHDRAWAL, chunks_of, links_of
 from remanent.records import Record
 from remanent.store import queries
 from remanent.store.database import Transaction
@@ -73,12 +73,42 @@ class Plan:
         """Erase records with their history. What rests on an id is dealt with even if its record went before."""
         ids, operation = [id for id in dict.fromkeys(ids) if id not in self.erased], operation or cause.value
         found = self.latest(ids)
+        chunks = [id for id in found if found[id].record.form == CHUNK and cause is not Cause.FORGET]
+        if chunks:
+            ids = [id for id in ids if id not in chunks]
+            found = {id: found[id] for id in ids if id in found}
         stored = queries.stored(self.transaction, self.space, ids)
         self.steps += [Erase(stored, operation)] * bool(stored)
         self.erased |= {id: found[id].record if id in found else None for id in stored}
         if cause in (Cause.DELETE, Cause.EVICT):
             self.removed += [version.record for version in found.values()]
         self.follow(ids, cause, operation)
+        # A bundle's deletions come as corrections. It may store the checkpoint again, and names the chunks that go.
+        if cause is not Cause.CORRECT:
+            chunks += [id for version in found.values() for id in chunks_of(version.record)]
+        self._release(chunks, operation)
+
+    def _release(self, chunks: list[str], operation: str) -> None:
+        """Erase those of these chunks, and of the ones before them, that nothing continues any more."""
+        while chunks:
+            found, chunks = self.latest(list(dict.fromkeys(chunks))), []
+            for id, chunk in found.items():
+                if chunk.record.form == CHUNK and not self._citing_ids([id]):
+                    self.steps.append(Erase([id], operation))
+                    self.erased[id] = chunk.record
+                    chunks += chunks_of(chunk.record)
+
+    def _citing_ids(self, ids: Sequence[str]) -> list[str]:
+        return [id for id in queries.derived_from(self.transaction, self.space, ids) if id not in self.erased]
+
+    def continuing(self, chunks: Sequence[str]) -> list[Version]:
+        """All the chunks and checkpoints whose lists run through these chunks."""
+        found: dict[str, Version] = {}
+        while chunks:
+            later = {each.record.id: each for each in self.citing(chunks) if each.record.id not in found}
+            found |= later
+            chunks = [id for id, each in later.items() if each.record.form == CHUNK]
+        return list(found.values())
 
     def cut(self, rest: Record, payload: bytes, *, relearn: bool = True) -> None:
         """Leave a record with only the rest of its words, and no earlier version."""
@@ -120,7 +150,7 @@ class Plan:
         unsaid: Collection[str] = (),
     ) -> None:
         """Apply the policy to what rests on these records. For a cut or a correction, `before` becomes `text`."""
-        citing = [id for id in queries.derived_from(self.transaction, self.space, ids) if id not in self.erased]
+        citing = self._citing_ids(ids)
         named, found = set(ids), self.latest(citing)
         doomed = [
             id for id in citing if id not in found and cause is not Cause.EVICT
@@ -142,6 +172,9 @@ class Plan:
                 self._learn_again(record, named)
         operation = operation or cause.value
         if doomed:
+            # All at once, as a chain of chunks may be too long to follow by recursion.
+            chunks = [id for id in doomed if id in found and found[id].record.form == CHUNK]
+            doomed += [each.record.id for each in self.continuing(chunks)]
             consequence = cause if cause in (Cause.RELEARN, Cause.WITHDRAW) else Cause.FORGET
             self.remove(doomed, consequence, _FOR_DEPENDANTS.get(operation, operation))
 

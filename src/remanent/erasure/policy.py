@@ -59,6 +59,8 @@ _TABLE = {
     Relation.DRAWS_ON:   (ERASE,   ERASE,  KEEP,   ERASE,   KEEP,    REPOINT, REPOINT),
     Relation.CLOSES:     (REOPEN,  REOPEN, REOPEN, REOPEN,  KEEP,    REOPEN,  REOPEN),
     Relation.REPEATS:    (REOPEN,  REOPEN, REOPEN, REOPEN,  REOPEN,  REOPEN,  REOPEN),
+    # Only `forget` takes a chunk that is in use.
+    Relation.CONTINUES:  (ERASE,   KEEP,   KEEP,   KEEP,    KEEP,    KEEP,    KEEP),
 }  # fmt: skip
 POLICY = {
     (cause, relation): action for relation, row in _TABLE.items() for cause, action in zip(Cause, row, strict=True)

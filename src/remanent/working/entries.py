@@ -7,7 +7,7 @@ and a record of the form "folder" names each folder in its parent. Names are kep
 import heapq
 import json
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from remanent.store import queries, spaces
 from remanent.store.database import Transaction
 from remanent.store.queries import Version
 from remanent.store.scan import walk
+from remanent.working import chunks
 from remanent.working.values import Entry
 
 Path = tuple[str, ...]
@@ -101,11 +102,13 @@ def read(
 ) -> list[Entry]:
     with scope.read() as transaction:
         if key is None:
-            found = islice(within(transaction, scope.space, form, path, deep=deep, before=before), limit)
+            found = within(transaction, scope.space, form, path, deep=deep, before=before)
         else:
             id = id_in(transaction, scope.space, identity(form, path, key))
-            found = islice(queries.latest(transaction, scope.space, [id]).values(), limit)
-        entries = _entries(found, payloads)
+            found = iter(queries.latest(transaction, scope.space, [id]).values())
+        if form == "checkpoint" and payloads:
+            found = chunks.joined(found, chunks.Chains(partial(queries.latest, transaction, scope.space)))
+        entries = _entries(islice(found, limit), payloads)
         if form == "checkpoint" and payloads and entries:
             ids = queries.derived_from(transaction, scope.space, [entry.id for entry in entries])
             parts = queries.latest(transaction, scope.space, ids).values()
@@ -146,7 +149,7 @@ def _entry(version: Version, *, payloads: bool = True, score: float | None = Non
         path=header.path,
         key=header.key,
         text=record.text,
-        payload=version.payload.partition(b"\0")[2] if payloads else b"",
+        payload=chunks.value_of(version) if payloads else b"",
         tag=header.tag,
         origin=record.origin,
         created=clock.moment(header.created),

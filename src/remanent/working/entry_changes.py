@@ -10,12 +10,12 @@ from remanent.core.scope import Scope
 from remanent.erasure import apply
 from remanent.erasure.policy import Cause
 from remanent.errors import Conflict, InvalidInput
-from remanent.forms import FORMS
+from remanent.forms import CHUNK, CHUNKS, FORMS, chunks_of
 from remanent.records import ORIGINS, Record
 from remanent.store import queries
-from remanent.store.ledger import Ledger
+from remanent.store.ledger import Ledger, new_id
 from remanent.store.queries import Version
-from remanent.working import checks
+from remanent.working import checks, chunks
 from remanent.working.entries import (
     FOLDER,
     SLACK,
@@ -28,6 +28,7 @@ from remanent.working.entries import (
     listing,
     within,
 )
+from remanent.working.state_cuts import MSGPACK
 from remanent.working.values import Address, Put
 
 DELETE = Cause.DELETE.value
@@ -46,7 +47,10 @@ def put(scope: Scope, form: str, puts: Sequence[Put]) -> None:
             _make_folders(ledger, form, new_folders, now)
         for id, each, (make_record, header) in zip(ids, puts, drafts, strict=True):
             record = scope.intake.screened(make_record(id=id, sources=_sources(ledger, header)))
-            found[id] = _put(ledger, each, record, header, found.get(id))
+            old = found.get(id)
+            found[id] = _put(ledger, each, record, header, old)
+            if old and (perhaps_unused := chunks_of(old.record)):
+                apply.erase(ledger, perhaps_unused, Cause.DELETE)
             if form == "checkpoint":
                 newest[header.path] = _keep_greatest_last(ledger, newest[header.path], found[id], header.key)
         for path in {tuple(each.moved_from.path) for each in puts if each.moved_from}:
@@ -103,13 +107,29 @@ def _put(ledger: Ledger, put: Put, record: Record, header: Header, old: Version 
         raise Conflict("Another writer has changed this entry, so nothing was stored. Read it again, and retry.")
     if old and not put.overwrite:
         return old
-    payload = (header._replace(created=header_of(replaced).created) if replaced else header).before(put.payload)
+    value = put.payload
+    if record.form == "checkpoint":
+        record, value = _on_chunks(ledger, record, header.path, value)
+    payload = (header._replace(created=header_of(replaced).created) if replaced else header).before(value)
     if replaced and not old:
         for change in queries.history(ledger.transaction, ledger.space, replaced.record.id):
             if change.record:
                 old = _store(ledger, old, replace(record, text=change.record.text, at=change.record.at), payload)
         ledger.erase([replaced.record.id], operation=DELETE)
     return _store(ledger, old, record, payload)
+
+
+def _on_chunks(ledger: Ledger, record: Record, path: Path, value: bytes) -> tuple[Record, bytes]:
+    """Stores the chunks that a checkpoint needs, and returns what is left of it."""
+
+    def add(content: bytes, earlier: list[str]) -> str:
+        thread, details = listing(CHUNK, path), {CHUNKS: earlier}
+        chunk = Record(id=new_id(), text="", kind="episodic", at=record.at, thread=thread, form=CHUNK, details=details)
+        ledger.add([chunk], payloads={chunk.id: Header(path, "", MSGPACK).before(content)})
+        return chunk.id
+
+    chains = chunks.Chains(partial(queries.latest, ledger.transaction, ledger.space))
+    return chunks.split(record, value, chains, lambda key: _find(ledger, "checkpoint", Address(path, key)), add)
 
 
 def _newest_checkpoint(ledger: Ledger, path: Path) -> Version | None:
@@ -155,6 +175,10 @@ def erase(ledger: Ledger, form: str, addresses: Sequence[Address]) -> int:
     for tree, path in [(tree, each.path) for each in addresses if each.key is None for tree in forms]:
         ids += [version.record.id for version in within(transaction, space, tree, path, deep=True)]
         touched |= {(tree, folder) for folder in folders(transaction, space, tree, path)}
+    if form == "checkpoint":  # also the chunks that only a damaged checkpoint led to
+        whole = [each.path for each in addresses if each.key is None]
+        paths = [folder for path in whole for folder in folders(transaction, space, form, path)]
+        ids += [each.record.id for path in paths for each in within(transaction, space, CHUNK, path, deep=False)]
     erased = apply.erase(ledger, ids, Cause.DELETE)
     for tree, path in touched:
         _drop_empty_folders(ledger, tree, path)

@@ -25,12 +25,17 @@ class Wording:
         self.is_commonplace = bool(_ONE_WORD.fullmatch(text) or (self._is_short and not _TELLING.search(text)))
         self._spellings = [{piece.encode(), *(each[1:-1] for each in _as_json(piece))} for piece in self._pieces]
         self._whole = _as_string(text)
+        self.needles = {spelling for each in self._spellings for spelling in each}
+        """A value that has any of the text has one of these."""
 
     def is_in(self, value: bytes) -> bool:
         if not self._pieces or not all(any(map(value.__contains__, each)) for each in self._spellings):
             return False
         # "ok" is part of many words, so a short text counts only as a whole string, unless masking changed it.
         return not self._is_short or "[REDACTED:" in self._text or self._is_whole_in(value)
+
+    def is_partly_in(self, value: bytes) -> bool:
+        return len(self._pieces) > 1 and any(map(value.__contains__, self.needles))
 
     def is_quoted_in(self, value: bytes) -> bool:
         """Given that it `is_in` the value: it is neither what anyone might say, nor part of a longer sentence."""

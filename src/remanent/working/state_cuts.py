@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from remanent.erasure.provenance import GAP
 from remanent.working.payload_scan import DISTINCTIVE, pieces_of
 
 PLAIN = "plain"
 """The tag of an item that is stored as JSON."""
+MSGPACK = "msgpack"
 Frame = tuple[str, bytes]
 """A serialised value, after the name of its format."""
 _KINDS = ("type", "role")
@@ -41,6 +42,14 @@ class _Extension:
     value: Any
 
 
+class Context(NamedTuple):
+    """For a stretch of a list that is stored in chunks: where else in that list the text is."""
+
+    earlier: int = 0
+    """In how many of the items before."""
+    is_later: bool = False
+
+
 def strings_in(form: str, tag: str, payload: bytes) -> Iterator[str]:
     """Raises ValueError for a value that can't be read."""
     stack = [_decoded(frame) for frame in _frames(form, tag, payload)[1]]
@@ -62,14 +71,24 @@ class Cutter:
         self._pieces = sorted(pieces_of(text), key=len, reverse=True)
         self._hides_a_secret = "[REDACTED:" in text
 
-    def payload(self, form: str, tag: str, payload: bytes) -> bytes:
-        """Raises ValueError for a value that can't be read."""
+        self._contexts: dict[int, Context] = {}
+
+    def payload(self, form: str, tag: str, payload: bytes, contexts: Sequence[Context] = ()) -> bytes:
+        """With a context for each of its stretches, if it has any. Raises ValueError for a value that can't be read."""
         label, frames = _frames(form, tag, payload)
-        cut = []
-        for kind, content in frames:
-            value = _decoded((kind, content))
-            cut.append((kind, content if (rest := self._value(value)) == value else _encoded(kind, rest)))
+        values = list(map(_decoded, frames))
+        stretches = _stretches(label, values[0]) if contexts else []
+        self._contexts = dict(zip(map(id, stretches), contexts, strict=True))
+        cut = [
+            (kind, content if (rest := self._value(value)) == value else _encoded(kind, rest))
+            for (kind, content), value in zip(frames, values, strict=True)
+        ]
         return cut[0][1] if label is None else framed(label, cut)
+
+    def counts(self, form: str, tag: str, payload: bytes) -> list[int]:
+        """How many items have the text: of a chunk, or of each list of a checkpoint that continues one."""
+        label, frames = _frames(form, tag, payload)
+        return [sum(self._value(item) != item for item in each) for each in _stretches(label, _decoded(frames[0]))]
 
     def string(self, value: str) -> str:
         if value == self._text or (self._text in value and len(self._text.encode()) >= DISTINCTIVE):
@@ -95,14 +114,24 @@ class Cutter:
             return [value[0], self._value(value[1])]
         cut = list(map(self._value, value))
         changed = [number for number, each in enumerate(cut) if each != value[number]]
-        if self._nth is not None and len(changed) > 1:
-            only = changed[min(self._nth, len(changed) - 1)]
+        if self._nth is not None and changed:
+            context = self._contexts.get(id(value), Context())
+            if (nth := self._nth - context.earlier) < 0 or (nth >= len(changed) and context.is_later):
+                return value
+            only = changed[min(nth, len(changed) - 1)]
             cut, changed = [*value[:only], cut[only], *value[only + 1 :]], [only]
         emptied = {number for number in changed if _is_emptied(cut[number])}
         return [each for number, each in enumerate(cut) if number not in emptied]
 
     def _key(self, key: Any) -> Any:
         return self.string(key) if isinstance(key, str) and len(key.encode()) >= DISTINCTIVE else key
+
+
+def _stretches(label: Any, value: Any) -> list[Any]:
+    """A chunk is one list. A checkpoint's label numbers the channels whose lists continue chunks."""
+    if label is None:
+        return [value]
+    return [[*value["channel_values"].values()][number] for numbers in label[1:] for number in numbers]
 
 
 def _content_of(value: Any) -> Any:
@@ -135,10 +164,10 @@ def _decoded(frame: Frame) -> Any:
     import ormsgpack
 
     def extension(code: int, content: bytes) -> _Extension:
-        return _Extension(code, _decoded(("msgpack", content)))
+        return _Extension(code, _decoded((MSGPACK, content)))
 
     kind, content = frame
-    if kind == "msgpack":
+    if kind == MSGPACK:
         return ormsgpack.unpackb(content, ext_hook=extension, option=ormsgpack.OPT_NON_STR_KEYS)
     return json.loads(content) if kind == "json" else content
 

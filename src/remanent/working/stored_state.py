@@ -14,15 +14,15 @@ from remanent.erasure.forget import Trace
 from remanent.erasure.plan import REDACT, Plan
 from remanent.erasure.policy import Cause
 from remanent.erasure.provenance import GAP
-from remanent.forms import STATE_FORMS
+from remanent.forms import CHUNK, STATE_FORMS, chunks_of
 from remanent.hashing import keyed_id
 from remanent.records import Record
 from remanent.store import kv, queries, scan, spaces
 from remanent.store.queries import Version
-from remanent.working import conversation, entries, history_dedup, rewording
+from remanent.working import chunks, conversation, entries, history_dedup, rewording
 from remanent.working.entries import Header
 from remanent.working.payload_scan import Wording
-from remanent.working.state_cuts import Cutter, strings_in
+from remanent.working.state_cuts import Context, Cutter, strings_in
 
 
 class _Holder(NamedTuple):
@@ -86,22 +86,67 @@ class StoredState:
             origin, wording = _origin(plan, trace.record), wordings[trace.text]
             nth = _nth(plan, trace, origin) if wording.is_commonplace else None
             copies = plan.latest([each.id for each in _copies(plan, trace, origin, held[trace.text], wording)])
-            for copy in filter(among, copies.values()):
+            cutter = Cutter(trace.text, trace.rest, nth)
+            contexts = _contexts(plan, list(copies.values()), cutter) if wording.is_commonplace else {}
+            for copy in [each for each in copies.values() if _is_among(plan, each, among)]:
                 # Anyone may say "yes", so what was stored before a message doesn't hold that message.
                 if not (wording.is_commonplace and trace.record.form == "message" and copy.position < origin.position):
-                    _cut(plan, copy, Cutter(trace.text, trace.rest, nth), wording)
+                    _cut(plan, copy, cutter, wording, contexts.get(copy.record.id, ()))
 
     def _holders(self, plan: Plan, wordings: dict[str, Wording]) -> dict[str, list[_Holder]]:
         after, ids = (self._read_upto, self._found) if wordings.keys() == self._texts else (0, [])
         self._texts, self._read_upto = set(wordings), spaces.state(plan.transaction, plan.space).head
         held: dict[str, list[_Holder]] = {text: [] for text in wordings}
+        parts: dict[tuple[str, entries.Path], list[tuple[_Holder, bytes]]] = {}
         for id, form, payload in scan.payloads(plan.transaction, plan.space, STATE_FORMS, after=after, ids=ids):
             value = payload.partition(b"\0")[2]  # past the entry's header
             for text, wording in wordings.items():
                 if wording.is_in(value):
                     held[text].append(_Holder(id, form, entries.header_in(payload), wording.is_quoted_in(value)))
-        self._found = list({holder.id for holders in held.values() for holder in holders})
+                elif form in ("checkpoint", CHUNK) and wording.is_partly_in(value) and _has_chunks(plan, id, form):
+                    holder = _Holder(id, form, entries.header_in(payload), quotes=False)
+                    parts.setdefault((text, holder.header.path), []).append((holder, value))
+        found = [holder for holders in held.values() for holder in holders]
+        self._found = list({holder.id for holder in (*found, *(each for some in parts.values() for each, _ in some))})
+        for (text, path), some in parts.items():
+            held[text] += _holding_together(some, wordings[text], [h for h in held[text] if h.header.path == path])
         return held
+
+
+def _has_chunks(plan: Plan, id: str, form: str) -> bool:
+    return form == CHUNK or any(chunks_of(each.record) for each in plan.latest([id]).values())
+
+
+def _holding_together(parts: list[tuple[_Holder, bytes]], wording: Wording, whole: list[_Holder]) -> list[_Holder]:
+    """The lines of a text may be several messages, in different chunks and tails of one thread's checkpoints."""
+    together = b"\0".join(value for _, value in parts)
+    quotes = [each.quotes for each in whole if each.form in ("checkpoint", CHUNK)]
+    if wording.is_in(together):
+        quotes.append(wording.is_quoted_in(together))
+    return [holder._replace(quotes=any(quotes)) for holder, _ in parts] if quotes else []
+
+
+def _is_among(plan: Plan, copy: Version, among: Callable[[Version], bool]) -> bool:
+    """A chunk is part of each checkpoint that continues it."""
+    return among(copy) or (copy.record.form == CHUNK and any(map(among, plan.continuing([copy.record.id]))))
+
+
+def _contexts(plan: Plan, copies: list[Version], cutter: Cutter) -> dict[str, list[Context]]:
+    """By copy, so that the nth "yes" of a list is counted over all of its chunks."""
+    chains = chunks.Chains(plan.latest)
+    counts: dict[str, list[int]] = {}
+    before: dict[str, list[list[str]]] = {}
+    for copy in (each for each in copies if each.record.form == CHUNK or chunks_of(each.record)):
+        with suppress(*chunks.UNREADABLE, RecursionError):
+            record = copy.record
+            counts[record.id] = cutter.counts(record.form, entries.header_of(copy).tag, chunks.value_of(copy))
+            chain_ids = [[each.record.id for each in chains.ending_at(end)] for end in chunks_of(record)]
+            before[record.id] = chain_ids or [[]]
+    followed = {each for id in before for ids, n in zip(before[id], counts[id], strict=False) if n for each in ids}
+    return {
+        id: [Context(sum(sum(counts.get(each, ())) for each in ids), id in followed) for ids in chain_ids]
+        for id, chain_ids in before.items()
+    }
 
 
 def _stretches(strings: set[str], size: int) -> Iterator[str]:
@@ -183,11 +228,13 @@ def _graph_has_its_own(plan: Plan, thread: str, trace: Trace, origin: _Origin) -
     return trace.record.form != "message" or not is_in_its_run
 
 
-def _cut(plan: Plan, copy: Version, cutter: Cutter, wording: Wording) -> None:
+def _cut(plan: Plan, copy: Version, cutter: Cutter, wording: Wording, contexts: Sequence[Context]) -> None:
     """What can't be cut cleanly goes whole, and so does an item that said nothing else."""
     record, (head, _, value) = copy.record, copy.payload.partition(b"\0")
+    if record.id in plan.erased:  # along with a chunk that it continued
+        return
     with suppress(ValueError, TypeError, RecursionError):
-        rest = cutter.payload(record.form, entries.header_of(copy).tag, value)
+        rest = cutter.payload(record.form, entries.header_of(copy).tag, value, contexts)
         text = cutter.string(record.text)
         text = "\n".join(line for line in map(cutter.string, text.split("\n")) if line != GAP)
         is_emptied = record.form == "item" and record.text and not re.search(r"\w", text.replace(GAP, ""))
