@@ -45,16 +45,15 @@ class _Checkpoint:
 
     def __init__(self, value: bytes) -> None:
         (self.parent, *rest), self._frames = unframed(value)
-        kind, self._content = self._frames[0]
+        kind, content = self._frames[0]
         if kind != MSGPACK:
             raise ValueError(kind)
-        self._state = _unpacked(self._content)
+        self._state = _unpacked(content)
         self.channels: dict[Any, Any] = self._state["channel_values"]
+        if not isinstance(self.channels, dict):
+            raise TypeError(type(self.channels))
         # By number, as a name may be cut like any other text.
         self.chunked = [[*self.channels][number] for numbers in rest for number in numbers]
-
-    def is_exact(self) -> bool:
-        return not self.chunked and _packed(self._state) == self._content
 
     def value(self, chunked: Sequence[Any] = ()) -> bytes:
         numbers = [[*self.channels].index(name) for name in chunked]
@@ -75,7 +74,7 @@ def split(
     Whatever could not be put together again byte for byte stays whole.
     """
     try:
-        if len(value) < SIZE or not (checkpoint := _Checkpoint(value)).is_exact() or checkpoint.value() != value:
+        if len(value) < SIZE or (checkpoint := _Checkpoint(value)).value() != value:
             return record, value
     except UNREADABLE:
         return record, value

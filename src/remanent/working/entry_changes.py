@@ -48,7 +48,7 @@ def put(scope: Scope, form: str, puts: Sequence[Put]) -> None:
         for id, each, (make_record, header) in zip(ids, puts, drafts, strict=True):
             record = scope.intake.screened(make_record(id=id, sources=_sources(ledger, header)))
             old = found.get(id)
-            found[id] = _put(ledger, each, record, header, old)
+            found[id] = _put(ledger, each, record, header, old, newest.get(header.path))
             if old and (perhaps_unused := chunks_of(old.record)):
                 apply.erase(ledger, perhaps_unused, Cause.DELETE)
             if form == "checkpoint":
@@ -97,7 +97,9 @@ def _expiry(ttl: float | None) -> datetime | None:
     return None if ttl is None else clock.moment(clock.now() + int(ttl * (1 + SLACK) * clock.SECOND))
 
 
-def _put(ledger: Ledger, put: Put, record: Record, header: Header, old: Version | None) -> Version:
+def _put(
+    ledger: Ledger, put: Put, record: Record, header: Header, old: Version | None, newest: Version | None
+) -> Version:
     if old and not (old.payload and is_live(old)):
         ledger.erase([record.id], operation="expire")
         old = None
@@ -109,7 +111,7 @@ def _put(ledger: Ledger, put: Put, record: Record, header: Header, old: Version 
         return old
     value = put.payload
     if record.form == "checkpoint":
-        record, value = _on_chunks(ledger, record, header.path, value)
+        record, value = _on_chunks(ledger, record, header.path, value, newest)
     payload = (header._replace(created=header_of(replaced).created) if replaced else header).before(value)
     if replaced and not old:
         for change in queries.history(ledger.transaction, ledger.space, replaced.record.id):
@@ -119,7 +121,9 @@ def _put(ledger: Ledger, put: Put, record: Record, header: Header, old: Version 
     return _store(ledger, old, record, payload)
 
 
-def _on_chunks(ledger: Ledger, record: Record, path: Path, value: bytes) -> tuple[Record, bytes]:
+def _on_chunks(
+    ledger: Ledger, record: Record, path: Path, value: bytes, newest: Version | None
+) -> tuple[Record, bytes]:
     """Stores the chunks that a checkpoint needs, and returns what is left of it."""
 
     def add(content: bytes, earlier: list[str]) -> str:
@@ -128,8 +132,11 @@ def _on_chunks(ledger: Ledger, record: Record, path: Path, value: bytes) -> tupl
         ledger.add([chunk], payloads={chunk.id: Header(path, "", MSGPACK).before(content)})
         return chunk.id
 
+    def find(key: str) -> Version | None:
+        return newest if newest and header_of(newest).key == key else _find(ledger, "checkpoint", Address(path, key))
+
     chains = chunks.Chains(partial(queries.latest, ledger.transaction, ledger.space))
-    return chunks.split(record, value, chains, lambda key: _find(ledger, "checkpoint", Address(path, key)), add)
+    return chunks.split(record, value, chains, find, add)
 
 
 def _newest_checkpoint(ledger: Ledger, path: Path) -> Version | None:
