@@ -9,7 +9,7 @@ from remanent.erasure.policy import Cause
 from remanent.forking import PerProcess, no_fork
 from remanent.models.hub import MINILM, MULTILINGUAL
 from remanent.records import Record
-from remanent.store import jobs, queries, settings
+from remanent.store import jobs, queries, settings, skip_index
 from remanent.store.access_log import AccessLog
 from remanent.store.store import Store
 
@@ -30,7 +30,12 @@ class JobHandlers:
         self._store, self._indexes, self._usage, self._encoder = store, indexes, usage, encoder
 
     def handlers(self, embedder: str | None) -> "Handlers":
-        handlers = {jobs.SEAL: self._seal, jobs.SCRUB: self._scrub, jobs.EXPIRE: self._expire, jobs.EVICT: self._evict}
+        handlers = {
+            jobs.SEAL: self._seal_all,
+            jobs.SCRUB: self._scrub,
+            jobs.EXPIRE: self._expire,
+            jobs.EVICT: self._evict,
+        }
         embedders = [MINILM, MULTILINGUAL] if embedder == MINILM else [embedder] if embedder else []
         embedding = {jobs.Need(jobs.EMBED, name): partial(self._embed, name) for name in embedders}
         return {**handlers, **embedding, jobs.LANGUAGE: self._adapt_to_language}
@@ -84,6 +89,10 @@ class JobHandlers:
             from remanent.jobs.segment_writer import seal
 
         seal(self._store.database, work.space)
+
+    def _seal_all(self, work: "Assignment") -> None:
+        self._seal(work)
+        skip_index.fill(self._store.database, work.space)
 
     def _scrub(self, work: "Assignment") -> None:
         with no_fork:

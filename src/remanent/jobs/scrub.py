@@ -10,7 +10,7 @@ from remanent.errors import DiskFull, RemanentWarning, StoreBusy
 from remanent.jobs import segment_writer
 from remanent.search.index import streams
 from remanent.search.index.postings import Block
-from remanent.store import jobs, spaces, vectors
+from remanent.store import jobs, skip_index, spaces, vectors
 from remanent.store.database import Database
 from remanent.text.words import forget_cached_words
 
@@ -19,6 +19,7 @@ def scrub(database: Database, names: Collection[str]) -> None:
     for space in names:
         segment_writer.purge(database, space, streams.WORDS)
         segment_writer.seal(database, space)
+        skip_index.fill(database, space)
         _delete_unused_terms(database, space)
         segment_writer.purge(database, space, streams.VECTORS)
         with database.write(space, durable=False) as transaction:

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from remanent import clock
-from remanent.forms import links_of
+from remanent.forms import STATE_FORMS, links_of
 from remanent.hashing import keyed_hash64, keyed_id
 from remanent.records import Record
 from remanent.security.chain import Checkpoint, LogEntry, key_id, record_digest
-from remanent.store import codec, cuts, jobs, kv, llm_usage, spaces, vectors
+from remanent.store import codec, cuts, jobs, kv, llm_usage, skip_index, spaces, vectors
 from remanent.store.database import Row, Transaction
 from remanent.store.jobs import EMBED, EXPIRE, SCRUB, SEAL
 from remanent.store.reading import Version, header
@@ -100,8 +100,10 @@ class Ledger:
 
     def _erase_versions(self, ids: Sequence[str], operation: str) -> list[tuple[int, str]]:
         """Returns each record's latest `seq` and its id. The caller deletes their vectors."""
-        sql = "DELETE FROM records WHERE space = ? AND id IN ({}) RETURNING seq, id, latest"
-        erased = sorted((seq, id) for seq, id, last in self.transaction.run_for_each(sql, self.space, ids) if last)
+        sql = "DELETE FROM records WHERE space = ? AND id IN ({}) RETURNING seq, id, latest, form, position"
+        rows = self.transaction.run_for_each(sql, self.space, ids)
+        erased = sorted((seq, id) for seq, id, last, *_ in rows if last)
+        skip_index.drop(self.transaction, self.space, [position for *_, form, position in rows if form in STATE_FORMS])
         self.transaction.run_for_each("DELETE FROM uses WHERE space = ? AND id IN ({})", self.space, ids)
         self.transaction.run_for_each("DELETE FROM citations WHERE space = ? AND record_id IN ({})", self.space, ids)
         self._records -= len(erased)
@@ -185,6 +187,8 @@ class Ledger:
     def _row(self, record: Record, payload: bytes, operation: str, old: Version | None) -> Row:
         salt, body = os.urandom(16), codec.encode(record, payload)
         position = old.position if old else self.head + 1
+        if old and (record.form in STATE_FORMS or old.record.form in STATE_FORMS):
+            skip_index.drop(self.transaction, self.space, [position])
         thread = None if record.thread is None else keyed_hash64(record.thread, self._state.salt)
         columns = (
             record.id,

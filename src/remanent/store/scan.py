@@ -1,10 +1,15 @@
 """Scan more records than should be held at once: in pages, or as raw payloads that are not checked against the log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
+from remanent import clock
 from remanent.store import codec, queries, spaces
 from remanent.store.database import Row, Transaction
 
+Stretch = tuple[int, int]
+"""The positions (after, upto]."""
+_ALL = ((0, clock.NEVER),)
 _LARGEST_PAGE = 128
 _SELECT = "SELECT id, form, body, position FROM records WHERE space = ? AND latest > 0"
 _PAGE = 64  # a payload may be large
@@ -35,26 +40,32 @@ def walk(
 
 
 def payloads(
-    transaction: Transaction, space: str, forms: Sequence[str], *, after: int, ids: Sequence[str] = ()
+    transaction: Transaction,
+    space: str,
+    forms: Sequence[str],
+    *,
+    within: Iterable[Stretch] = _ALL,
+    ids: Sequence[str] = (),
 ) -> Iterator[tuple[str, str, bytes]]:
-    """The id, form and payload of each record of these forms first stored past `after`, and of each in `ids`."""
+    """The id, form and payload of each record of these forms first stored `within` a stretch, and of each in `ids`."""
     unseal = spaces.vault_of(transaction, space).open
-    for id, form, body, _ in _rows(transaction, space, forms, after, ids):
+    for id, form, body, _ in _rows(transaction, space, forms, within, ids):
         yield id, form, codec.payload(unseal(body))
 
 
 def mentioning(transaction: Transaction, space: str, form: str, text: str) -> list[str]:
     """The ids of the records of a form whose stored JSON has this text."""
     unseal = spaces.vault_of(transaction, space).open
-    return [id for id, _, body, _ in _rows(transaction, space, [form], 0, ()) if text.encode() in unseal(body)]
+    return [id for id, _, body, _ in _rows(transaction, space, [form], _ALL, ()) if text.encode() in unseal(body)]
 
 
-def _rows(transaction: Transaction, space: str, forms: Sequence[str], after: int, ids: Sequence[str]) -> Iterator[Row]:
+def _rows(
+    transaction: Transaction, space: str, forms: Sequence[str], within: Iterable[Stretch], ids: Sequence[str]
+) -> Iterator[Row]:
     for start in range(0, len(ids), _PAGE):
         yield from transaction.run_for_each(f"{_SELECT} AND id IN ({{}})", space, ids[start : start + _PAGE])
-    sql = f"{_SELECT} AND form = ? AND form <> 'message' AND position > ? ORDER BY position LIMIT {_PAGE}"
-    for form in forms:
-        reached = after
-        while rows := transaction.run(sql, space, form, reached):
+    sql = f"{_SELECT} AND form = ? AND form <> 'message' AND position > ? AND position <= ? ORDER BY position LIMIT ?"
+    for (reached, upto), form in product(within, forms):
+        while rows := transaction.run(sql, space, form, reached, upto, _PAGE):
             yield from (row for row in rows if isinstance(row[2], bytes))  # damage can change a type
             reached = rows[-1][3]

@@ -17,7 +17,7 @@ from remanent.erasure.provenance import GAP
 from remanent.forms import CHUNK, STATE_FORMS, chunks_of
 from remanent.hashing import keyed_id
 from remanent.records import Record
-from remanent.store import kv, queries, scan, spaces
+from remanent.store import kv, queries, scan, skip_index, spaces
 from remanent.store.queries import Version
 from remanent.working import chunks, conversation, entries, history_dedup, rewording
 from remanent.working.entries import Header
@@ -46,7 +46,7 @@ class _Origin(NamedTuple):
 
 
 class StoredState:
-    """Any value may hold any text, so all are read once. Asked again for the same texts, it reads only what is new."""
+    """Reads the values that the skip index can't rule out; asked again for the same texts, only the new ones."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
@@ -67,7 +67,7 @@ class StoredState:
         (size, text_hash, thread_hash), salt = fingerprint, spaces.state(plan.transaction, plan.space).salt
         seen: set[str] = set()
         text = thread = None
-        for _, form, payload in scan.payloads(plan.transaction, plan.space, STATE_FORMS, after=0):
+        for _, form, payload in scan.payloads(plan.transaction, plan.space, STATE_FORMS):
             header = entries.header_in(payload)
             thread = thread or next((name for name in header.path[:1] if keyed_id(name, salt) == thread_hash), None)
             with suppress(ValueError, RecursionError):
@@ -98,7 +98,9 @@ class StoredState:
         self._texts, self._read_upto = set(wordings), spaces.state(plan.transaction, plan.space).head
         held: dict[str, list[_Holder]] = {text: [] for text in wordings}
         parts: dict[tuple[str, entries.Path], list[tuple[_Holder, bytes]]] = {}
-        for id, form, payload in scan.payloads(plan.transaction, plan.space, STATE_FORMS, after=after, ids=ids):
+        needles = {needle for wording in wordings.values() for needle in wording.needles}
+        within = skip_index.stretches(plan.transaction, plan.space, needles, after)
+        for id, form, payload in scan.payloads(plan.transaction, plan.space, STATE_FORMS, within=within, ids=ids):
             value = payload.partition(b"\0")[2]  # past the entry's header
             for text, wording in wordings.items():
                 if wording.is_in(value):
