@@ -73,6 +73,12 @@ def furnish(memory, count):
     for number in range(count):
         memory.remember(fact(number))
     memory._transport.add_to_thread("long", turns(f"Step {number}: {query(number)}" for number in range(count)))
+    store_state(memory, count)
+    memory.set_instructions("Answer briefly.")
+    memory.flush()
+
+
+def store_state(memory, count):
     for form in ("item", "checkpoint"):
         memory._transport.put_entries(
             form,
@@ -81,8 +87,6 @@ def furnish(memory, count):
                 for number in range(count)
             ],
         )
-    memory.set_instructions("Answer briefly.")
-    memory.flush()
 
 
 def arguments(memory):
