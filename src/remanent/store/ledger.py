@@ -100,10 +100,10 @@ class Ledger:
 
     def _erase_versions(self, ids: Sequence[str], operation: str) -> list[tuple[int, str]]:
         """Returns each record's latest `seq` and its id. The caller deletes their vectors."""
-        sql = "DELETE FROM records WHERE space = ? AND id IN ({}) RETURNING seq, id, latest, form, position"
+        sql = f"DELETE FROM records WHERE space = ? AND id IN ({{}}) RETURNING seq, id, latest, {skip_index.POSITION}"
         rows = self.transaction.run_for_each(sql, self.space, ids)
-        erased = sorted((seq, id) for seq, id, last, *_ in rows if last)
-        skip_index.drop(self.transaction, self.space, [position for *_, form, position in rows if form in STATE_FORMS])
+        erased = sorted((seq, id) for seq, id, last, _ in rows if last)
+        skip_index.drop(self.transaction, self.space, [at or seq for seq, *_, at in rows if at is not None])
         self.transaction.run_for_each("DELETE FROM uses WHERE space = ? AND id IN ({})", self.space, ids)
         self.transaction.run_for_each("DELETE FROM citations WHERE space = ? AND record_id IN ({})", self.space, ids)
         self._records -= len(erased)

@@ -9,13 +9,16 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 
 from remanent import clock
-from remanent.forms import STATE_FORMS
+from remanent.forms import FORMS, STATE_FORMS
 from remanent.store import scan, segments, spaces
 from remanent.store.database import Database, Row, Transaction
 
 STREAM = "state"
 """Its segments cover positions, and count bytes as their items."""
 BLOCK_BYTES = 256_000
+_OTHER_FORMS = ", ".join(f"'{form}'" for form in FORMS if form not in STATE_FORMS)
+POSITION = f"CASE WHEN form NOT IN ({_OTHER_FORMS}) THEN position + 0 END"
+"""SQL for the position of a record that a block may cover, even if its form is damaged; 0 if its position is."""
 # Digits part words too, or ids and times would fill the index.
 _SPACED = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
 _WORDS_TESTED = 16
