@@ -22,6 +22,8 @@ from support.scripted import scripted_server
 
 from remanent import Memory, clock, forms
 from remanent.integrations.langgraph import Checkpointer, Store
+from remanent.store import ledger, skip_index
+from remanent.working import chunks
 
 THREADS = st.sampled_from("ab")
 ANY = st.integers(0, 50)
@@ -248,6 +250,9 @@ def test_any_sequence_erases_exactly_what_was_forgotten(request, monkeypatch, en
 
     def owner():
         monkeypatch.undo()
+        monkeypatch.setattr(chunks, "SIZE", 300)  # so that a few steps make chunks and blocks
+        monkeypatch.setattr(skip_index, "BLOCK_BYTES", 4000)
+        monkeypatch.setattr(ledger, "_SEAL_EVERY", 16)
         return Owner(new_location, client, monkeypatch)
 
     with scripted_server(lambda request: providers.chat(request, f"Noted, {os.urandom(4).hex()}.")) as server:

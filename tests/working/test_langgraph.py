@@ -16,6 +16,7 @@ from langgraph.types import Command, interrupt
 
 from remanent import AsyncMemory, InvalidInput
 from remanent.integrations.langgraph import Checkpointer, Store
+from remanent.working import chunks
 
 THREAD = {"configurable": {"thread_id": "t"}}
 
@@ -26,7 +27,10 @@ def graph_of(state, node, memory):
 
 @pytest.mark.behaviour
 @pytest.mark.local
-def test_the_conformance_suite_passes_with_its_optional_checks(fresh):
+@pytest.mark.parametrize("chunk_size", [chunks.SIZE, 1])
+def test_the_conformance_suite_passes_with_its_optional_checks(fresh, monkeypatch, chunk_size):
+    monkeypatch.setattr(chunks, "SIZE", chunk_size)
+
     @checkpointer_test(name="Remanent")
     async def checkpointer():
         yield Checkpointer(fresh())
