@@ -8,6 +8,7 @@ from support.samples import ROOT
 
 from remanent import Memory
 from remanent.api.operations import jsonable
+from remanent.integrations.langgraph import Checkpointer
 from remanent.store.schema import MIGRATIONS
 
 ARCHIVES = sorted((ROOT / "tests/data").glob("format-*.tar.xz"))
@@ -41,5 +42,9 @@ def test_a_released_store_opens_whole(archive, sample, tmp_path):
         ]
         assert "Ghent" in memory.recall("Where do I live?")[0].text
         assert memory.thread("trip").resume().state == {"step": 1}
+        if archive.name != "format-1.tar.xz":
+            state = Checkpointer(memory).get_tuple({"configurable": {"thread_id": "graph"}}).checkpoint
+            assert len(state["channel_values"]["messages"]) == 12 and memory.records(form="chunk")
+            assert "Kiwi" in memory.recall("parrot")[0].text and not memory.facts(about="Kiwi")
         memory.remember("and it can still be written to")
         assert memory.flush().pending == 0 and memory.verify().ok

@@ -13,7 +13,7 @@ from remanent.security.keys import SigningKey, is_signed
 from remanent.security.vault import PLAIN, Secret, Vault
 
 MAGIC = b"REMANENT-BUNDLE\n"
-VERSION = 1
+VERSION = 2
 _FRAME_BYTES = 1_000_000
 _MAX_FRAME_BYTES = 256_000_000
 _SIZE = struct.Struct("<I")

@@ -1,6 +1,6 @@
 """How three costs grow at ten times the size. Prints CPU milliseconds, background work included, and their ratio.
 
-    python benchmarks/growth.py [--only edit flush entities] [--keep FOLDER]
+    python -m benchmarks speed growth [--only edit flush entities] [--keep FOLDER]
 
 The spaces for `entities` take a few minutes to build, with a stand-in embedder; `--keep` saves them for the next run.
 """
@@ -15,14 +15,12 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-import workload
-from scale import copy_space
+from support.samples import WordEmbedder, said
 
+from benchmarks.common import workload
+from benchmarks.speed.scale import copy_space
 from remanent import Memory
 from remanent.working.notes import Notes
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.samples import WordEmbedder, said
 
 CALLS = 9
 PATH = "/memories/notes.md"

@@ -1,6 +1,6 @@
 """How a LangGraph thread's disk, and the CPU time of `forget`, grow with ten times the size.
 
-python benchmarks/growth_state.py [disk] [forget]
+python -m benchmarks speed growth_state [disk] [forget]
 """
 
 import statistics
@@ -9,8 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import workload
-
+from benchmarks.common import workload
 from remanent import Memory
 
 THREAD = {"configurable": {"thread_id": "1"}}
