@@ -53,7 +53,7 @@ def repository(scratch, name):
 def wait_until(condition):
     start = time.perf_counter()
     while not condition():
-        assert time.perf_counter() < start + 300, "capture never finished"
+        assert time.perf_counter() < start + 60, "capture never finished"
         time.sleep(0.02)
     return time.perf_counter() - start
 

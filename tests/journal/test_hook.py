@@ -1,3 +1,4 @@
+import json
 import threading
 from contextlib import closing
 
@@ -59,6 +60,21 @@ def test_a_model_that_hangs_holds_up_neither_the_agent_nor_the_store(repository,
         assert not repository.brief()
         released.set()
         eventually(lambda: "row parser" in repository.brief())
+
+
+def test_a_journal_that_is_slower_than_the_store_is_still_written(repository):
+    agent, event = next(repository.events(WORK))
+    slowly = (
+        "import json, sys, time; from remanent.hook import background; from remanent.journal.selection import roles;"
+        "background._HEAD_START_SECONDS, judge = 0, roles.judge;"
+        "roles.judge = lambda *given: (time.sleep(1), judge(*given))[1]; background.run(**json.loads(sys.argv[1]))"
+    )
+    options = {"agent": agent, "--store": str(repository.store)}
+    python(
+        slowly,
+        json.dumps({"options": options, "event": event, "moment": "turn", "root": str(repository.root), "at": 0}),
+    )
+    assert "row parser" in repository.brief()
 
 
 def test_what_a_session_and_a_prompt_are_given(repository, eventually):

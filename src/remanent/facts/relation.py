@@ -22,12 +22,12 @@ class Pair(NamedTuple):
     """That of both, if they share one."""
 
 
-def relate(pairs: Sequence[Pair], judge: Judge | None = None, sure: float = CLOSING) -> dict[Pair, Relation]:
+def relate(pairs: Sequence[Pair], judge: Judge | None = None, sure: float | None = None) -> dict[Pair, Relation]:
     """By the fact model, unless another `judge` is given. `sure` is the probability from which a change counts."""
     unlike = [pair for pair in dict.fromkeys(pairs) if not is_verbatim(pair.earlier, pair.later)]
     probabilities = (judge or fact_model().relations)([pair[:2] for pair in unlike]) if unlike else []
     judged = dict(zip(unlike, probabilities, strict=True))
-    return {pair: _decide(judged[pair], pair, sure) if pair in judged else "same" for pair in pairs}
+    return {pair: _decide(judged[pair], pair, sure or CLOSING) if pair in judged else "same" for pair in pairs}
 
 
 def is_verbatim(first: str, second: str) -> bool:

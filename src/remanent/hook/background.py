@@ -56,7 +56,10 @@ def run(options: dict[str, str], event: dict[str, Any], moment: str, root: str, 
     journal.join(_HEAD_START_SECONDS)  # a model may be slow, and recall needn't wait for it
     from remanent.api.memory import Memory
 
-    capture.write_store(Memory)
+    try:
+        capture.write_store(Memory)
+    finally:
+        journal.join()  # once the main thread ends, no thread pool takes work
 
 
 if __name__ == "__main__":

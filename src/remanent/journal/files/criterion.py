@@ -40,14 +40,14 @@ class Criterion(NamedTuple):
     def allows(self, text: str) -> bool:
         return not any(phrase in " ".join(text.casefold().split()) for phrase in self.never)
 
-    def censored(self, text: str) -> str:
+    def censored(self, text: str, gap: str = _GAP) -> str:
         """Without the sentences that it doesn't allow. Empty if no others are left, or a phrase runs across two."""
         if self.allows(text):
             return text
         parts = re.split(_BETWEEN_SENTENCES, text)
         rest = "".join(filter(self.allows, parts))
         is_usable = rest.strip() and self.allows(rest)
-        return "".join(part if self.allows(part) else _GAP for part in parts) if is_usable else ""
+        return "".join(part if self.allows(part) else gap for part in parts) if is_usable else ""
 
 
 def _settings(text: str, name: str) -> list[str]:

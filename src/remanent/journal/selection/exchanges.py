@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from remanent.journal.files.criterion import Criterion
 from remanent.journal.files.entries import DONE, Entry
 from remanent.journal.selection import roles
 from remanent.journal.selection.activity import Activity, answered
@@ -60,7 +61,9 @@ def stamped(agent: str, session: str, at: datetime | None) -> Entry:
     return Entry(DONE, "", f"{local:%Y-%m-%d}", f"{local:%H:%M}", f"{agent} {name}", 1, turn_mark(session, "", ""))
 
 
-def read(turns: list[Turn], session: str, activity: Activity, clean: Callable[[str], str], offer: str) -> Exchange:
+def read(
+    turns: list[Turn], session: str, activity: Activity, clean: Callable[[str], str], criterion: Criterion, offer: str
+) -> Exchange:
     """`offer` is what the reply before it ended by asking."""
 
     def message(turn: Turn, before: str = "") -> Message:
@@ -68,7 +71,7 @@ def read(turns: list[Turn], session: str, activity: Activity, clean: Callable[[s
         mark = turn_mark(session, turn.role, text)
         if len(text) > 2 * READ_OF_A_MESSAGE:
             text = f"{text[:READ_OF_A_MESSAGE]}\n\n{text[-READ_OF_A_MESSAGE:]}"
-        return Message(turn.role, mark, text, roles.judge(text, turn.role, before))
+        return Message(turn.role, mark, text, roles.judge(criterion.censored(text, gap=""), turn.role, before))
 
     for turn in turns:
         activity.see(turn)

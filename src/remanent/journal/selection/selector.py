@@ -59,7 +59,9 @@ class Selector:
         self._stamp, self._new = stamped(self._agent, self._session, turns[-1].at), []
         offers = (self._clean(entry.text) for entry in self._last_reply if entry.text.startswith(OFFERED))
         offer, earlier = next(offers, "").removeprefix(OFFERED), list(self._known)
-        exchange = exchanges.read(turns, self._session, Activity(self._clean, self._task_names), self._clean, offer)
+        exchange = exchanges.read(
+            turns, self._session, Activity(self._clean, self._task_names), self._clean, self._criterion, offer
+        )
         prompt, activity, reply, turn, _ = exchange
         if not self._journal.dropped.isdisjoint([turn, reply and reply.turn]):  # read before, and since forgotten
             return []
