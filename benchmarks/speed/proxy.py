@@ -10,7 +10,8 @@ import socket
 import sys
 import tempfile
 import time
-from itertools import cycle
+from functools import partial
+from itertools import cycle, product
 from pathlib import Path
 from statistics import median
 
@@ -93,10 +94,13 @@ def main(data):
         ]
         with Memory(folders[0], space=SPACE) as memory:
             latency(memory, folders[1], history, questions[:120])
-            for number, ask in enumerate((chatting.claude, chatting.chat, chatting.responses), 1):
-                texts = [each["text"] for each in turns[5000 + 40 * number :][:40]]
-                shares = (cached_share(ask, wrap, texts) for wrap in (memory.wrap, lambda client: client))
-                ratio(f"Cached, of 20 turns: wrapped / unwrapped, {ask.__name__}", *shares, ">= 0.9", "%")
+            rules, asks = chatting.SYSTEM, (chatting.claude, chatting.chat, chatting.responses)
+            for times, (number, ask) in product((1, 3), enumerate(asks, 1)):
+                chatting.SYSTEM, texts = rules * times, [each["text"] for each in turns[5000 + 40 * number :][:40]]
+                wrapped = partial(memory.wrap, thread=f"{times} {number}")
+                shares = (cached_share(ask, wrap, texts) for wrap in (wrapped, lambda client: client))
+                label = f"Cached: wrapped / plain, {ask.__name__}, system {len(chatting.SYSTEM) // 4:,} tokens"
+                ratio(label, *shares, ">= 0.9", "%")
 
 
 if __name__ == "__main__":
