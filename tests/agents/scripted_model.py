@@ -21,6 +21,7 @@ SCRIPTS = {
         ("say", "I chose a limit of nine because the printer fits no more. I haven't updated the help page yet."),
     ],
     "record": [
+        ("run", "sleep 5"),  # an agent doesn't wait for its MCP servers to start
         ("journal", {"action": "decide", "text": "Prices are kept in cents, as floats drift."}),
         ("remember", {"text": "The staging bucket is called heron-4."}),
         ("say", "Recorded."),
@@ -40,7 +41,8 @@ def step(items, count_results):
 
 
 def ours(names, tool):
-    return next(name for name in names if "remanent" in name and name.endswith(tool))
+    """Claude Code doesn't list MCP tools until they are searched for."""
+    return next((name for name in names if "remanent" in name and name.endswith(tool)), f"mcp__remanent__{tool}")
 
 
 def anthropic(body, root):

@@ -62,6 +62,7 @@ def gemini(url):
 def opencode(url):
     for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"):
         os.environ[f"OPENCODE_DISABLE_{name}"] = "1"
+    os.environ |= {"npm_config_offline": "true", "npm_config_fetch_retries": "0"}  # it installs its plugins' types
     provider = {"anthropic": {"options": {"baseURL": f"{url}/v1", "apiKey": "none"}}}
     settings = {"share": "disabled", "model": "anthropic/claude-sonnet-4-5", "provider": provider}
     write(HOME / ".config/opencode/opencode.json", settings)
@@ -92,7 +93,7 @@ def main(agent, *options):
     if options:
         run(*asking("Run the tests (case broken)"))
         time.sleep(3)
-        assert run("git", "status", "--porcelain", "--", ":!__pycache__") == ""
+        assert run("git", "status", "--porcelain", "--", ":(exclude)__pycache__") == ""
         run("remanent", "init")
     if agent == "codex":
         assert "aren't trusted" in run("remanent", "doctor", check=False)

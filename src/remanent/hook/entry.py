@@ -61,6 +61,8 @@ def _take(options: dict[str, str]) -> dict[str, object]:
         raise ValueError(f"`remanent hook` takes one of {', '.join(AGENTS)}, not {agent!r}.")
     event = _read_event()
     name = str(event.get("hook_event_name"))
+    if name == "PreCompress":  # Gemini's, which 0.1.0 asked for. It comes before each call, and would split the turn.
+        return {}
     if name not in _MOMENTS:
         raise ValueError(f"The hook doesn't know the event {name[:40]!r}. Run `remanent install {agent}` again.")
     moment, roots = _MOMENTS[name], event.get("workspace_roots")

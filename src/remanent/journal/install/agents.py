@@ -43,7 +43,7 @@ AGENTS = {
         headless=["codex", "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "-"],
     ),
     "gemini": Agent(
-        {"SessionStart": START, "BeforeAgent": PROMPT, "AfterAgent": TURN, "PreCompress": TURN, "SessionEnd": END},
+        {"SessionStart": START, "BeforeAgent": PROMPT, "AfterAgent": TURN, "SessionEnd": END},
         hooks=".gemini/settings.json",
         mcp=".gemini/settings.json",
         resume=".gemini/commands/remanent-resume.toml",

@@ -31,7 +31,7 @@ export const Remanent = async ({ directory }) => {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       if (subagents.has(sessionID)) return;
       const said = parts.filter((part) => part.type === "text" && !part.synthetic);
-      const prompt = said.map((part) => part.text).join("\n");
+      const prompt = said.map((part) => part.text).join("\n").replace(/^"([^"]*)"$/, "$1"); // as `opencode run` quotes it
       const opening = sessions.get(sessionID)?.opening ?? hook("SessionStart", sessionID, {});
       const recalled = COMMAND.includes("--recall") ? hook("UserPromptSubmit", sessionID, { prompt }) : "";
       sessions.set(sessionID, { opening, recalled, prompt, promptID: message.id, reply: "", tools: new Map() });
