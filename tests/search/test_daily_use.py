@@ -134,6 +134,13 @@ def test_a_count_gets_each_member_and_not_one_topic_many_times(memory):
     assert [place for place in trips if place not in context.text] == []
 
 
+def test_a_running_total_gives_its_latest_figure_first(memory):
+    memory.add("How many stamps I have in my collection: I counted 40 stamps.", at="2025-02-01", thread="a")
+    memory.add("My stamp collection has 55 stamps in it.", at="2025-08-01", thread="b")
+    memory.flush()
+    assert "55" in memory.recall("How many stamps do I have in my collection?", now="2025-11-01")[0].text
+
+
 @pytest.mark.behaviour
 def test_each_part_of_a_compound_question_is_served(memory):
     memory.add("I live in Ghent.", thread="a")

@@ -26,8 +26,8 @@ CHAT = {"model": "m", "messages": said(QUESTION)}
 
 
 @contextmanager
-def proxy(memory, answer):
-    with scripted_server(answer) as upstream, serving(memory, upstream=Upstream.at(upstream.url, KEY)) as server:
+def proxy(memory, answer, key=KEY):
+    with scripted_server(answer) as upstream, serving(memory, upstream=Upstream.at(upstream.url, key)) as server:
         server.app, server.requests = memory.grant("app", access=["read", "write"]).token, upstream.requests
 
         def post(body=CHAT, path="/openai/v1/chat/completions", token=server.app, method="POST", **headers):
@@ -73,6 +73,12 @@ def test_unknown_fields_and_errors_pass_through_without_the_key(memory):
     assert (first.body["novel"], first.headers["x-beta"], first.headers["openai-project"]) == ([1], "on", None)
     assert failed.status == 429 and failed.json()["error"]["code"] == "new_code" and KEY.encode() not in failed.data
     assert texts(memory.records()) == [QUESTION, "Hi"]
+
+
+def test_a_placeholder_key_takes_nothing_out_of_a_reply(memory):
+    with proxy(memory, providers.says("Hi"), key="a") as server:
+        reply = server.post()
+    assert reply.headers["content-type"] == "application/json" and reply.json()["choices"][0]["message"]["content"]
 
 
 def test_the_space_is_the_tokens_or_a_headers_and_no_other_route_is_passed_on(memory):

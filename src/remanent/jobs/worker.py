@@ -147,6 +147,8 @@ class Worker:
             except Stopped:
                 return
             except RemanentError as error:
+                if self._stopping.is_set():  # the store was closed under a step that outlasted `stop`
+                    return
                 if not is_paused:
                     _log.warning("Background work is paused: %s", error)
                 if not isinstance(error, StoreBusy):

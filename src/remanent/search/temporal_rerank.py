@@ -47,7 +47,7 @@ class TemporalReranker:
         when = self._time_asked_about()
         outdating = outdated.outdating(picks, self.index, self.transaction)
         picks = [self._marked(pick, outdating) for pick in picks]
-        if not (self.question.periods or self.question.asks_of_earlier or self.question.intent == "list"):
+        if not (self.question.periods or self.question.asks_of_earlier):
             picks = self._newest_rival_first(picks)
         if when is None:
             return each_once(picks), False

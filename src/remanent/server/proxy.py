@@ -55,6 +55,11 @@ class Upstream(NamedTuple):
             raise InvalidInput(f"--upstream is a URL such as https://api.openai.com. Its key goes in {KEY_VARIABLE}.")
         return cls(url.rstrip("/") + ("" if re.search(r"/v\d", parts.path) else "/v1"), key.strip())
 
+    @property
+    def secret(self) -> str:
+        """The key, if it must be hidden from clients. A short one is a local server's placeholder."""
+        return self.key if len(self.key) >= 8 else ""
+
 
 class Proxy:
     def __init__(self, calls: Calls, upstream: Upstream) -> None:
@@ -88,10 +93,11 @@ class Proxy:
                 headers=headers,
                 allow_redirects=False,
             )
+            secret = self._upstream.secret
             returned = {
                 name: value
                 for name, value in reply.headers.items()
-                if not _NOT_RETURNED.fullmatch(name.lower()) and not (key and key in value)
+                if not _NOT_RETURNED.fullmatch(name.lower()) and not (secret and secret in value)
             }
             call = call if reply.status == 200 else None
             if reply.content_type == "text/event-stream":
@@ -149,9 +155,9 @@ class Proxy:
                     await self._calls.off_loop(finish)
 
     def _without_key(self, content: bytes) -> bytes:
-        """A provider may quote the key that it refuses. A short one is a local server's placeholder."""
-        key = self._upstream.key.encode()
-        return content.replace(key, b"[REDACTED:key]") if len(key) >= 8 else content
+        """A provider may quote the key that it refuses."""
+        secret = self._upstream.secret.encode()
+        return content.replace(secret, b"[REDACTED:key]") if secret else content
 
 
 def _data(lines: Iterable[bytearray]) -> Iterable[bytearray]:
