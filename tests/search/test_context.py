@@ -81,6 +81,16 @@ def test_a_question_asked_before_and_small_talk_take_no_place(memory):
     assert memory.context("What is the gate code?").hits[0].text == "It's 4417."
 
 
+@pytest.mark.parametrize("query", ["Hi", "thanks!", "Good morning"])
+def test_a_greeting_brings_back_no_earlier_greetings_but_keeps_what_is_pinned(memory, query):
+    memory.pin(memory.remember("The gate code is 4417").id)
+    for day, reply in enumerate(["Hi there! I'm doing well.", "Good morning! Fine, thanks!", "Thanks! Hi to you."]):
+        memory.add([{"role": "assistant", "content": "How are you?"}, *said(reply)], thread=str(day))
+    memory.add("I keep bees.")
+    memory.flush()
+    assert [hit.text for hit in memory.context(query).hits] == ["The gate code is 4417"]
+
+
 @pytest.mark.parametrize("question", ["What do you know about me?", "who am I", "Tell me everything about myself."])
 def test_asking_what_is_known_gives_the_profile(memory, question):
     memory.add(said("I live in Ghent.", "I work as a nurse.", "Do you know a good dentist?"))

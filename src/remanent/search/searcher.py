@@ -18,6 +18,7 @@ from remanent.search.request import Request
 from remanent.store import jobs, spaces
 from remanent.store.store import Store
 from remanent.store.vectors import PASSAGE_BITS
+from remanent.text.dialogue_acts import is_small_talk
 
 
 class Backlog(Protocol):
@@ -39,9 +40,11 @@ class Searcher:
         self._store, self._indexes, self._encoder, self._backlog = store, indexes, encoder, backlog
 
     def search(self, space: str, request: Request) -> Found:
-        found = self._search(space, request)
         if not request.standing:
-            return found
+            return self._search(space, request)
+        if request.kinds is None and is_small_talk(request.text):  # among the turns, it would find only more of it
+            return self._search(space, replace(request, kinds=["semantic"]))
+        found = self._search(space, request)
         return with_each_part(found, request.text, lambda part: self._search(space, replace(request, text=part)))
 
     def _search(self, space: str, request: Request) -> Found:
