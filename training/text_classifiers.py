@@ -1,4 +1,4 @@
-"""Fit the two linear classifiers: of a sentence's dialogue act, and of a query's intent.
+"""Fit the linear classifiers: of a sentence's dialogue act, of a query's intent, and of the category that it asks for.
 
 python training/text_classifiers.py DATA_FOLDER
 """
@@ -74,6 +74,20 @@ def intents(turns, chance):
     return rows
 
 
+def categories(turns, chance):
+    """Of the questions that were labelled for their intent, all are negatives but those of no special intent."""
+    found = written("categories")
+    counts = Counter(word for text, *_ in found for word in set(tokens(text)))
+    others = [text for text, label, _ in written("questions") if label != "other"]
+    others += [turn.text for turn in chance.sample([turn for turn in turns if len(turn.text) < 300], 5000)]
+    found += [(with_times_marked(text, find_periods(text, TODAY)), "other", 0.5) for text in others]
+    return [
+        (intent.features(text, ["xname"], lambda word, least=least: counts[word] >= least), label, weight)
+        for text, label, weight in found
+        for least in ((1, 1) if label != "other" else (1, 3))
+    ]
+
+
 def generic_terms():
     """Those that are as much at home in questions on a whole period as in all others together."""
     counts = {True: Counter(), False: Counter()}
@@ -83,18 +97,18 @@ def generic_terms():
     return sorted(term for term, count in counts[True].items() if count >= max(2, counts[False][term] / 4))
 
 
-def fit(rows, strength):
+def fit(rows, strength, least):
     features, classes, weights = zip(*rows, strict=True)
-    vectorizer = CountVectorizer(analyzer=list, min_df=3)
+    vectorizer = CountVectorizer(analyzer=list, min_df=least)
     matrix = vectorizer.fit_transform(features)
     return vectorizer, LogisticRegression(C=strength, max_iter=500).fit(matrix, classes, sample_weight=weights)
 
 
-def train(classifier, rows, strength, keeps=lambda _: False, **more):
+def train(classifier, rows, strength, keeps=lambda _: False, least=3, **more):
     held = [row for number, row in enumerate(rows) if number // 2 % 8 == 0 and row[2] == WRITTEN]
-    vectorizer, model = fit([row for number, row in enumerate(rows) if number // 2 % 8], strength)
+    vectorizer, model = fit([row for number, row in enumerate(rows) if number // 2 % 8], strength, least)
     print(classification_report([row[1] for row in held], model.predict(vectorizer.transform(row[0] for row in held))))
-    vectorizer, model = fit(rows, strength)
+    vectorizer, model = fit(rows, strength, least)
     hundredths = np.rint(model.coef_.T * 100).astype(int)
     weights = {BIAS: np.rint(model.intercept_ * 100).astype(int).tolist()} | {
         name: row.tolist()
@@ -112,6 +126,7 @@ def main(folder):
     pairs = [pair for path in sorted(LABELS.glob("train/pairs-questions*")) for pair in labels.pairs(path, None)]
     train(dialogue_acts.MODEL, acts(turns, pairs, chance), 0.5)
     train(intent.MODEL, intents(turns, chance), 0.3, keeps=lambda name: " " not in name, generic_terms=generic_terms())
+    train(intent.CATEGORY_MODEL, categories(turns, chance), 1.0, keeps=lambda name: " " not in name, least=2)
 
 
 if __name__ == "__main__":

@@ -134,6 +134,14 @@ def test_a_count_gets_each_member_and_not_one_topic_many_times(memory):
     assert [place for place in trips if place not in context.text] == []
 
 
+@pytest.mark.parametrize("question", ["what do I do for work?", "Who employs me?", "what's my line of work these days"])
+def test_a_question_on_ones_work_finds_a_fact_that_shares_no_word_with_it(memory, question):
+    memory.add(said("ugh, the trams were on strike again", "btw I just started as a nurse at UZ Gent"))
+    memory.flush()
+    assert "nurse" in memory.context(question).hits[0].text
+    assert "current" not in memory.recall("what's my niece's job?")[0].why
+
+
 def test_a_running_total_gives_its_latest_figure_first(memory):
     memory.add("How many stamps I have in my collection: I counted 40 stamps.", at="2025-02-01", thread="a")
     memory.add("My stamp collection has 55 stamps in it.", at="2025-08-01", thread="b")

@@ -1,4 +1,4 @@
-"""What sort of answer a query wants, by a trained classifier."""
+"""What sort of answer a query wants, by trained classifiers."""
 
 import functools
 from collections.abc import Callable, Collection
@@ -10,11 +10,12 @@ Intent = Literal["past", "agenda", "last", "list", "said", "other"]
 """A period's events; what is scheduled; the last conversation; several things of a kind; something that was said in
 an earlier conversation; anything else."""
 LISTINGS: tuple[Intent, ...] = ("past", "agenda", "last")
-MODEL = Classifier("intents")
+MODEL, CATEGORY_MODEL = Classifier("intents"), Classifier("categories")
 TIME = " xtime "
 """Stands for a time phrase."""
 _NAME, _UNKNOWN = "xname", "xword"
 _FOR_LISTS = 70  # in hundredths of log odds: breadth costs another question little
+_FOR_OTHER = 75  # a fact of the category goes before every hit, so a doubtful question gets none
 _LONGEST = 400  # characters; a longer message is no plain question
 
 
@@ -25,6 +26,18 @@ def intent_of(text: str, names: Collection[str]) -> Intent:
     scores = MODEL.scores(features(text, names, MODEL.knows))
     scores["list"] += _FOR_LISTS
     return cast(Intent, max(scores, key=scores.__getitem__))
+
+
+def category_of(text: str, names: Collection[str]) -> str:
+    """Whether it asks for the "name", "home" or "work" of the user or of one of `names`; otherwise "".
+
+    The answer may share no word with such a question: "call me Wren", "we moved to Ghent".
+    """
+    if len(text) > _LONGEST:
+        return ""
+    scores = CATEGORY_MODEL.scores(features(text, names, CATEGORY_MODEL.knows))
+    scores[""] = scores.pop("other") + _FOR_OTHER
+    return max(scores, key=scores.__getitem__)
 
 
 def subject_terms(terms: set[int]) -> set[int]:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from remanent.search.index import tags
 from remanent.search.index.space_index import SpaceIndex
-from remanent.search.intent import LISTINGS, TIME, Intent, intent_of, subject_terms
+from remanent.search.intent import LISTINGS, TIME, Intent, category_of, intent_of, subject_terms
 from remanent.text import english
 from remanent.text.dates import Period, find_periods
 from remanent.text.language import is_foreign, may_be_foreign, term_weights
@@ -15,10 +15,6 @@ from remanent.text.words import Term, chunks, figures, is_unspaced, plain_words,
 _MAX_PERIODS = 6
 _WEEK, _FURTHEST_AHEAD = timedelta(6), 270
 _DEADLINE = re.compile(english.DEADLINE)
-_ASKS_FOR = {
-    category: re.compile(pattern.format(who="(?:i|we|the user)"))
-    for category, pattern in english.ASKS_FOR_CATEGORY.items()
-}
 _ASKS_FOR_PROFILE = re.compile(english.ASKS_FOR_PROFILE)
 _ASKS_AMOUNT = re.compile(english.ASKS_AMOUNT)
 _ASKS_NAME = re.compile(english.ASKS_NAME)
@@ -62,7 +58,7 @@ class Question:
 
 def parse(text: str, today: date, names: list[str], *, in_foreign_space: bool = False) -> Question:
     periods = find_periods(text, today, prefer_past=True)[:_MAX_PERIODS]
-    intent = intent_of(with_times_marked(text, periods), names)
+    intent = intent_of(marked := with_times_marked(text, periods), names)
     if intent == "agenda":
         periods = _looking_ahead(text, today, periods)
     foreign = may_be_foreign(text) if in_foreign_space else is_foreign(text)
@@ -83,7 +79,6 @@ def parse(text: str, today: date, names: list[str], *, in_foreign_space: bool = 
         intent = "past" if periods[0].end < today else "agenda"
     asks_now = bool(_ASKS_NOW.search(lowered))
     asks_of_earlier = not asks_now and bool(_ASKS_OF_EARLIER.search(lowered))
-    asked = " ".join("i" if word in names else word for word in undated.lower().split())
     return Question(
         terms=[term for term in everything if term.id in subject or not subject],
         asides=[term for term in everything if subject and term.id not in subject],
@@ -104,7 +99,7 @@ def parse(text: str, today: date, names: list[str], *, in_foreign_space: bool = 
         asks_of_the_past=asks_of_earlier or (not asks_now and bool(_ASKS_OF_THE_PAST.search(lowered))),
         asks_of_earlier=asks_of_earlier,
         figures=figures(undated),
-        category=next((category for category, pattern in _ASKS_FOR.items() if pattern.search(asked)), ""),
+        category=category_of(marked, names),
     )
 
 

@@ -55,14 +55,6 @@ ASKS_FOR_PROFILE = (
     r"^(?:who am i|(?:what(?: else| all)? (?:do|can|have) you \w+|tell me(?: what you \w+| everything)?)(?: me)? about "
     r"(?:me|myself|the user))(?: so far| now)?\W*$"
 )
-ASKS_FOR_CATEGORY = {  # {who} is the one asked about
-    "name": r"\bwhat(?:'s| is) my (?:preferred )?name\W*$|\byou call me\b|\bam i called\b",
-    "home": r"\b(?:where|city|town|country) \w+ {who} (?:\w+ly |now )?(?:live|living|based)\b"
-    r"|\bmy (?:current )?city\W*$",
-    "work": r"\b(?:where|who|company) \w+ {who} (?:\w+ly |now )?work(?:ing)?\b(?! on| with| out)"
-    r"|\b{who} do for a living\b|\bmy (?:current )?(?:job|employer|occupation|profession)\W*$",
-}
-"""The questions whose answer shares no word with them: "call me Wren", "we moved to Ghent"."""
 ASKS_AMOUNT = r"\bhow (?:many|much|old|often|long|far)\b|\b(?:total|number|amount|price|cost)\b"
 ASKS_NAME = r"^(?:who|where|which)\b|\b(?:name|names|named|called|which|title)\b"
 ASKS_OF_THE_PAST = r"\b(?:did|was|were|had|ever)\b"
