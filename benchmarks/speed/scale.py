@@ -5,6 +5,7 @@
 The million is the 100,000 ten times over, with their vectors reused.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -88,9 +89,10 @@ def cold_start(memory):
         SPACE,
         "When did Caroline go to the museum?",
     ]
+    no_worker = os.environ | {"REMANENT_LINGER": "0"}
     calls = {
         name: lambda _, arguments=arguments: subprocess.run(
-            [sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL
+            [sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL, env=no_worker
         )
         for name, arguments in {"recall": recall, "model": ["-c", ONLY_THE_MODEL]}.items()
     }

@@ -5,7 +5,7 @@ NumPy and the models are imported where they are first needed, so that a write n
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, Protocol
 
 from remanent.forking import PerProcess, no_fork
@@ -82,6 +82,9 @@ class Engine:
     def call_workers(self) -> None:
         if self._background:
             self.pool.get().wake()
+
+    def searching(self) -> AbstractContextManager[None]:
+        return pool.foreground.searching() if (pool := self.pool.peek()) else nullcontext()
 
     def embedder_name(self) -> str:
         with self.database.read() as transaction:

@@ -83,24 +83,25 @@ class Scope:
         budget: int = 0,
         counts_as_use: bool = True,
     ) -> "Found":
-        searcher = self.engine.searcher.get()
-        from remanent.search.request import Request
+        with self.engine.searching():
+            searcher = self.engine.searcher.get()
+            from remanent.search.request import Request
 
-        then = None if as_of is None else self.intake.time(as_of, "as_of")
-        request = Request(
-            text=self.intake.query(query),
-            k=inputs.count(k, "`k`"),
-            now=then if now is None and then else self.intake.time(now, "now"),
-            as_of=then,
-            kinds=inputs.kinds(kinds),
-            where=self.conditions(where),
-            fast=fast,
-            weights=inputs.weights(weights) if weights else {},
-            besides=besides,
-            standing=standing,
-            budget=budget,
-        )
-        found = searcher.search(self.space, request)
+            then = None if as_of is None else self.intake.time(as_of, "as_of")
+            request = Request(
+                text=self.intake.query(query),
+                k=inputs.count(k, "`k`"),
+                now=then if now is None and then else self.intake.time(now, "now"),
+                as_of=then,
+                kinds=inputs.kinds(kinds),
+                where=self.conditions(where),
+                fast=fast,
+                weights=inputs.weights(weights) if weights else {},
+                besides=besides,
+                standing=standing,
+                budget=budget,
+            )
+            found = searcher.search(self.space, request)
         if counts_as_use:
             self.note_use(hit for hit, margin in zip(found.hits, found.margins, strict=True) if margin < _USED_MARGIN)
         return found

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from remanent import clock
 from remanent.errors import TimedOut
+from remanent.jobs.foreground import Foreground
 from remanent.jobs.scheduler import Awaited
 from remanent.jobs.worker import Handlers, Worker
 from remanent.records import Progress
@@ -26,9 +27,13 @@ class WorkerPool:
         self._database = database
         self._progressed = threading.Condition()
         self._awaited = Awaited()
-        self._workers = [Worker(database, lane, self._progressed, self._awaited, lingers=lingers) for lane in lanes]
+        self.foreground = Foreground()
+        self._workers = [
+            Worker(database, lane, self._progressed, self._awaited, self.foreground, lingers=lingers) for lane in lanes
+        ]
 
     def wake(self, *, urgent: bool = False) -> None:
+        self.foreground.note_write()
         for worker in self._workers:
             worker.wake(urgent=urgent)
 

@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 from remanent import clock
 from remanent.errors import DiskFull, RemanentError, StoreBusy, StoreError
+from remanent.jobs.foreground import Foreground
 from remanent.jobs.scheduler import Awaited, Scheduler
 from remanent.security.masking import mask
 from remanent.store import jobs
 from remanent.store.database import Database
 
 _log = logging.getLogger("remanent")
-_QUIET_SECONDS = 0.05
-_MAX_HOLD_BACK_SECONDS = 2.0
 _POLL_SECONDS, _EAGER_SECONDS = 2.0, 0.25
 _IDLE_SECONDS = 60.0
 _STOP_SECONDS = 2.0
@@ -55,6 +54,7 @@ class Worker:
         handlers: Callable[[], Handlers],
         progressed: threading.Condition,
         awaited: Awaited,
+        foreground: Foreground,
         *,
         lingers: bool,
     ) -> None:
@@ -70,12 +70,11 @@ class Worker:
         self._woken = threading.Event()
         self._urgent = threading.Event()
         self._stopping = threading.Event()
-        self._last_write = 0.0
+        self._foreground = foreground
         self._scheduler = Scheduler(awaited)
         self._held: list[jobs.Job] = []
 
     def wake(self, *, urgent: bool = False) -> None:
-        self._last_write = time.monotonic()
         if urgent:
             self._urgent.set()
         with self._starting:
@@ -141,7 +140,8 @@ class Worker:
         idle_since, is_paused = time.monotonic(), False
         while not self._stopping.is_set():
             self._woken.clear()
-            self._let_writes_pass()
+            self._foreground.let_pass(self._urgent)
+            self._urgent.clear()
             try:
                 wait, is_paused = self._work(), False
             except Stopped:
@@ -168,14 +168,6 @@ class Worker:
             self._thread = None
             atexit.unregister(self.stop)
             return True
-
-    def _let_writes_pass(self) -> None:
-        """A burst of writes runs faster alone, and its jobs run faster together."""
-        limit = time.monotonic() + _MAX_HOLD_BACK_SECONDS
-        while (left := min(self._last_write + _QUIET_SECONDS, limit) - time.monotonic()) > 0:
-            if self._urgent.wait(left):
-                break
-        self._urgent.clear()
 
     def _work(self) -> float | None:
         """Run jobs while any is due. Returns the seconds until the next, if there is one."""
