@@ -23,6 +23,12 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     assert python(f"{examples(page)}\nprint('finished')").endswith("finished")
 
 
+def test_the_readme_shows_what_its_example_prints(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    [shown] = re.findall(r"(?ms)^```text\n(.*?)^```", PAGES[0].read_text())
+    assert python(examples(PAGES[0])) == shown.strip()
+
+
 def test_every_link_leads_somewhere():
     def anchors(page):
         return {
