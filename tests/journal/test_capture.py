@@ -331,6 +331,7 @@ def test_other_work_on_the_same_thing_closes_nothing(repository, item, request_,
         ("", "ok, rename the header", "Done.", False),
         ("", "go ahead", "Renamed the header.", False),
         ("", "go ahead", "Added a test for the cart page.", False),
+        ("", "go ahead", "## Changes", False),
     ],
 )
 def test_a_go_ahead_means_the_one_item_that_was_just_left(repository, offer, answer, reply, is_closed):

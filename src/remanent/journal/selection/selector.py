@@ -149,7 +149,8 @@ class Selector:
         if len(left) == 1 and set(said) == {"yes"} and exchange.activity.files and not exchange.activity.is_failing:
             item = term_ids(left[0].text)
             is_on_it = len(term_ids(offer) - item) <= 2 and not any(point.role == "open" for point in told)
-            if is_on_it and exchange.reply and len(term_ids(exchange.reply.statements[0].statement.text)) <= 1:
+            replied = exchange.reply.statements if exchange.reply else []
+            if is_on_it and replied and len(term_ids(replied[0].statement.text)) <= 1:
                 self._close(left[0], exchange.turn, "Dealt with")
 
     def _follow_the_list(self, activity: Activity, earlier: list[Entry], turn: str) -> None:
