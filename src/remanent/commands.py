@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec
 
 from remanent.errors import InvalidInput, RemanentError, StoreError
-from remanent.journal.places import Place, chosen_space, holds_journal, installed_place, is_server, store_name
+from remanent.journal.places import Place, chosen_space, holds_journal, installed_place, store_name
 from remanent.journal.project import Project, find_project
+from remanent.locations import is_server
 
 if TYPE_CHECKING:
     from remanent.api.memory import Memory

@@ -11,6 +11,8 @@ import sys
 import zlib
 from pathlib import Path
 
+from remanent.locations import is_server
+
 LINGER_VARIABLE = "REMANENT_LINGER"
 _LINGER_SECONDS = 600
 _PATIENCE_SECONDS = 1.0
@@ -71,7 +73,7 @@ def ask(store: str | None, request: dict[str, object]) -> str | None:
 
 def start_answering(store: str | None) -> None:
     """For next time. Nothing waits for it."""
-    if linger_seconds() and not (store or "").lower().startswith(("http://", "https://")):
+    if linger_seconds() and not is_server(store):
         start_worker(_spelled(store), "--answer", cwd="/")
 
 

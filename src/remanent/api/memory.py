@@ -20,6 +20,7 @@ from remanent.core.engine import Engine
 from remanent.core.intake import Intake
 from remanent.core.scope import Scope
 from remanent.errors import InvalidInput
+from remanent.locations import is_server
 from remanent.reasoning.handlers import Learner
 from remanent.security.personal import patterns
 from remanent.security.vault import Secret
@@ -61,7 +62,7 @@ class Memory(
         self._space, self._owns_store = inputs.space(space), True
         intake = Intake(inputs.zone(timezone), mask_secrets, patterns(mask))
         location = os.environ.get("REMANENT_STORE") or None if location is None else location
-        if isinstance(location, str) and location.lower().startswith(("http://", "https://")):
+        if isinstance(location, str) and is_server(location):
             if (
                 any(each is not None for each in (llm or None, embedder, mask, passphrase, key_file))
                 or not mask_secrets

@@ -14,6 +14,7 @@ from remanent.errors import StoreError
 from remanent.journal.project import Project
 from remanent.journal.spaces import project_space
 from remanent.journal.state import drawer
+from remanent.locations import is_server
 from remanent.private_files import write_private
 
 
@@ -68,10 +69,6 @@ def store_name(location: str | None) -> str:
     if "://" not in location:
         return os.path.realpath(os.path.expanduser(location))  # noqa: PTH111 - Path's raises if there is no home
     return location.rstrip("/").lower() if is_server(location) else location
-
-
-def is_server(location: str | None) -> bool:
-    return (location or "").lower().startswith(("http://", "https://"))
 
 
 def holds_journal(project: Project, store: str | None, space: str) -> bool:

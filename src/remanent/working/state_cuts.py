@@ -42,7 +42,7 @@ class _Extension:
     value: Any
 
 
-class Context(NamedTuple):
+class Placement(NamedTuple):
     """For a stretch of a list that is stored in chunks: where else in that list the text is."""
 
     earlier: int = 0
@@ -71,14 +71,14 @@ class Cutter:
         self._pieces = sorted(pieces_of(text), key=len, reverse=True)
         self._hides_a_secret = "[REDACTED:" in text
 
-        self._contexts: dict[int, Context] = {}
+        self._placements: dict[int, Placement] = {}
 
-    def payload(self, form: str, tag: str, payload: bytes, contexts: Sequence[Context] = ()) -> bytes:
-        """With a context for each of its stretches, if it has any. Raises ValueError for a value that can't be read."""
+    def payload(self, form: str, tag: str, payload: bytes, placements: Sequence[Placement] = ()) -> bytes:
+        """`placements` has one for each of its stretches. Raises ValueError for a value that can't be read."""
         label, frames = _frames(form, tag, payload)
         values = list(map(_decoded, frames))
-        stretches = _stretches(label, values[0]) if contexts else []
-        self._contexts = dict(zip(map(id, stretches), contexts, strict=True))
+        stretches = _stretches(label, values[0]) if placements else []
+        self._placements = dict(zip(map(id, stretches), placements, strict=True))
         cut = [
             (kind, content if (rest := self._value(value)) == value else _encoded(kind, rest))
             for (kind, content), value in zip(frames, values, strict=True)
@@ -115,8 +115,8 @@ class Cutter:
         cut = list(map(self._value, value))
         changed = [number for number, each in enumerate(cut) if each != value[number]]
         if self._nth is not None and changed:
-            context = self._contexts.get(id(value), Context())
-            if (nth := self._nth - context.earlier) < 0 or (nth >= len(changed) and context.is_later):
+            placement = self._placements.get(id(value), Placement())
+            if (nth := self._nth - placement.earlier) < 0 or (nth >= len(changed) and placement.is_later):
                 return value
             only = changed[min(nth, len(changed) - 1)]
             cut, changed = [*value[:only], cut[only], *value[only + 1 :]], [only]

@@ -22,7 +22,7 @@ from remanent.store.queries import Version
 from remanent.working import chunks, conversation, entries, history_dedup, rewording
 from remanent.working.entries import Header
 from remanent.working.payload_scan import Wording
-from remanent.working.state_cuts import Context, Cutter, strings_in
+from remanent.working.state_cuts import Cutter, Placement, strings_in
 
 
 class _Holder(NamedTuple):
@@ -87,11 +87,11 @@ class StoredState:
             nth = _nth(plan, trace, origin) if wording.is_commonplace else None
             copies = plan.latest([each.id for each in _copies(plan, trace, origin, held[trace.text], wording)])
             cutter = Cutter(trace.text, trace.rest, nth)
-            contexts = _contexts(plan, list(copies.values()), cutter) if wording.is_commonplace else {}
+            placements = _placements(plan, list(copies.values()), cutter) if wording.is_commonplace else {}
             for copy in [each for each in copies.values() if _is_among(plan, each, among)]:
                 # Anyone may say "yes", so what was stored before a message doesn't hold that message.
                 if not (wording.is_commonplace and trace.record.form == "message" and copy.position < origin.position):
-                    _cut(plan, copy, cutter, wording, contexts.get(copy.record.id, ()))
+                    _cut(plan, copy, cutter, wording, placements.get(copy.record.id, ()))
 
     def _holders(self, plan: Plan, wordings: dict[str, Wording]) -> dict[str, list[_Holder]]:
         after, ids = (self._read_upto, self._found) if wordings.keys() == self._texts else (0, [])
@@ -133,7 +133,7 @@ def _is_among(plan: Plan, copy: Version, among: Callable[[Version], bool]) -> bo
     return among(copy) or (copy.record.form == CHUNK and any(map(among, plan.continuing([copy.record.id]))))
 
 
-def _contexts(plan: Plan, copies: list[Version], cutter: Cutter) -> dict[str, list[Context]]:
+def _placements(plan: Plan, copies: list[Version], cutter: Cutter) -> dict[str, list[Placement]]:
     """By copy, so that the nth "yes" of a list is counted over all of its chunks."""
     chains = chunks.Chains(plan.latest)
     counts: dict[str, list[int]] = {}
@@ -146,7 +146,7 @@ def _contexts(plan: Plan, copies: list[Version], cutter: Cutter) -> dict[str, li
             before[record.id] = chain_ids or [[]]
     followed = {each for id in before for ids, n in zip(before[id], counts[id], strict=False) if n for each in ids}
     return {
-        id: [Context(sum(sum(counts.get(each, ())) for each in ids), id in followed) for ids in chain_ids]
+        id: [Placement(sum(sum(counts.get(each, ())) for each in ids), id in followed) for ids in chain_ids]
         for id, chain_ids in before.items()
     }
 
@@ -230,13 +230,13 @@ def _graph_has_its_own(plan: Plan, thread: str, trace: Trace, origin: _Origin) -
     return trace.record.form != "message" or not is_in_its_run
 
 
-def _cut(plan: Plan, copy: Version, cutter: Cutter, wording: Wording, contexts: Sequence[Context]) -> None:
+def _cut(plan: Plan, copy: Version, cutter: Cutter, wording: Wording, placements: Sequence[Placement]) -> None:
     """What can't be cut cleanly goes whole, and so does an item that said nothing else."""
     record, (head, _, value) = copy.record, copy.payload.partition(b"\0")
     if record.id in plan.erased:  # along with a chunk that it continued
         return
     with suppress(ValueError, TypeError, RecursionError):
-        rest = cutter.payload(record.form, entries.header_of(copy).tag, value, contexts)
+        rest = cutter.payload(record.form, entries.header_of(copy).tag, value, placements)
         text = cutter.string(record.text)
         text = "\n".join(line for line in map(cutter.string, text.split("\n")) if line != GAP)
         is_emptied = record.form == "item" and record.text and not re.search(r"\w", text.replace(GAP, ""))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from remanent.journal.selection import commands
-from remanent.journal.selection.points import Point
+from remanent.journal.selection.points import BY_USER, Point
 from remanent.transcripts.turns import Call, Turn
 
 STILL_FAILS, FAILED = "still fails", "failed"
@@ -78,7 +78,7 @@ class Activity:
         if result.failed and (rejected := _REJECTED.match(result.text)):
             if said := self._clean(rejected[1] or "").strip().partition("\n\n")[0]:
                 refused = f" (instead of `{commands.shown(self._clean(call.command))}`)" if call.command else ""
-                self._from_user.append(Point(f"User: {said}{refused}", "decision", bonus=1))
+                self._from_user.append(Point(f"{BY_USER}{said}{refused}", "decision", bonus=1))
         elif call.name in _ASKING_TOOLS and not result.failed:
             answers = _ANSWER.findall(self._clean(result.text))
             self._from_user += [Point(answered(*each), "decision", bonus=1) for each in answers]

@@ -37,7 +37,7 @@ _ERROR_LINES = [
     )
 ]
 _EXIT_STATUS = re.compile(r"(?i)\W*(?:error: )?exit code:? \d+\W*$")
-_COMMAND_LENGTH, _ERROR_TOKENS, _MOST_ERRORS = 90, 60, 2
+_COMMAND_LENGTH, _ERROR_TOKENS = 90, 60
 
 
 def shown(command: str) -> str:
@@ -76,7 +76,7 @@ def error_lines(output: str) -> list[str]:
     for pattern in _ERROR_LINES:
         found = dict.fromkeys(" ".join(match[match.lastindex or 0].split()) for match in pattern.finditer(text))
         if safe := [line for line in found if not reads_as_an_order(line)]:
-            return [clip(line, _ERROR_TOKENS) for line in dict.fromkeys([safe[0], safe[-1]][:_MOST_ERRORS])]
+            return [clip(line, _ERROR_TOKENS) for line in dict.fromkeys([safe[0], safe[-1]])]
     return []
 
 

@@ -36,10 +36,13 @@ class Exchange(NamedTuple):
     has_tools: bool
 
     @property
+    def prompted(self) -> list[Judged]:
+        """The prompt's statements that have a role."""
+        return [each for each in self.prompt.statements if each.role != "none"] if self.prompt else []
+
+    @property
     def first_role(self) -> str:
-        """That of the first thing that the prompt says."""
-        said = (each.role for each in self.prompt.statements) if self.prompt else ()
-        return next((role for role in said if role != "none"), "none")
+        return said[0].role if (said := self.prompted) else "none"
 
 
 def exchanges(turns: Iterable[Turn]) -> Iterator[list[Turn]]:
@@ -100,7 +103,7 @@ def spoken_points(exchange: Exchange, offer: str, *, is_opening: bool) -> tuple[
         asked = roles.points_of(prompt.statements, "user", must_ask=must_ask)
         asked = [point._replace(bonus=1) if is_opening and point.role == "goal" else point for point in asked]
         if offer and exchange.first_role in ("yes", "no"):
-            answer = next(each.statement.text for each in prompt.statements if each.role != "none")
+            answer = exchange.prompted[0].statement.text
             asked.insert(0, Point(answered(offer, answer), "decision", "answer", bonus=-1))
         asked = [point._replace(turn=prompt.turn) for point in asked]
     told = roles.points_of(reply.statements, "assistant") if reply else []

@@ -24,7 +24,7 @@ PLACES = {
     "commit": (DONE, 3),
     "closed": (DONE, 0),
 }
-OFFERED = "Offered: "
+OFFERED, BY_USER = "Offered: ", "User: "
 _PREFIXES = {"goal": GOAL, "offer": OFFERED}
 
 
@@ -48,4 +48,4 @@ class Point(NamedTuple):
 
     @property
     def line(self) -> str:
-        return _PREFIXES.get(self.role, "User: " if self.speaker == "user" else "") + self.text
+        return _PREFIXES.get(self.role, BY_USER if self.speaker == "user" else "") + self.text

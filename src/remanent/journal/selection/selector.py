@@ -113,9 +113,8 @@ class Selector:
 
     def _hear_verdict(self, exchange: Exchange, offer: str) -> None:
         """A prompt may turn down an offer, or say that what the last reply reported as a fix is none."""
-        assert exchange.prompt
         standing = [entry for entry in self._last_reply if entry in self._known]
-        first = next((each for each in exchange.prompt.statements if each.role != "none"), None)
+        first = next(iter(exchange.prompted), None)
         if first and first.role == "no":
             refusal = Point(f"{first.statement.text} {offer}", "no", "user", exchange.turn)
             for entry in bearing_on(refusal, standing)[0]:
@@ -145,8 +144,8 @@ class Selector:
     def _close_what_was_agreed(self, exchange: Exchange, offer: str, told: list[Point]) -> None:
         """After a bare "go ahead", a bare "done" is about the one item that the last reply left."""
         left = [entry for entry in self._last_reply if entry.section == PENDING and entry in self._known]
-        said = [each.role for each in exchange.prompt.statements if each.role != "none"] if exchange.prompt else []
-        if len(left) == 1 and set(said) == {"yes"} and exchange.activity.files and not exchange.activity.is_failing:
+        said = {each.role for each in exchange.prompted}
+        if len(left) == 1 and said == {"yes"} and exchange.activity.files and not exchange.activity.is_failing:
             item = term_ids(left[0].text)
             is_on_it = len(term_ids(offer) - item) <= 2 and not any(point.role == "open" for point in told)
             replied = exchange.reply.statements if exchange.reply else []

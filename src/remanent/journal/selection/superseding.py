@@ -7,7 +7,7 @@ from remanent.journal.files.entries import DECIDED, DONE, ENCOUNTERED, GOAL, PEN
 from remanent.journal.selection.activity import STILL_FAILS
 from remanent.journal.selection.exchanges import Exchange
 from remanent.journal.selection.model import journal_model
-from remanent.journal.selection.points import Point
+from remanent.journal.selection.points import BY_USER, Point
 from remanent.text.language import is_foreign, term_weights
 from remanent.text.words import term_ids
 
@@ -31,17 +31,17 @@ def bearing_on(point: Point, lines: Sequence[Entry]) -> tuple[list[Entry], bool]
     sections = _MAY_CHANGE.get(point.role, ())
     if any(each.section == point.section and is_verbatim(each.text, point.line) for each in lines):
         return [], True
+    if is_foreign(point.text):
+        return [], False
     may_repeat = point.role in ("open", "task", "decision", "finding", "tried")
     said = term_ids(point.text)
     shared = {
-        each: len(said & term_ids(_statement(each))) / len(term_ids(_statement(each)) or [0])
+        each: _share(term_ids(_statement(each)), said)
         for each in lines
         if (each.section in sections or (may_repeat and each.section == point.section)) and _is_comparable(each)
     }
     nearest = sorted(filter(shared.__getitem__, shared), key=lambda each: -shared[each])[:_NEAREST]
-    if is_foreign(point.text):
-        return [], False
-    pairs = {each: Pair(_statement(each), point.text.removeprefix("User: ")) for each in nearest}
+    pairs = {each: Pair(_statement(each), point.text.removeprefix(BY_USER)) for each in nearest}
     relations = relate(list(pairs.values()), journal_model().relations, _SURE) if pairs else {}
     # A report that says just what an open item does has finished it.
     ending = (*CHANGES, "same") if point.role == "task done" else CHANGES
@@ -65,6 +65,10 @@ def restated(exchange: Exchange, told: Sequence[Point], own: Sequence[Entry]) ->
     return [each for each, terms in left.items() if terms & said and not terms & still_open]
 
 
+def _share(terms: set[int], said: set[int]) -> float:
+    return len(terms & said) / max(len(terms), 1)
+
+
 def _telling_terms(text: str) -> set[int]:
     return term_ids(text) - {term for term, weight in term_weights(text).items() if weight < _TELLING}
 
@@ -81,7 +85,7 @@ def _ends(point: Point, line: Entry, by_model: bool) -> bool:
 
 
 def _statement(line: Entry) -> str:
-    return line.text.removeprefix("User: ")
+    return line.text.removeprefix(BY_USER)
 
 
 def _is_comparable(line: Entry) -> bool:
