@@ -118,3 +118,20 @@ def test_a_request_that_was_met_is_not_listed_among_the_problems(repository):
     repository.work("@user Add a coupon field. Add a gift note for the courier.\n@assistant Added the coupon field.")
     assert "coupon" in repository.section("Done") and "coupon" not in repository.section("Encountered")
     assert "gift note" in repository.brief()
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "gemini"])
+def test_a_password_that_the_agent_asked_for_is_masked_by_a_hook_and_by_an_import(repository, agent):
+    script = f"""@agent {agent}
+@session 2026-03-06T12:00
+@user Deploy the shop to staging.
+@assistant What is the password for the staging database?
+@user Use swordfish42
+@assistant I deployed the shop to staging.
+"""
+    event = repository.work(script, store=True)
+    with repository.memory() as memory:
+        if agent != "gemini":  # whose turns come with its events
+            assert memory.import_from(event["transcript_path"]).added == 0
+        stored = [record.text for record in memory.records()]
+    assert "Use [REDACTED:password]" in stored and "swordfish42" not in repository.read() + repr(stored)

@@ -1,5 +1,7 @@
 """The bare reply to a request for a secret, by each way that a turn is stored."""
 
+import json
+
 import openai
 import pytest
 from support import providers
@@ -114,3 +116,22 @@ def test_the_model_gets_the_reply_and_the_store_does_not(memory, resends_history
 
     assert PASSWORD in repr(server.requests[1].body)
     assert MASKED in texts(memory) and PASSWORD not in repr(memory.thread("t").messages())
+
+
+@pytest.mark.parametrize("before", [0, 999])  # at 999, the question ends a batch
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_an_imported_reply_is_masked_and_stored_once(memory, tmp_path, before, has_ids):
+    turns = [*(said(f"Turn {number}") for number in range(before)), QUESTION, said(PASSWORD), THANKS]
+    rows = [turn | {"id": f"message-{number}"} if has_ids else turn for number, turn in enumerate(turns)]
+    (path := tmp_path / "chat.json").write_text(json.dumps(rows))
+
+    assert [memory.import_from(path).added for _ in range(2)] == [len(turns), 0]
+    assert [record.text for record in memory.records()][-2:] == [MASKED, "Perfect"]
+
+
+def test_a_reply_that_was_imported_in_clear_is_not_stored_again(folder, tmp_path):
+    (path := tmp_path / "chat.json").write_text(json.dumps([QUESTION, said(PASSWORD)]))
+    for mask_secrets in (False, True):
+        with Memory(folder, background=False, mask_secrets=mask_secrets) as memory:
+            memory.import_from(path)
+            assert [record.text for record in memory.records()] == [QUESTION["content"], PASSWORD]

@@ -2,7 +2,11 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+
+from remanent.transcripts.turns import Turn
 
 _HOMES = r"(?:(?<![\w.~-])(?:/(?:home|Users)/[\w.@-]*\w|/root(?=/))|\b[A-Za-z]:[\\/]+Users[\\/]+[\w.@-]*\w)"
 
@@ -20,3 +24,21 @@ def private(text: str, root: Path | None = None) -> str:
             path = rf"(?<![\w.~-]){re.escape(folder)}"
             text = re.sub(rf"{path}(?![\w-])", itself, re.sub(rf"{path}[\\/]", inside, text))
     return re.sub(_HOMES, "~", text)
+
+
+@dataclass
+class ReplyMasker:
+    """Masks the user's bare reply to a request for a secret, which `private` can't tell from one turn."""
+
+    asked: str | None = None
+    """The kind of secret that the agent's last turn asked for."""
+
+    def masked(self, turns: Iterable[Turn]) -> Iterator[Turn]:
+        from remanent.security.masking import asked_for, masked_replies
+
+        for turn in turns:
+            if turn.role == "assistant" and turn.text:
+                self.asked = asked_for(turn.text)
+            elif turn.role == "user" and turn.text and self.asked:
+                turn, self.asked = turn._replace(text=masked_replies(turn.text).get(self.asked, turn.text)), None
+            yield turn

@@ -176,3 +176,13 @@ def test_a_channel_that_an_earlier_release_stored_as_rows_is_not_doubled_and_tru
     assert (memory.import_from(export).already_there, texts(memory.records())) == (1, ["Hi <@U2>"])
     assert memory.import_from(export, trust=True).updated == 1
     assert [(r.thread, r.speaker, r.text) for r in memory.records()] == [("#general", "Ines Roy", "Hi @tom")]
+
+
+def test_the_same_words_to_two_chats_are_in_both_and_a_renamed_chat_is_not_doubled(memory, saved):
+    def chat(name, later=0):
+        lines = ["Ines: Happy new year!", f"{name}: You too", *(f"{name}: News {number}" for number in range(later))]
+        return "".join(f"31/12/2021, 23:59 - {line}\n" for line in lines)
+
+    files = [saved(f"WhatsApp Chat with {name}.txt", chat(name)) for name in ("Tom", "Ida")]
+    assert [memory.import_from(file).added for file in files * 2] == [2, 2, 0, 0]
+    assert memory.import_from(saved("WhatsApp Chat with Tom Berg.txt", chat("Tom", later=5))).added == 5

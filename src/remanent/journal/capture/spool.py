@@ -18,7 +18,7 @@ from remanent.journal.state import drawer, log_error
 from remanent.private_files import make_private_folder, write_private
 from remanent.transcripts import opencode
 from remanent.transcripts.identity import digest, turn_mark
-from remanent.transcripts.privacy import private
+from remanent.transcripts.privacy import ReplyMasker, private
 from remanent.transcripts.reader import Reader
 from remanent.transcripts.turns import Role, Turn
 
@@ -48,6 +48,8 @@ class Cursor:
     early: list[str] = field(default_factory=list)
     """Turns taken from an event before the transcript had them."""
     tasks: dict[str, str] = field(default_factory=dict)
+    asked: str | None = None
+    """The kind of secret that the last reply asked for."""
 
 
 _Saved = TypeVar("_Saved", Note, Cursor)
@@ -95,7 +97,12 @@ class Backlog:
         self.root = Path(self.last.root)
 
     def turns(self) -> Iterator[Turn]:
-        """Moves the cursor on as it goes. Turns from a transcript are not masked yet."""
+        """Moves the cursor on as it goes. Turns from a transcript have yet to go through `private`."""
+        masker = ReplyMasker(self.cursor.asked)
+        yield from masker.masked(self._new_turns())
+        self.cursor.asked = masker.asked
+
+    def _new_turns(self) -> Iterator[Turn]:
         cursor, latest = self.cursor, deque[Turn](maxlen=_REMEMBERED)
         for turn in self._transcribed():
             if cursor.early and turn.role != "tool" and turn.text and (mark := self.mark(turn)) in cursor.early:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from remanent import inputs
+from remanent.security.masking import asked_for
 from remanent.transfer.importers import titles
 from remanent.transfer.importers.files import File
 from remanent.transfer.importers.items import Found, Identity, Item, Skip, accounted
@@ -37,6 +38,18 @@ def _cut(text: str, least: int, most: int) -> int:
     return next((at for gap in ("\n\n", "\n", " ") if (at := text.rfind(gap, least, most)) > 0), most)
 
 
+def _with_secrets_asked(found: Found) -> Found:
+    """Told here, since a request for a password and the reply to it may fall into two batches."""
+    asked: dict[str | None, str] = {}
+    for item in found:
+        if isinstance(item, Item) and item.form == "message":
+            if kind := asked.pop(item.thread, None):
+                item = item._replace(asked=kind)
+            if kind := asked_for(item.text):
+                asked[item.thread] = kind
+        yield item
+
+
 class Batcher:
     """`censor` takes out of a text what must never be recorded."""
 
@@ -53,7 +66,7 @@ class Batcher:
         batch: Batch = []
         size, repeats = 0, Repeats()
         previous = former = None
-        for item in parts(found):
+        for item in _with_secrets_asked(parts(found)):
             if isinstance(item, Item):
                 item = self._censored(item._replace(is_apart=True) if self._is_apart(item, file) else item)
             if isinstance(item, Skip):

@@ -37,7 +37,9 @@ class Item(NamedTuple):
     follows: bool = False
     """In a batch: it shares the `former` of the item before it."""
     is_apart: bool = False
-    """The same words from a file of another name are about something else, and don't show a renamed file."""
+    """The same words from a file of another name may be something else, and don't show a renamed file."""
+    asked: str | None = None
+    """The kind of secret that the turn before it asked for."""
 
     def reworded(self, text: str) -> "Item":
         return self if text == self.text else self._replace(text=text, raw=self.raw or self.text)

@@ -12,6 +12,7 @@ from remanent.core.intake import Intake, identified
 from remanent.core.scope import Scope
 from remanent.errors import InvalidInput
 from remanent.records import Record
+from remanent.security.masking import masked_replies
 from remanent.store import queries
 from remanent.store.ledger import Ledger
 from remanent.text.words import prior_importance
@@ -116,6 +117,11 @@ def _incoming(intake: Intake, labels: "_Labels", item: Item, former: Identity | 
         inputs.record_id(item.exported_as)
     said, kind = intake.time(item.at), inputs.kind(item.kind)
     text = intake.text(item.text)
+    raw = text if item.raw is None else intake.text(item.raw)
+    key = inputs.text(item.key, "A key", may_be_blank=True)
+    if item.asked and intake.mask_secrets and (masked := masked_replies(text).get(_name(item.asked, "`asked`"))):
+        # Earlier releases kept such a reply in clear, and know it by that.
+        former, text, raw = former or (None if item.id else Identity(key, raw)), masked, masked
     record = Record(
         id="",
         text=text,
@@ -130,9 +136,8 @@ def _incoming(intake: Intake, labels: "_Labels", item: Item, former: Identity | 
         form=item.form,
         importance=prior_importance(text),
     )
-    raw = text if item.raw is None else intake.text(item.raw)
     if item.id is None:
-        return Incoming(item, record, by_content(inputs.text(item.key, "A key", may_be_blank=True), raw), raw, former)
+        return Incoming(item, record, by_content(key, raw), raw, former)
     record, identity, _ = identified(record, _name(item.id, "An id"))
     return Incoming(item, record, identity or "", raw, former)
 

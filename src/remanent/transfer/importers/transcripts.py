@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from remanent.transcripts.identity import TURN_ID, thread_of, turn_mark
-from remanent.transcripts.privacy import private
+from remanent.transcripts.privacy import ReplyMasker, private
 from remanent.transcripts.reader import Reader
 from remanent.transcripts.turns import PastSession, Turn
 from remanent.transfer.importers.files import File
@@ -20,7 +20,7 @@ def read(file: File, agent: str) -> Found:
     telling_lines = last_line = 0
     with file.binary() as stream:
         reader = Reader(stream, session=file.path.stem)
-        for said in reader:
+        for said in ReplyMasker().masked(reader):
             telling_lines, last_line = telling_lines + (reader.lines > last_line), reader.lines
             if said.role == "tool" or not said.text:
                 yield Skip("tool call or result")
@@ -42,7 +42,7 @@ def past_session(file: File, agent: str) -> PastSession | None:
 
     def turns() -> Iterator[Turn]:
         with file.binary() as stream:
-            yield from Reader(stream, session=file.path.stem)
+            yield from ReplyMasker().masked(Reader(stream, session=file.path.stem))
 
     with file.binary() as stream:
         first = next(iter(reader := Reader(stream, session=file.path.stem)), None)

@@ -173,7 +173,7 @@ def _read(message: _Message, times: Times) -> Found:
     else:
         name = person(sender[1])
         speaker = "assistant" if name == "Meta AI" else name
-        yield turn(text, speaker, None, at, key=f"whatsapp\n{name}\n{at[:16]}", former=message.former)
+        yield turn(text, speaker, None, at, key=f"whatsapp\n{name}\n{at[:16]}", former=message.former, is_apart=True)
 
 
 def _time(stamp: re.Match[str], times: Times, where: str) -> str:
