@@ -1,4 +1,4 @@
-"""Fit the linear classifiers: of a sentence's dialogue act, of a query's intent, and of the category that it asks for.
+"""Fit the linear classifiers: of a sentence's dialogue act; of a query's intent, category and having a subject.
 
 python training/text_classifiers.py DATA_FOLDER
 """
@@ -19,8 +19,9 @@ from sklearn.metrics import classification_report
 
 from remanent.search import intent
 from remanent.search.question import with_times_marked
-from remanent.text import dialogue_acts
+from remanent.text import dialogue_acts, follow_ups
 from remanent.text.dates import find_periods
+from remanent.text.english import STOP_WORDS
 from remanent.text.linear import BIAS, tokens
 from remanent.text.splitting import sentence_spans
 from remanent.text.words import term_ids
@@ -88,6 +89,30 @@ def categories(turns, chance):
     ]
 
 
+def subjects(turns, pairs, chance):
+    """A question that a statement may answer has a subject of its own, as has a turn with a statement or rare words."""
+    found = written("follow-ups")
+    counts = Counter(word for text, label, _ in found if label == "none" for word in set(tokens(text)))
+    others = [text for text, label, _ in written("questions") if label != "other"]
+    others += [text for text, label, _ in written("categories") if label != "other"]
+    others += [pair.second for pair in chance.sample(pairs, 3000)]
+    others += [
+        turn.text
+        for turn in turns
+        if len(turn.text) < 160 and (turn.statements or sum(word not in counts for word in tokens(turn.text)) > 2)
+    ]
+    # As keywords, the words of a follow-up are a subject: "model", "the plan", "Max".
+    labelled = {" ".join(tokens(text)) for text, *_ in found}
+    words = [word for word in counts if word.isascii() and term_ids(word) and word not in STOP_WORDS]
+    keywords = [*words, *(" ".join(chance.sample(words, 2)) for _ in words), *(f"my {word}" for word in words)]
+    found += [(text, "own", 0.5) for text in [*others, *(each for each in keywords if each not in labelled)]]
+    return [
+        (follow_ups.features(text, lambda word, least=least: counts[word] >= least), label, weight)
+        for text, label, weight in found
+        for least in ((1, 1) if label == "none" else (1, 3))
+    ]
+
+
 def generic_terms():
     """Those that are as much at home in questions on a whole period as in all others together."""
     counts = {True: Counter(), False: Counter()}
@@ -109,16 +134,19 @@ def train(classifier, rows, strength, keeps=lambda _: False, least=3, **more):
     vectorizer, model = fit([row for number, row in enumerate(rows) if number // 2 % 8], strength, least)
     print(classification_report([row[1] for row in held], model.predict(vectorizer.transform(row[0] for row in held))))
     vectorizer, model = fit(rows, strength, least)
-    hundredths = np.rint(model.coef_.T * 100).astype(int)
-    weights = {BIAS: np.rint(model.intercept_ * 100).astype(int).tolist()} | {
+    fitted = np.column_stack([model.intercept_, model.coef_])
+    if len(fitted) == 1:  # of two classes, only the second has weights
+        fitted = np.vstack([0 * fitted, fitted])
+    bias, *hundredths = np.rint(fitted.T * 100).astype(int)
+    weights = {BIAS: bias.tolist()} | {
         name: row.tolist()
         for name, row in zip(vectorizer.get_feature_names_out(), hundredths, strict=True)
         if np.ptp(row) >= 25 or keeps(name)
     }
-    fitted = json.dumps(
+    saved = json.dumps(
         {"classes": model.classes_.tolist(), "weights": weights, **more}, ensure_ascii=False, separators=",:"
     )
-    classifier.path.write_text(fitted + "\n", encoding="utf-8")
+    classifier.path.write_text(saved + "\n", encoding="utf-8")
 
 
 def main(folder):
@@ -127,6 +155,7 @@ def main(folder):
     train(dialogue_acts.MODEL, acts(turns, pairs, chance), 0.5)
     train(intent.MODEL, intents(turns, chance), 0.3, keeps=lambda name: " " not in name, generic_terms=generic_terms())
     train(intent.CATEGORY_MODEL, categories(turns, chance), 1.0, keeps=lambda name: " " not in name, least=2)
+    train(follow_ups.MODEL, subjects(turns, pairs, chance), 1.0, keeps=lambda name: " " not in name, least=2)
 
 
 if __name__ == "__main__":

@@ -81,14 +81,21 @@ def test_a_question_asked_before_and_small_talk_take_no_place(memory):
     assert memory.context("What is the gate code?").hits[0].text == "It's 4417."
 
 
-@pytest.mark.parametrize("query", ["Hi", "thanks!", "Good morning"])
-def test_a_greeting_brings_back_no_earlier_greetings_but_keeps_what_is_pinned(memory, query):
+@pytest.mark.parametrize("query", ["Hi", "thanks!", "Good morning", "How are you?", "yes", "tell me more", "why?"])
+def test_a_message_with_no_subject_gets_only_what_is_pinned(memory, query):
     memory.pin(memory.remember("The gate code is 4417").id)
     for day, reply in enumerate(["Hi there! I'm doing well.", "Good morning! Fine, thanks!", "Thanks! Hi to you."]):
         memory.add([{"role": "assistant", "content": "How are you?"}, *said(reply)], thread=str(day))
-    memory.add("I keep bees.")
+    memory.add(said("I keep bees.", "Yes, and don't tell anyone why I need more money."))
     memory.flush()
     assert [hit.text for hit in memory.context(query).hits] == ["The gate code is 4417"]
+
+
+@pytest.mark.parametrize("query", ["How old is Max?", "tell me more about max", "max", "dog"])
+def test_a_short_query_with_a_subject_is_searched(memory, query):
+    memory.add(said("Our dog Max is four years old.", "I keep bees."))
+    memory.flush()
+    assert "Max" in memory.context(query).text
 
 
 @pytest.mark.parametrize("question", ["What do you know about me?", "who am I", "Tell me everything about myself."])

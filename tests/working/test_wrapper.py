@@ -260,3 +260,17 @@ def test_the_preferred_name(memory, turns, name):
     for text in turns:
         memory.add([said(text), said("You can call me Claude.", "assistant")])
     assert preferred_name(memory) == name
+
+
+def test_a_follow_up_gets_the_memories_of_the_turn_that_it_follows(memory):
+    memory.add([said("My cat is called Miso."), said("Don't tell anyone why I need more money.")], thread="earlier")
+    memory.flush()
+    history = []
+    with scripted_server(providers.says("I see.")) as server:
+        create = memory.wrap(openai.OpenAI(base_url=server.url, api_key="k"), thread="chat").chat.completions.create
+        for text in (QUESTION, "are you sure?", "tell me more", "How do volcanoes form?"):
+            history += [said(text)]
+            history += [create(model="m", messages=history).choices[0].message]
+    last_turns = [request.body["messages"][-1]["content"] for request in server.requests]
+    assert ["Miso" in turn for turn in last_turns] == [True, True, True, False]
+    assert "money" not in str(last_turns)

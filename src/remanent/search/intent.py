@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Collection
 from typing import Literal, cast
 
-from remanent.text.linear import Classifier, ngrams, tokens
+from remanent.text.linear import UNKNOWN, Classifier, ngrams, tokens
 
 Intent = Literal["past", "agenda", "last", "list", "said", "other"]
 """A period's events; what is scheduled; the last conversation; several things of a kind; something that was said in
@@ -13,7 +13,7 @@ LISTINGS: tuple[Intent, ...] = ("past", "agenda", "last")
 MODEL, CATEGORY_MODEL = Classifier("intents"), Classifier("categories")
 TIME = " xtime "
 """Stands for a time phrase."""
-_NAME, _UNKNOWN = "xname", "xword"
+_NAME = "xname"
 _FOR_LISTS = 70  # in hundredths of log odds: breadth costs another question little
 _FOR_OTHER = 75  # a fact of the category goes before every hit, so a doubtful question gets none
 _LONGEST = 400  # characters; a longer message is no plain question
@@ -52,6 +52,6 @@ def _generic_terms() -> set[int]:
 
 def features(text: str, names: Collection[str], knows: Callable[[str], bool]) -> set[str]:
     """A word that the model doesn't know is most often the question's subject, so those are counted."""
-    words = [_NAME if word in names else word if knows(word) else _UNKNOWN for word in tokens(text)]
-    shape = f"#{min(words.count(_UNKNOWN), 3)} {TIME in text}"
+    words = [_NAME if word in names else word if knows(word) else UNKNOWN for word in tokens(text)]
+    shape = f"#{min(words.count(UNKNOWN), 3)} {TIME in text}"
     return {*ngrams(words), shape, f"#{min(len(words), 24) // 3}"}

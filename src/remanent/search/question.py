@@ -9,6 +9,7 @@ from remanent.search.index.space_index import SpaceIndex
 from remanent.search.intent import LISTINGS, TIME, Intent, category_of, intent_of, subject_terms
 from remanent.text import english
 from remanent.text.dates import Period, find_periods
+from remanent.text.follow_ups import is_follow_up
 from remanent.text.language import is_foreign, may_be_foreign, term_weights
 from remanent.text.words import Term, chunks, figures, is_unspaced, plain_words, terms
 
@@ -130,6 +131,13 @@ def speakers_named(text: str, index: SpaceIndex) -> list[str]:
     return [
         word for word, is_held in zip(words, index.holds(list(map(tags.name_facet, words))), strict=True) if is_held
     ]
+
+
+def has_no_subject(text: str, index: SpaceIndex) -> bool:
+    """It reads as a follow-up, and none of its words is a name in this space: a dog may be called max."""
+    if not is_follow_up(text):
+        return False
+    return not any(index.holds([tags.entity_facet(word) for word in plain_words(text) if terms(word)]))
 
 
 def _without(names: list[str], text: str) -> str:

@@ -13,12 +13,11 @@ from remanent.search.corpus_stats import corpus_stats_of
 from remanent.search.index.cache import IndexCache
 from remanent.search.index.space_index import SpaceIndex
 from remanent.search.pipeline import Found, find
-from remanent.search.question import Question, parse, speakers_named
+from remanent.search.question import Question, has_no_subject, parse, speakers_named
 from remanent.search.request import Request
 from remanent.store import jobs, spaces
 from remanent.store.store import Store
 from remanent.store.vectors import PASSAGE_BITS
-from remanent.text.dialogue_acts import is_small_talk
 
 
 class Backlog(Protocol):
@@ -40,11 +39,9 @@ class Searcher:
         self._store, self._indexes, self._encoder, self._backlog = store, indexes, encoder, backlog
 
     def search(self, space: str, request: Request) -> Found:
-        if not request.standing:
-            return self._search(space, request)
-        if request.kinds is None and is_small_talk(request.text):  # among the turns, it would find only more of it
-            return self._search(space, replace(request, kinds=["semantic"]))
         found = self._search(space, request)
+        if not request.standing:
+            return found
         return with_each_part(found, request.text, lambda part: self._search(space, replace(request, text=part)))
 
     def _search(self, space: str, request: Request) -> Found:
@@ -114,6 +111,8 @@ def _reusable(guess: _Guess | None, question: Question, encoder: Encoder) -> Enc
 
 def _question(request: Request, index: SpaceIndex) -> Question | None:
     if not request.k or index.size == 1 or not request.text.strip():
+        return None
+    if request.standing and has_no_subject(request.text, index):
         return None
     names, is_foreign = speakers_named(request.text, index), corpus_stats_of(index).is_foreign
     return parse(request.text, request.now.date(), names, in_foreign_space=is_foreign)

@@ -10,8 +10,7 @@ from remanent.text.splitting import MAX_PASSAGE, sentence_spans
 MODEL = Classifier("dialogue_acts")
 _WORDS_READ, _OPENING = 24, 4
 _CLAUSE_END, _CLAUSE = re.compile("[,;:¿，；：]"), 3
-_DOUBT, _SURE = 100, 200  # in hundredths of log odds; a lone unknown word gets about 130 for chat
-_LONGEST_SMALL_TALK = 100
+_DOUBT = 100  # in hundredths of log odds
 
 
 class Act(IntEnum):
@@ -40,14 +39,6 @@ def act_of(turn: str) -> Act:
     if act in (Act.ASKS, Act.MAY_TELL) and may_be_foreign(turn):
         return act if act == Act.ASKS and ("?" in turn or "？" in turn) else Act.TELLS
     return act
-
-
-def is_small_talk(text: str) -> bool:
-    """Whether it is surely only a greeting, thanks or the like, and no keyword or question."""
-    if len(text) > _LONGEST_SMALL_TALK or not (spans := sentence_spans(text)):
-        return False
-    scores = (MODEL.scores(features(text[start:end])) for start, end in spans)
-    return all(each["chat"] - max(each["ask"], each["tell"]) > _SURE for each in scores)
 
 
 def _judge(sentence: str) -> tuple[int, bool]:

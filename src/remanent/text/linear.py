@@ -11,6 +11,8 @@ from remanent.text.words import is_unspaced, plain_words
 
 FOLDER = Path(__file__).with_name("classifiers")
 BIAS = "*"
+UNKNOWN = "xword"
+"""Stands for a word that a classifier has no weight for."""
 
 
 class Classifier:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from remanent.transcripts.turns import Turn
@@ -26,12 +25,12 @@ def private(text: str, root: Path | None = None) -> str:
     return re.sub(_HOMES, "~", text)
 
 
-@dataclass
 class ReplyMasker:
     """Masks the user's bare reply to a request for a secret, which `private` can't tell from one turn."""
 
-    asked: str | None = None
-    """The kind of secret that the agent's last turn asked for."""
+    def __init__(self, asked: str | None = None) -> None:
+        self.asked = asked
+        """The kind of secret that the agent's last turn asked for."""
 
     def masked(self, turns: Iterable[Turn]) -> Iterator[Turn]:
         from remanent.security.masking import asked_for, masked_replies

@@ -11,11 +11,13 @@ from remanent.errors import NotFound
 from remanent.records import Context, Hit
 from remanent.security.masking import mask
 from remanent.text.fence import fenced, one_line, without_fenced
+from remanent.text.follow_ups import is_follow_up
 from remanent.working import apis, structure, thinking
 from remanent.working.port import Port, Watch
 from remanent.working.recent import Recent
 from remanent.working.values import Message
 
+_LOOK_BACK = 8  # of the user's turns
 _log = logging.getLogger("remanent")
 _contexts = Recent[tuple[Context, int | None]](2000)
 """For each turn in progress, its context, and the `Watch` mark at which that was last checked."""
@@ -94,13 +96,14 @@ class ModelCall:
 
     def _with_context(self, body: Mapping[str, Any]) -> Mapping[str, Any]:
         said = list(map(structure.read, self._sent))
-        self.turns = [number for number, each in enumerate(said) if _is_users_turn(each)][-2:]
+        turns = [number for number, each in enumerate(said) if _is_users_turn(each)]
+        self.turns = turns[-2:]
         held_as = self._api.held_as(body)
         self._lines = (held_as and _held.get((self._recaller.key, held_as))) or frozenset()
         if not self.turns:
             return body
         is_new_turn = not any(map(structure.results, self._sent[self.turns[-1] :]))
-        query, besides = said[self.turns[-1]].text, [each.text for each in said]
+        query, besides = _query([said[number].text for number in turns[-_LOOK_BACK:]]), [each.text for each in said]
         lines = self._recaller.context(query, besides, is_new_turn=is_new_turn).splitlines()[1:-1]
         self.context = fenced([line for line in lines if hash(line) not in self._lines])
         self._lines = self._lines.union(map(hash, lines))
@@ -140,6 +143,13 @@ class ModelCall:
     def end_stream(self) -> None:
         """For a stream that was read to its end, whether or not it said that it was complete."""
         self.record(list if self._is_heard else self._api.unfinished)
+
+
+def _query(turns: Sequence[str]) -> str:
+    """After "why?" the model still needs the memories behind its last reply, and the history doesn't hold them."""
+    *earlier, last = turns
+    subjects = (text for text in reversed(earlier) if text and not is_follow_up(text))
+    return f"{next(subjects, '')}\n{last}".lstrip() if is_follow_up(last) else last
 
 
 def _is_users_turn(said: messages.Message) -> bool:
