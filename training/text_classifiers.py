@@ -1,4 +1,4 @@
-"""Fit the linear classifiers: of a sentence's dialogue act; of a query's intent, category and having a subject.
+"""Fit the linear classifiers: of a sentence's dialogue act, and of what sort of query a text is.
 
 python training/text_classifiers.py DATA_FOLDER
 """
@@ -22,6 +22,7 @@ from remanent.search.question import with_times_marked
 from remanent.text import dialogue_acts, follow_ups
 from remanent.text.dates import find_periods
 from remanent.text.english import STOP_WORDS
+from remanent.text.language import may_be_foreign
 from remanent.text.linear import BIAS, tokens
 from remanent.text.splitting import sentence_spans
 from remanent.text.words import term_ids
@@ -113,6 +114,23 @@ def subjects(turns, pairs, chance):
     ]
 
 
+def lookups(turns, pairs, chance):
+    """A question that a statement may answer is one: also joined to another, after a statement, or as keywords."""
+    asked = [pair.second for pair in chance.sample(pairs, 6000)]
+    asked += [text for text, label, _ in written("questions") if label != "other" and not may_be_foreign(text)]
+    joins = [" and ", ", and ", ", ", " also "]
+    found = [
+        *asked,
+        *(chance.choice(asked).rstrip("?") + chance.choice(joins) + chance.choice(asked) for _ in range(1500)),
+        *(f"{chance.choice(pairs).first}, {chance.choice(asked)}" for _ in range(1000)),
+        *(" ".join([word for word in tokens(text) if word not in STOP_WORDS][-3:]) for text in asked[:1000]),
+    ]
+    said = sorted({turn.text[start:end] for turn in turns for start, end in sentence_spans(turn.text)})
+    found = [(text, "lookup") for text in found] + [(text, "other") for text in said if len(tokens(text)) > 3]
+    counts = Counter(word for text, _ in found for word in set(tokens(text)))
+    return [(intent.features(text, (), lambda word: counts[word] >= 40), label, WRITTEN) for text, label in found]
+
+
 def generic_terms():
     """Those that are as much at home in questions on a whole period as in all others together."""
     counts = {True: Counter(), False: Counter()}
@@ -155,6 +173,7 @@ def main(folder):
     train(dialogue_acts.MODEL, acts(turns, pairs, chance), 0.5)
     train(intent.MODEL, intents(turns, chance), 0.3, keeps=lambda name: " " not in name, generic_terms=generic_terms())
     train(intent.CATEGORY_MODEL, categories(turns, chance), 1.0, keeps=lambda name: " " not in name, least=2)
+    train(intent.LOOKUP_MODEL, lookups(turns, pairs, chance), 0.1, keeps=lambda name: " " not in name, least=10)
     train(follow_ups.MODEL, subjects(turns, pairs, chance), 1.0, keeps=lambda name: " " not in name, least=2)
 
 

@@ -167,3 +167,11 @@ def test_a_pinned_note_is_whole_if_the_budget_allows(memory):
     memory.remember(rules, pinned=True)
     assert len(rules) > 900 and rules in memory.context("volcanoes", budget=10_000).text
     assert memory.context("Rule 20", budget=10_000).text.count("Rule 20") == 1
+
+
+def test_only_a_part_that_asks_for_a_memory_is_searched_alone(memory):
+    memory.add(said(*notes(40), "I have taken up the cello. Any tips for a beginner?", "My dentist is Dr Okafor."))
+    memory.flush()
+    opening = "Japanese grammar and kanji look hard, and Kyoto's temples are calling."
+    assert "cello" not in memory.context(f"{opening} Do you have any tips for a beginner?").text
+    assert "Okafor" in memory.context(f"{opening} By the way, what is my dentist called?").text

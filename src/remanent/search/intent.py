@@ -4,18 +4,20 @@ import functools
 from collections.abc import Callable, Collection
 from typing import Literal, cast
 
+from remanent.text.language import may_be_foreign
 from remanent.text.linear import UNKNOWN, Classifier, ngrams, tokens
 
 Intent = Literal["past", "agenda", "last", "list", "said", "other"]
 """A period's events; what is scheduled; the last conversation; several things of a kind; something that was said in
 an earlier conversation; anything else."""
 LISTINGS: tuple[Intent, ...] = ("past", "agenda", "last")
-MODEL, CATEGORY_MODEL = Classifier("intents"), Classifier("categories")
+MODEL, CATEGORY_MODEL, LOOKUP_MODEL = Classifier("intents"), Classifier("categories"), Classifier("lookups")
 TIME = " xtime "
 """Stands for a time phrase."""
 _NAME = "xname"
 _FOR_LISTS = 70  # in hundredths of log odds: breadth costs another question little
 _FOR_OTHER = 75  # a fact of the category goes before every hit, so a doubtful question gets none
+_FOR_LOOKUPS = 100  # a part that is passed over may lose its answer
 _LONGEST = 400  # characters; a longer message is no plain question
 
 
@@ -38,6 +40,14 @@ def category_of(text: str, names: Collection[str]) -> str:
     scores = CATEGORY_MODEL.scores(features(text, names, CATEGORY_MODEL.knows))
     scores[""] = scores.pop("other") + _FOR_OTHER
     return max(scores, key=scores.__getitem__)
+
+
+def is_lookup(sentence: str) -> bool:
+    """Whether it asks for something that was told, and not for advice or general knowledge, or only tells."""
+    if may_be_foreign(sentence):  # the labels are English
+        return True
+    scores = LOOKUP_MODEL.scores(features(sentence, (), LOOKUP_MODEL.knows))
+    return scores["lookup"] + _FOR_LOOKUPS > scores["other"]
 
 
 def subject_terms(terms: set[int]) -> set[int]:
