@@ -12,8 +12,8 @@ from remanent.search.periods import Order
 from remanent.search.picks import Pick, Ranking, at_places, by_id, each_once
 from remanent.store.database import Transaction
 
-_ALIKE = 0.45  # the cosine from which two passages begin to say the same
-_REPEAT_COST = 8.0  # in log odds, for each unit of cosine above that
+_ALIKE = 0.75  # the cosine from which two passages say the same; distinct members of a list come near it
+_REPEAT_COST = 20.0  # in log odds, for each unit of cosine above that
 _COMPARED = 128
 _FOLLOWED = 6  # picks whose changes are shown
 _LINE = 40  # what a line costs besides its text, in characters

@@ -78,10 +78,11 @@ def find(
         return _found(profile, _SURE, standing_hits)
     if question.intent not in intent.LISTINGS or request.weights:
         return _ranked(request, question, query, index, transaction, allowed)._replace(standing=standing_hits)
-    # With a word that may be a subject, the question may be an ordinary one after all, and its best hits lead.
+    # With a speaker or a possible subject, the question may be an ordinary one after all, and its best hits lead.
     has_subject = question.has_subject
     picks, order = periods.listing(question, request, index, transaction, allowed)
-    ranked = _ranked(request, question, query, index, transaction, allowed) if has_subject or not picks else None
+    is_ranked = has_subject or question.speakers or not picks
+    ranked = _ranked(request, question, query, index, transaction, allowed) if is_ranked else None
     if ranked and (not picks or (not request.standing and ranked.relevance >= _SURE / 2)):
         return ranked._replace(standing=standing_hits, relevance=ranked.relevance if has_subject else -math.inf)
     if request.standing:
