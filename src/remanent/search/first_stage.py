@@ -1,5 +1,6 @@
 """The first stage of ranking: BM25 and a few other cheap signals for every passage, to choose the candidates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +58,7 @@ def survey(
     return FirstStage(signals, session_cover)
 
 
-def spoken_by(names: list[str], index: SpaceIndex) -> Array:
+def spoken_by(names: Sequence[str], index: SpaceIndex) -> Array:
     """What these people said, and the notes that name them."""
     theirs = np.zeros(index.size, bool)
     for name in names:

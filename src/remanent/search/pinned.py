@@ -7,6 +7,7 @@ import numpy as np
 from remanent import clock
 from remanent.models.encoder import Encoded
 from remanent.records import CATEGORIES, UPCOMING
+from remanent.search.first_stage import spoken_by
 from remanent.search.index import bits, tags
 from remanent.search.index.arrays import Array
 from remanent.search.index.passage_table import category_codes
@@ -38,11 +39,12 @@ def standing(
     rows = index.rows.take(places)
     applies = _hold(rows, when) & allowed[places] & (rows["start"] == 0)
     if speakers:
-        theirs = np.concatenate([index.holding(tags.name_facet(name)) for name in speakers])
-        applies &= (rows["pinned"] > 0) | (rows["has_name"] == 0) | np.isin(places, theirs)
+        applies &= (rows["pinned"] > 0) | (rows["has_name"] == 0) | spoken_by(speakers, index)[places]
+    if not applies.any():
+        return []
     places, rows = places[applies], rows[applies]
     order = rows["at"]
-    if query is not None and len(index.signs):
+    if query is not None and len(index.signs) and len(places) > 1:
         distances = bits.distances(index.signs[:, places], bits.signs(query.pooled[None])[:, 0])
         order = -distances.astype(int) * index.has_vector[places]
     return _picks(places[np.lexsort((order, rows["pinned"]))[::-1][:most]], index, transaction, tags.STANDING)
