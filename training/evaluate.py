@@ -107,6 +107,14 @@ def pasted(played):
     yield "pasted" if foreign else "untouched", " | ".join(turn.text for turn in foreign)
 
 
+def constraints(played):
+    """A standing wish, an allergy or the like is in the context of any question, and nothing else is."""
+    labelled = [each for _, each in played.statements.values() if each.category in ("rule", "health")]
+    is_shown = any("standing" in hit.why for hit in played.memory.context("How do volcanoes form?").hits)
+    outcomes = ("unshown", "shown") if any(each.importance == 3 for each in labelled) else ("quiet", "intrusive")
+    yield outcomes[is_shown], played.conversation.turns[0].text
+
+
 def answers(played):
     now = max(record.at for record in played.records.values()) + timedelta(hours=1)
     for question, ids in played.conversation.questions:
@@ -140,6 +148,8 @@ def report(name, counts):
         counts["linked"] and f"linked {counts['linked']}",
         share("wrongly closed", "closed", "sound"),
         share("changed by pasted text", "pasted", "untouched"),
+        share("constraints shown", "shown", "unshown"),
+        share("wrongly shown", "intrusive", "quiet"),
         share("answered", "answered", "ask"),
         share("abstained", "abstained", "guessed"),
     ]
@@ -156,7 +166,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Memory(folder, llm=False, timezone="UTC") as store:
         for path in sorted((LABELS / options.split).iterdir()):
             counts = Counter()
-            measures = [pasted] if path.stem == "pasted" else [sentences, updates, closures, answers]
+            own = {"pasted": [pasted], "constraints": [constraints]}
+            measures = own.get(path.stem, [sentences, updates, closures, answers])
             for number, conversation in enumerate(labels.conversations(path, sources)):
                 played = Played(store.space(f"{path.stem} {number}"), conversation)
                 for outcome, example in (each for measure in measures for each in measure(played)):

@@ -1,6 +1,6 @@
 """Train the fact model, and write it into the package.
 
-python training/train.py DATA_FOLDER
+python training/train.py DATA_FOLDER [--tune]
 """
 
 import argparse
@@ -16,7 +16,7 @@ import numpy as np
 import onnx
 import torch
 import variation
-from network import Network, tokenizer_definition
+from network import SHARED_LAYERS, Network, tokenizer_definition
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch.nn import functional
 
@@ -31,7 +31,8 @@ EPOCHS, RATE, HEAD_RATE, WARM_UP = 5, 1.4e-4, 1e-3, 0.05
 TOKENS_A_BATCH, TOPICS_A_BATCH = 1400, 48
 PAIRS_SEEN, QUESTIONS_SEEN = 0.85, 0.6  # in each epoch
 # The last pass is on the kinds of error that the epochs leave, among enough of the rest that none of it is forgotten.
-HARD_REPEATS, REST_SEEN, HARD_RATE = 2, 0.4, 0.35
+MESSAGE_REPEATS, HARD_REPEATS, REST_SEEN, HARD_RATE = 5, 2, 0.4, 0.6
+TUNED_SHARE = 0.7  # interpolated with the weights that it started from, a tuned model forgets less
 _FLAGS = Output.CATEGORY  # the columns before it are each a yes or no
 
 
@@ -94,7 +95,7 @@ def message_loss(network, rows, targets):
     # A short message counts for as much as a sentence of a long one.
     lengths = known[..., Output.INSIDE].sum(1).clamp(min=1)
     weights = (lengths.clamp(max=16) ** -1.0)[:, None] / len(rows)
-    columns = torch.tensor([1.5, 2, 2, 1.5, 0.5, 2, 0.3, 0.5])
+    columns = torch.tensor([1.5, 2, 2, 1.5, 0.5, 2, 1, 0.5])
     inside = known[..., Output.CATEGORY]
     categories = functional.cross_entropy(
         logits[..., Output.CATEGORY : Output.ROLE_PLAY][inside], wanted[..., _FLAGS][inside].long(), reduction="none"
@@ -149,10 +150,11 @@ def epoch(data, encoding, chance, hard=None):
     relations = chance.sample(data.relations, int(PAIRS_SEEN * len(data.relations))) + drawn.relations
     answers = chance.sample(data.answers, int(QUESTIONS_SEEN * len(data.answers))) + drawn.answers
     if hard:
-        own = [variation.retyped_message(each, chance) for each in chain(*hard.messages.values()) for _ in range(2)]
-        messages, relations, answers = (
+        own = MESSAGE_REPEATS * list(chain(*hard.messages.values()))
+        messages += [variation.retyped_message(each, chance) for each in own]
+        relations, answers = (
             chance.sample(rest, int(REST_SEEN * len(rest))) + HARD_REPEATS * added
-            for rest, added in ((messages, own), (relations, hard.relations), (answers, hard.answers))
+            for rest, added in ((relations, hard.relations), (answers, hard.answers))
         )
     answers = [examples.by_name(each, chance) if chance.random() < 0.12 else each for each in answers]
     steps = [
@@ -243,6 +245,21 @@ def export(network, path):
     onnx.save(model, path)
 
 
+def load_shipped(network):
+    """The inverse of `export`. The layers that the journal's head shares are frozen, so that head stays valid."""
+    graph = onnx.load(WEIGHTS).graph
+    arrays = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
+    weights = network.state_dict() | {name.removesuffix(".1"): array for name, array in arrays.items()}
+    for node in graph.node:
+        if node.op_type in ("MatMul", "MatMulInteger") and (name := node.input[1]) in arrays:
+            scale = arrays[name.replace("_quantized", "_scale")] if name.endswith("_quantized") else 1
+            layer = ".".join(node.name.split("/")[1:-1]).replace("head.head", "head")
+            weights[f"{layer}.weight"] = (arrays[name] * scale).T
+    network.load_state_dict({name: torch.tensor(np.asarray(weights[name])) for name in network.state_dict()})
+    for frozen in (network.features, network.norm, network.layers[:SHARED_LAYERS]):
+        frozen.requires_grad_(False)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
@@ -250,10 +267,14 @@ def main():
     parser.add_argument("--epochs", type=int, default=EPOCHS)
     parser.add_argument("--share", type=float, default=1.0, help="Use only this share of the labels")
     parser.add_argument("--checkpoint", type=Path)
+    parser.add_argument("--tune", action="store_true", help="Only repeat the last pass, from the shipped weights")
     options = parser.parse_args()
     torch.manual_seed(0)
     network, encoding = Network().eval(), Encoding(Memoised(onnx_runtime.tokenizer(tokenizer_definition())))
     sources = labels.Sources(options.folder)
+    if options.tune:
+        load_shipped(network)
+    start = {name: weight.clone() for name, weight in network.state_dict().items()}
 
     def is_wanted(_, group):
         return not examples.is_held_out(group) and random.Random(group).random() < options.share
@@ -264,7 +285,11 @@ def main():
         print(f"{split}: {messages:,} messages, {pairs:,} pairs of statements, {questions:,} of questions", flush=True)
         return data
 
-    train(network, load("train"), load("hard"), encoding, options.epochs, options.checkpoint)
+    train(network, load("train"), load("hard"), encoding, 0 if options.tune else options.epochs, options.checkpoint)
+    if options.tune:
+        network.load_state_dict(
+            {name: start[name].lerp(end, TUNED_SHARE) for name, end in network.state_dict().items()}
+        )
     export(network, options.out)
 
 

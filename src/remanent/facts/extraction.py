@@ -15,7 +15,7 @@ from remanent.text.dialogue_acts import Act, act_of
 from remanent.text.language import LAST_LATIN, is_foreign
 from remanent.text.splitting import MAX_PASSAGE, passage_spans, sentence_spans
 
-WORTH_KEEPING = 0.35
+WORTH_KEEPING = 0.25
 """The probability from which a statement becomes a fact."""
 # A question presupposes much that it doesn't tell: "the nurse asks what I take".
 _WITHIN_A_QUESTION = {Act.ASKS: 0.95, Act.MAY_TELL: 0.75}

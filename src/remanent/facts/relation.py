@@ -11,8 +11,8 @@ Judge = Callable[[Sequence[tuple[str, str]]], list[dict[str, float]]]
 CHANGES = ("replaces", "ends")
 """The relations after which the earlier statement no longer holds."""
 # A wrong link costs a line of context, but a wrong closure or merge hides the truth.
-CLOSING, LINKING = 0.9, 0.35
-_ONE_AT_A_TIME, _LEEWAY = ("name", "home"), 0.2  # few people have two of these, so a change is likelier
+CLOSING, LINKING = 0.93, 0.35
+_ONE_AT_A_TIME, _LEEWAY = ("name", "home"), 0.23  # few people have two of these, so a change is likelier
 
 
 class Pair(NamedTuple):

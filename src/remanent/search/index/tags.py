@@ -18,7 +18,7 @@ ENTITY_FACETS = range(1 << 47)
 PART_OF_NAME, LOWER_CASE, CAPITALISED = 1, 254, 255
 """An entity facet's count, which says how a fact has the name. A word whose hash is in that range has a lower one."""
 ROLES = frozenset({"user", "assistant", "system", "developer", "tool", "function"})
-_VITAL, _VITAL_NOTE = 0.85, 0.7  # a sore throat that is mentioned in passing is rated below the first
+_VITAL = 0.7  # a passing ailment is rated below this
 
 
 def is_fact(record: Record) -> bool:
@@ -30,9 +30,9 @@ def is_trusted(record: Record) -> bool:
     return record.origin == "user" or bool(record.details.get("approved") and not record.details.get("third_party"))
 
 
-def is_constraint(category: str | None, importance: float, *, is_note: bool = False) -> bool:
+def is_constraint(category: str | None, importance: float) -> bool:
     """A standing wish, or an allergy or the like."""
-    return category == "rule" or (category == "health" and importance >= (_VITAL_NOTE if is_note else _VITAL))
+    return category == "rule" or (category == "health" and importance >= _VITAL)
 
 
 def has_name(record: Record) -> bool:
@@ -50,7 +50,7 @@ def tags_of(record: Record) -> set[str]:
         tags.update(map(may_outdate, record.sources))
     if not is_fact(record) or details.get("repeats"):
         return tags
-    if is_trusted(record) and is_constraint(details.get("category"), record.importance, is_note=record.form == "note"):
+    if is_trusted(record) and is_constraint(details.get("category"), record.importance):
         tags.add(STANDING)
     return tags
 
